@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+namespace warplog::planner {
+
+/// The engine's own thresholds. No setting changes an answer; tests move them to force the rare paths.
+struct Tuning {
+  /// The least room that a new relation or index gets. Below the default, estimates are ignored as well.
+  std::uint64_t initial_rows = kDefaultInitialRows;
+  /// Whether a table may be addressed directly by its key.
+  bool dense_tables = true;
+  /// Whether a hash table may hold its keys itself, rather than row numbers.
+  bool packed_tables = true;
+  /// Duplicates are removed where a variable dies if at least this much work is expected to follow.
+  double distinct_work = 20'000;
+  /// Batches of bindings, for each rule, after which join orders are first reconsidered.
+  std::uint64_t work_budget = 2'000;
+  /// Batches after which a worker looks up, to stop or to share what it has left.
+  std::uint32_t slice = 32;
+
+  static constexpr std::uint64_t kDefaultInitialRows = 4096;
+};
+
+}  // namespace warplog::planner

@@ -1,0 +1,137 @@
+// The few primitives that differ between device and host code.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#include <cuda/atomic>
+#define WARPLOG_SHARED __host__ __device__ __forceinline__
+#define WARPLOG_SHARED_COLD __host__ __device__ __noinline__ inline
+#else
+#define WARPLOG_SHARED inline __attribute__((always_inline))
+#define WARPLOG_SHARED_COLD inline __attribute__((noinline))
+#endif
+
+/// Marks a lambda in shared code, whose call must cost nothing.
+#define WARPLOG_INLINE __attribute__((always_inline))
+
+namespace warplog::relational {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+/// An integer, the bits of a double, or the number of a symbol. No value is reserved.
+using Value = std::int64_t;
+
+/// The unit in which rows are stored.
+using Word = u32;
+
+constexpr u32 kMaxArity = 64;
+
+template <class T>
+WARPLOG_SHARED constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+WARPLOG_SHARED constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+WARPLOG_SHARED constexpr u64 divide_up(u64 amount, u64 unit) { return (amount + unit - 1) / unit; }
+
+/// Maps a hash evenly onto [0, count).
+WARPLOG_SHARED u64 scale(u64 hash, u64 count) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(hash, count);
+#else
+  __extension__ using Product = unsigned __int128;
+  return static_cast<u64>(static_cast<Product>(hash) * count >> 64);
+#endif
+}
+
+WARPLOG_SHARED u64 mix(u64 bits) {
+  bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL;
+  return (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9ULL;
+}
+
+/// A GPU hides latency behind other warps; a CPU has to ask early.
+WARPLOG_SHARED void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address);
+#endif
+}
+
+/// Operations on memory that all workers of a back end share. They are relaxed unless their name says otherwise.
+namespace atomic {
+
+#ifdef __CUDA_ARCH__
+template <class T>
+using Ref = cuda::atomic_ref<T, cuda::thread_scope_device>;
+namespace order = cuda::std;
+#else
+template <class T>
+using Ref = std::atomic_ref<T>;
+namespace order = std;
+#endif
+
+template <class T>
+WARPLOG_SHARED T load(T& cell) {
+  return Ref<T>(cell).load(order::memory_order_relaxed);
+}
+
+template <class T>
+WARPLOG_SHARED T acquire(T& cell) {
+  return Ref<T>(cell).load(order::memory_order_acquire);
+}
+
+template <class T>
+WARPLOG_SHARED void store(T& cell, T value) {
+  Ref<T>(cell).store(value, order::memory_order_relaxed);
+}
+
+template <class T>
+WARPLOG_SHARED void release(T& cell, T value) {
+  Ref<T>(cell).store(value, order::memory_order_release);
+}
+
+template <class T>
+WARPLOG_SHARED T add(T& cell, T amount) {
+  return Ref<T>(cell).fetch_add(amount, order::memory_order_relaxed);
+}
+
+template <class T>
+WARPLOG_SHARED T set_bits(T& cell, T bits) {
+  return Ref<T>(cell).fetch_or(bits, order::memory_order_relaxed);
+}
+
+/// Returns what the cell held: `expected` if it was replaced.
+template <class T>
+WARPLOG_SHARED T swap_if(T& cell, T expected, T desired) {
+  Ref<T>(cell).compare_exchange_strong(expected, desired, order::memory_order_relaxed);
+  return expected;
+}
+
+template <class T>
+WARPLOG_SHARED void lower_to(T& cell, T value) {
+#ifdef __CUDA_ARCH__
+  if (value < load(cell)) Ref<T>(cell).fetch_min(value, order::memory_order_relaxed);
+#else
+  for (T seen = load(cell); value < seen;) seen = swap_if(cell, seen, value);
+#endif
+}
+
+template <class T>
+WARPLOG_SHARED void raise_to(T& cell, T value) {
+#ifdef __CUDA_ARCH__
+  if (value > load(cell)) Ref<T>(cell).fetch_max(value, order::memory_order_relaxed);
+#else
+  for (T seen = load(cell); value > seen;) seen = swap_if(cell, seen, value);
+#endif
+}
+
+}  // namespace atomic
+}  // namespace warplog::relational

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "frontend/program.hpp"
+#include "planner/tuning.hpp"
+#include "relational/backend.hpp"
+#include "runtime/symbol_table.hpp"
+
+namespace warplog::runtime {
+
+struct EvaluationOptions {
+  /// For the rounds of all strata together.
+  std::uint64_t max_rounds = std::numeric_limits<std::uint64_t>::max();
+  /// Whether to keep the text of each stratum's last plan.
+  bool describe_plans = false;
+  planner::Tuning tuning;
+};
+
+struct StratumReport {
+  std::vector<frontend::RelationId> relations;
+  /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
+  std::uint64_t rounds = 0;
+  std::uint64_t launches = 0;
+  std::string plan;
+};
+
+struct Evaluation {
+  enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, ArithmeticError };
+
+  Status status = Status::Converged;
+  /// Unless it converged: one line for the user, led by the rule's `file:line:column: ` if a rule is at fault.
+  std::string message;
+  std::uint64_t rounds = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t peak_bytes = 0;
+  /// The strata that have rules, as far as the run came.
+  std::vector<StratumReport> strata;
+};
+
+/// Holds a program's relations in a back end's memory and evaluates its strata. All three arguments must outlive it.
+class Evaluator {
+ public:
+  /// Receives `count` rows, one after the other. The memory is valid during the call.
+  using RowSink = std::function<void(std::span<const frontend::Value> values, std::uint64_t count)>;
+
+  /// Also gives the relations the program's own constant facts.
+  Evaluator(const frontend::Program& program, SymbolTable& symbols, relational::Backend& backend);
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
+
+  /// Copies `count` rows, which may repeat, into the back end's memory. Throws OutOfMemory.
+  void give(frontend::RelationId relation, std::span<const frontend::Value> values, std::uint64_t count);
+
+  /// Derives every relation afresh from the given facts.
+  Evaluation run(const EvaluationOptions& options);
+
+  /// These two need a run that converged.
+  [[nodiscard]] std::uint64_t size(frontend::RelationId relation) const;
+  /// Hands over the rows in chunks, ordered by their columns: numbers by value, symbols by text.
+  void read_sorted(frontend::RelationId relation, const RowSink& sink);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warplog::runtime
