@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.28)
+project(warplog VERSION 0.1.0 DESCRIPTION "A Datalog engine for GPUs" LANGUAGES CXX)
+
+option(WARPLOG_BUILD_TESTS "Build the tests" ON)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# A folder uses only those before it.
+add_subdirectory(grammar)
+add_subdirectory(frontend)
+add_subdirectory(relational)
+add_subdirectory(planner)
+if(WARPLOG_WITH_CUDA)
+  add_subdirectory(gpu)
+endif()
+add_subdirectory(cpu)
+add_subdirectory(runtime)
+add_subdirectory(cli)
+
+if(WARPLOG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace warplog::runtime {
+
+/// Numbers texts densely from 0, in order of first occurrence. Any number of threads may read while none interns.
+class SymbolTable {
+ public:
+  using Value = std::int64_t;
+
+  SymbolTable() = default;
+  /// Starts with a program's distinct constants, so that they keep the numbers that its rules use.
+  explicit SymbolTable(std::span<const std::string> seed);
+
+  // A copy's keys would point into the original.
+  SymbolTable(const SymbolTable&) = delete;
+  SymbolTable& operator=(const SymbolTable&) = delete;
+  SymbolTable(SymbolTable&&) = default;
+  SymbolTable& operator=(SymbolTable&&) = default;
+  ~SymbolTable() = default;
+
+  Value intern(std::string_view text);
+
+  /// The view stays valid for as long as the table lives.
+  [[nodiscard]] std::string_view text(Value symbol) const { return texts_[static_cast<std::size_t>(symbol)]; }
+  [[nodiscard]] std::size_t size() const { return texts_.size(); }
+
+  /// For each symbol, its place among all of them in bytewise order of their texts.
+  [[nodiscard]] std::vector<Value> ranks() const;
+
+ private:
+  std::deque<std::string> texts_;  // A deque never moves its elements, which the keys below view.
+  std::unordered_map<std::string_view, Value> numbers_;
+};
+
+}  // namespace warplog::runtime

@@ -1,0 +1,1 @@
+# Declare this folder's target with the functions of cmake/Targets.cmake.
