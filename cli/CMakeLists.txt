@@ -1,1 +1,3 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_executable(warplog
+  SOURCES arguments.cpp batch.cpp main.cpp report.cpp
+  PRIVATE warplog_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)

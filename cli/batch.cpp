@@ -1,0 +1,113 @@
+#include "cli/batch.hpp"
+
+#include <chrono>
+#include <iostream>
+#include <new>
+#include <string_view>
+
+#include "cli/report.hpp"
+#include "runtime/database.hpp"
+
+namespace warplog::cli {
+namespace {
+
+constexpr std::string_view kErrorStatus = "error";
+
+/// Records how long it lived, so that a phase that throws is timed too.
+class PhaseTimer {
+ public:
+  explicit PhaseTimer(double& seconds) : seconds_(seconds) {}
+  PhaseTimer(const PhaseTimer&) = delete;
+  PhaseTimer& operator=(const PhaseTimer&) = delete;
+  ~PhaseTimer() { seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  double& seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+template <typename Phase>
+auto timed(double& seconds, const Phase& phase) {
+  const PhaseTimer timer(seconds);
+  return phase();
+}
+
+/// A mistyped directory should not cost a whole evaluation.
+void check_output_directory(const Arguments& arguments) {
+  if (arguments.show_plan || !arguments.output_directory) return;
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(*arguments.output_directory, ignored)) {
+    throw OutputError("the output directory " + arguments.output_directory->string() + " does not exist");
+  }
+}
+
+void write_results(Database& database, const Receipt& receipt, const Arguments& arguments) {
+  if (arguments.show_plan) {
+    for (const Receipt::Stratum& stratum : receipt.strata) std::cout << stratum.plan;
+  } else if (receipt.status == Status::Converged) {
+    if (arguments.output_directory) {
+      database.write_outputs(*arguments.output_directory, std::cout);
+    } else {
+      database.print_outputs(std::cout);
+    }
+  }
+}
+
+void run_phases(const Arguments& arguments, Report& report) {
+  PhaseSeconds& seconds = report.seconds;
+  check_output_directory(arguments);
+  Database database = timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); });
+  std::cerr << database.warnings();
+  timed(seconds.load, [&] { database.load_inputs(arguments.fact_directory); });
+  const RunOptions options{.max_iterations = arguments.max_iterations, .describe_plans = arguments.show_plan};
+  report.receipt = timed(seconds.evaluate, [&] { return database.run(options); });
+  timed(seconds.write, [&] { write_results(database, *report.receipt, arguments); });
+}
+
+/// How the command ended.
+struct Outcome {
+  ExitStatus exit_status = ExitStatus::Success;
+  std::string_view status;
+  std::string message;
+  bool names_a_file = false;  ///< Editors jump to a message that starts with its place, so it gets no prefix.
+};
+
+Outcome outcome_of(const Receipt& receipt) {
+  const std::string_view status = to_string(receipt.status);
+  if (receipt.status == Status::Converged) return {ExitStatus::Success, status};
+  if (receipt.status == Status::ArithmeticError) return {ExitStatus::Error, status, receipt.message, true};
+  return {ExitStatus::Limit, status, receipt.message};
+}
+
+Outcome attempt(const Arguments& arguments, Report& report) {
+  try {
+    run_phases(arguments, report);
+    return outcome_of(report.receipt.value());
+  } catch (const ProgramError& error) {
+    return {ExitStatus::Error, kErrorStatus, error.what(), true};
+  } catch (const InputError& error) {
+    return {ExitStatus::Error, kErrorStatus, error.what(), true};
+  } catch (const MemoryError& error) {
+    return {ExitStatus::Limit, to_string(Status::MemoryLimit), error.what()};
+  } catch (const std::bad_alloc&) {
+    return {ExitStatus::Limit, to_string(Status::MemoryLimit), "out of host memory"};
+  } catch (const std::exception& error) {
+    return {ExitStatus::Error, kErrorStatus, error.what()};
+  }
+}
+
+}  // namespace
+
+ExitStatus run_batch(const Arguments& arguments) {
+  Report report;
+  const Outcome outcome = attempt(arguments, report);
+  report.status = outcome.status;
+  report.message = outcome.message;
+  if (report.message.ends_with('\n')) report.message.pop_back();
+
+  if (!report.message.empty()) std::cerr << (outcome.names_a_file ? "" : "warplog: ") << report.message << '\n';
+  if (arguments.receipt_file) write_report(report, *arguments.receipt_file);
+  return outcome.exit_status;
+}
+
+}  // namespace warplog::cli

@@ -1,0 +1,49 @@
+#include "cli/report.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "runtime/errors.hpp"
+
+namespace warplog::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Report& report) {
+  Json json{{"status", report.status}};
+  if (!report.message.empty()) json["message"] = report.message;
+  if (const auto& receipt = report.receipt) {
+    json["device"] = to_string(receipt->device);
+    json["iterations"] = receipt->iterations;
+    json["launches"] = receipt->launches;
+    json["peak_bytes"] = receipt->peak_bytes;
+    json["strata"] = Json::array();
+    for (const Receipt::Stratum& stratum : receipt->strata) {
+      json["strata"].push_back(
+          {{"relations", stratum.relations}, {"rounds", stratum.rounds}, {"launches", stratum.launches}});
+    }
+  }
+  json["seconds"] = {
+      {"compile", report.seconds.compile},
+      {"load", report.seconds.load},
+      {"evaluate", report.seconds.evaluate},
+      {"write", report.seconds.write},
+  };
+  return json;
+}
+
+}  // namespace
+
+void write_report(const Report& report, const std::filesystem::path& file) {
+  // A message may quote a line of the user's that is not UTF-8.
+  const std::string text = to_json(report).dump(2, ' ', false, Json::error_handler_t::replace);
+  std::ofstream stream(file);
+  stream << text << '\n';
+  stream.close();
+  if (!stream) throw OutputError("cannot write " + file.string() + ": " + std::generic_category().message(errno));
+}
+
+}  // namespace warplog::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "runtime/receipt.hpp"
+
+namespace warplog::cli {
+
+/// The phases follow one another, and together are the whole process but for start-up and exit.
+struct PhaseSeconds {
+  double compile = 0;
+  double load = 0;
+  double evaluate = 0;
+  double write = 0;
+};
+
+/// What `--receipt` tells.
+struct Report {
+  std::string status;
+  std::string message;             ///< Empty if all went well.
+  std::optional<Receipt> receipt;  ///< None if the command failed before it evaluated.
+  PhaseSeconds seconds;
+};
+
+/// Writes JSON. Throws OutputError.
+void write_report(const Report& report, const std::filesystem::path& file);
+
+}  // namespace warplog::cli

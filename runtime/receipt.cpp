@@ -1,0 +1,33 @@
+#include "runtime/receipt.hpp"
+
+#include <stdexcept>
+
+namespace warplog {
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::Converged:
+      return "converged";
+    case Status::IterationLimit:
+      return "iteration_limit";
+    case Status::MemoryLimit:
+      return "memory_limit";
+    case Status::ArithmeticError:
+      return "arithmetic_error";
+  }
+  throw std::invalid_argument("not a status");
+}
+
+std::string_view to_string(Device device) {
+  switch (device) {
+    case Device::Auto:
+      return "auto";
+    case Device::Gpu:
+      return "gpu";
+    case Device::Cpu:
+      return "cpu";
+  }
+  throw std::invalid_argument("not a device");
+}
+
+}  // namespace warplog

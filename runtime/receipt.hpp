@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/options.hpp"
+
+namespace warplog {
+
+enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, ArithmeticError };
+
+/// How a run ended, and what it took.
+struct Receipt {
+  struct Stratum {
+    std::vector<std::string> relations;
+    /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
+    std::uint64_t rounds = 0;
+    std::uint64_t launches = 0;
+    std::string plan;  ///< Empty unless RunOptions::describe_plans asked for it.
+  };
+
+  Status status = Status::Converged;
+  std::string message;           ///< One line for the user, unless the run converged.
+  Device device = Device::Cpu;   ///< Where the run took place; never Auto.
+  std::uint64_t iterations = 0;  ///< The rounds of all strata together.
+  std::uint64_t launches = 0;
+  std::uint64_t peak_bytes = 0;  ///< Of the memory that holds the relations.
+  std::vector<Stratum> strata;   ///< Those that have rules, as far as the run came.
+};
+
+/// `converged`, `iteration_limit`, `memory_limit` or `arithmetic_error`.
+[[nodiscard]] std::string_view to_string(Status status);
+/// `auto`, `gpu` or `cpu`.
+[[nodiscard]] std::string_view to_string(Device device);
+
+}  // namespace warplog

@@ -1,0 +1,58 @@
+#include "runtime/staged_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "runtime/errors.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// Beside the target, because a rename cannot leave its file system.
+fs::path temporary_beside(const fs::path& target) {
+  static std::atomic<std::uint64_t> serial = 0;
+  return target.parent_path() / fmt::format(".warplog-{}-{}.tmp", getpid(), serial++);
+}
+
+}  // namespace
+
+StagedFile::StagedFile(fs::path target) : target_(std::move(target)) {
+  std::error_code ignored;  // Opening the file reports the same cause.
+  const fs::file_status status = fs::symlink_status(target_, ignored);
+  if (!fs::exists(status) || fs::is_regular_file(status)) temporary_ = temporary_beside(target_);
+  stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
+  if (!stream_) fail(last_error());
+}
+
+StagedFile::~StagedFile() {
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void StagedFile::close() {
+  stream_.close();
+  if (!stream_) fail(last_error());
+}
+
+void StagedFile::publish() {
+  if (temporary_.empty()) return;
+  std::error_code error;
+  fs::rename(temporary_, target_, error);
+  if (error) fail(error);
+  temporary_.clear();
+}
+
+void StagedFile::fail(std::error_code cause) const {
+  throw OutputError(fmt::format("cannot write {}: {}", target_.string(), cause.message()));
+}
+
+}  // namespace warplog::runtime

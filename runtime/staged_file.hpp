@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+
+namespace warplog::runtime {
+
+/// An output file that is written under a temporary name, so that a failure leaves the earlier file whole. A device, a
+/// pipe or a symbolic link must not be replaced, and is written directly. Failures throw OutputError.
+class StagedFile {
+ public:
+  explicit StagedFile(std::filesystem::path target);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  /// Removes what was not published.
+  ~StagedFile();
+
+  [[nodiscard]] std::ostream& stream() { return stream_; }
+  /// Checks that all that was written has arrived.
+  void close();
+  /// Gives the closed file its name.
+  void publish();
+
+ private:
+  [[noreturn]] void fail(std::error_code cause) const;
+
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;  // Empty when there is nothing to rename or to remove.
+  std::ofstream stream_;
+};
+
+}  // namespace warplog::runtime
