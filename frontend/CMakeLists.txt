@@ -1,1 +1,31 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_library(frontend
+  SOURCES
+    compile.cpp
+    constant.cpp
+    diagnostic.cpp
+    graph.cpp
+    print.cpp
+    reporter.cpp
+    source_manager.cpp
+    types.cpp
+    wording.cpp
+    parse/build_clauses.cpp
+    parse/build_statements.cpp
+    parse/literal.cpp
+    parse/parse.cpp
+    parse/statement_reader.cpp
+    parse/token_window.cpp
+    passes/check_safety.cpp
+    passes/declare_relations.cpp
+    passes/declare_types.cpp
+    passes/expand_rules.cpp
+    passes/flatten_clauses.cpp
+    passes/infer_types.cpp
+    passes/load_facts.cpp
+    passes/refuse_unsupported.cpp
+    passes/resolve_atoms.cpp
+    passes/resolve_directives.cpp
+    passes/stratify.cpp
+    passes/unit.cpp
+  HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp
+  PRIVATE warplog_grammar fmt::fmt-header-only)

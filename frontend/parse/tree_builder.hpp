@@ -1,0 +1,62 @@
+// Copies what the parser has read into the syntax tree.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontend/parse/statement_reader.hpp"
+#include "frontend/parse/token_window.hpp"
+#include "frontend/reporter.hpp"
+#include "frontend/syntax.hpp"
+
+namespace warplog::frontend {
+
+class TreeBuilder {
+ public:
+  TreeBuilder(const TokenWindow& tokens, Reporter& reporter, syntax::Tree& tree)
+      : tokens_(&tokens), reporter_(&reporter), tree_(&tree) {}
+
+  void add(const Parser::StatementContext& statement);
+
+  /// Reports the components that were never closed.
+  void finish();
+
+ private:
+  // Statements, in build_statements.cpp.
+  void open_component(const Parser::ComponentOpeningContext& context);
+  void close_component(Span brace);
+  void add_type(const Parser::TypeDeclarationContext& context);
+  void add_relations(const Parser::RelationDeclarationContext& context);
+  void add_functor(const Parser::FunctorDeclarationContext& context);
+  void add_lattice(const Parser::LatticeDeclarationContext& context);
+  void add_directives(const Parser::DirectiveContext& context);
+  [[nodiscard]] syntax::Scope& scope();
+  [[nodiscard]] std::vector<syntax::Attribute> attributes(const Parser::AttributesContext& context) const;
+  [[nodiscard]] syntax::ComponentType component_type(const Parser::ComponentTypeContext& context) const;
+  [[nodiscard]] std::vector<syntax::Name> names(const std::vector<antlr4::Token*>& tokens) const;
+  [[nodiscard]] syntax::Name name(const antlr4::Token* token) const;
+  [[nodiscard]] syntax::Name name(const Parser::NameContext& context) const;
+  [[nodiscard]] std::string string(const antlr4::Token* token) const;
+  [[nodiscard]] Span span(const antlr4::ParserRuleContext& context) const;
+
+  // Facts and rules, in build_clauses.cpp.
+  void add_clause(const Parser::ClauseContext& context);
+  void add_fact(syntax::Atom fact, Span whole);
+  [[nodiscard]] syntax::JoinOrder join_order(const Parser::JoinOrderContext& context);
+  [[nodiscard]] syntax::Condition disjunction(const Parser::DisjunctionContext& context);
+  [[nodiscard]] syntax::Condition conjunction(const Parser::ConjunctionContext& context);
+  [[nodiscard]] syntax::Condition condition(const Parser::ConditionContext& context);
+  [[nodiscard]] syntax::Condition atom_condition(const Parser::AtomContext& context);
+  [[nodiscard]] syntax::Atom atom(const Parser::AtomContext& context);
+  [[nodiscard]] std::vector<syntax::Expression> expressions(const std::vector<Parser::ExpressionContext*>& contexts);
+  [[nodiscard]] syntax::Expression expression(const Parser::ExpressionContext& context);
+  [[nodiscard]] syntax::Expression primary(const Parser::PrimaryContext& context);
+  [[nodiscard]] Constant constant(const antlr4::Token* token);
+
+  const TokenWindow* tokens_;
+  Reporter* reporter_;
+  syntax::Tree* tree_;
+  std::vector<syntax::Component> open_components_;
+};
+
+}  // namespace warplog::frontend

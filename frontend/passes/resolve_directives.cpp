@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "frontend/passes/passes.hpp"
+
+namespace warplog::frontend {
+namespace {
+
+using Form = syntax::Directive::Form;
+
+Directive::Action action_of(Form form) {
+  if (form == Form::Input) return Directive::Action::Input;
+  return form == Form::Output ? Directive::Action::Output : Directive::Action::PrintSize;
+}
+
+/// The old way to write `.input r` is `.decl r(...) input`.
+void rewrite_legacy_qualifiers(Unit& unit) {
+  const std::map<std::string_view, Form> forms = {
+      {"input", Form::Input}, {"output", Form::Output}, {"printsize", Form::PrintSize}};
+  for (const syntax::RelationDeclaration& relation : unit.tree.scope.relations) {
+    for (const auto& [qualifier, span] : relation.qualifiers) {
+      const auto form = forms.find(qualifier);
+      if (form == forms.end()) continue;
+      unit.reporter.warning(span, fmt::format("the qualifier '{}' is deprecated", qualifier),
+                            {fmt::format("write '.{} {}'", qualifier, relation.name.text)});
+      unit.tree.scope.directives.push_back({.form = form->second, .relation = relation.name});
+    }
+  }
+}
+
+}  // namespace
+
+void resolve_directives(Unit& unit) {
+  rewrite_legacy_qualifiers(unit);
+  std::set<RelationId> sizes_printed;
+  for (const syntax::Directive& directive : unit.tree.scope.directives) {
+    const syntax::Name& name = directive.relation;
+    const std::optional<RelationId> relation = unit.find_relation(name);
+    if (!relation) continue;
+    if (directive.form == Form::PrintSize && !sizes_printed.insert(*relation).second) {
+      unit.reporter.error(name.span, fmt::format("'{}' has '.printsize' twice", name.text));
+    }
+    unit.program.directives.push_back(
+        {action_of(directive.form), *relation, directive.parameters, unit.sources.position(name.span)});
+  }
+}
+
+}  // namespace warplog::frontend

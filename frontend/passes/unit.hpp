@@ -1,0 +1,56 @@
+// What the passes work on: a program on its way from syntax to flat rules.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/program.hpp"
+#include "frontend/reporter.hpp"
+#include "frontend/source_manager.hpp"
+#include "frontend/syntax.hpp"
+#include "frontend/types.hpp"
+
+namespace warplog::frontend {
+
+/// What the passes know of a relation, beyond the flat program's `Relation`.
+struct Signature {
+  std::vector<TypeId> columns;
+  Span declaration;
+  bool is_sound = true;  ///< If not, an error has been reported, and uses of the relation go unchecked.
+};
+
+struct Unit {
+  const SourceManager& sources;
+  Reporter& reporter;
+  syntax::Tree tree;
+
+  TypeSystem types;
+  std::map<std::string, TypeId, std::less<>> type_ids;
+  std::vector<Signature> signatures;  ///< By RelationId.
+  std::map<std::string, RelationId, std::less<>> relation_ids;
+  std::vector<syntax::Clause> clauses;
+
+  Program program;
+
+  // These report what they do not find.
+  [[nodiscard]] std::optional<TypeId> find_type(const syntax::Name& name) const;
+  [[nodiscard]] std::optional<RelationId> find_relation(const syntax::Name& name) const;
+
+  /// The relation of an atom or a fact, if it is sound and has that many columns.
+  [[nodiscard]] std::optional<RelationId> find_relation(const syntax::Name& name, std::size_t arity) const;
+
+  [[nodiscard]] const Type& column_type(RelationId relation, std::size_t column) const;
+
+  /// "column 'x' of 'edge'"
+  [[nodiscard]] std::string describe_column(RelationId relation, std::size_t column) const;
+
+  /// Reports a literal that is not of the type that a column has.
+  void report_misfit(const Constant& constant, RelationId relation, std::size_t column) const;
+};
+
+}  // namespace warplog::frontend

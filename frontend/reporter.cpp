@@ -1,0 +1,36 @@
+#include "frontend/reporter.hpp"
+
+#include <fmt/format.h>
+
+namespace warplog::frontend {
+
+void Reporter::error(Span span, std::string message, std::vector<std::string> notes) {
+  if (!is_full() && add(Severity::Error, span, std::move(message), std::move(notes))) ++error_count_;
+}
+
+void Reporter::warning(Span span, std::string message, std::vector<std::string> notes) {
+  add(Severity::Warning, span, std::move(message), std::move(notes));
+}
+
+bool Reporter::add(Severity severity, Span span, std::string message, std::vector<std::string> notes) {
+  const auto [entry, is_new] = by_place_.try_emplace({span.begin, message});
+  if (is_new) {
+    entry->second = {.severity = severity,
+                     .position = sources_->position(span),
+                     .message = std::move(message),
+                     .source_line = std::string(sources_->line(span)),
+                     .length = span.end - span.begin,
+                     .notes = std::move(notes)};
+  }
+  return is_new;
+}
+
+std::vector<Diagnostic> Reporter::diagnostics() const {
+  std::vector<Diagnostic> all;
+  all.reserve(by_place_.size());
+  for (const auto& [place, diagnostic] : by_place_) all.push_back(diagnostic);
+  if (is_full()) all.back().notes.push_back(fmt::format("checking stopped after {} errors", kMaxErrors));
+  return all;
+}
+
+}  // namespace warplog::frontend

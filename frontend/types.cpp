@@ -1,0 +1,60 @@
+#include "frontend/types.hpp"
+
+#include <algorithm>
+
+#include "frontend/wording.hpp"
+
+namespace warplog::frontend {
+
+TypeSet TypeSet::of(std::size_t element) {
+  constexpr std::size_t kWordBits = 64;
+  TypeSet set;
+  set.words_.resize(element / kWordBits + 1);
+  set.words_.back() = std::uint64_t{1} << (element % kWordBits);
+  return set;
+}
+
+bool TypeSet::intersects(const TypeSet& other) const {
+  for (std::size_t i = 0; i < std::min(words_.size(), other.words_.size()); ++i) {
+    if ((words_[i] & other.words_[i]) != 0) return true;
+  }
+  return false;
+}
+
+TypeSet& TypeSet::operator|=(const TypeSet& other) {
+  words_.resize(std::max(words_.size(), other.words_.size()));
+  for (std::size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
+  return *this;
+}
+
+TypeSet TypeSet::operator&(const TypeSet& other) const {
+  TypeSet both;
+  both.words_.resize(std::min(words_.size(), other.words_.size()));
+  for (std::size_t i = 0; i < both.words_.size(); ++i) both.words_[i] = words_[i] & other.words_[i];
+  while (!both.words_.empty() && both.words_.back() == 0) both.words_.pop_back();
+  return both;
+}
+
+std::vector<Kind> TypeSystem::kinds_in(const TypeSet& set) const {
+  std::vector<Kind> kinds;
+  for (const Kind kind : kKinds) {
+    if (set.intersects(of_kind(kind))) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+std::string TypeSystem::describe(const TypeSet& set) const {
+  std::vector<const Type*> largest;
+  for (const Type& type : types) {
+    const auto covers_it = [&](const Type* other) { return other->extent.includes(type.extent); };
+    if (type.extent.empty() || !set.includes(type.extent) || std::ranges::any_of(largest, covers_it)) continue;
+    std::erase_if(largest, [&](const Type* other) { return type.extent.includes(other->extent); });
+    largest.push_back(&type);
+  }
+  std::vector<std::string> names;
+  names.reserve(largest.size());
+  for (const Type* type : largest) names.push_back(type->name);
+  return either(names);
+}
+
+}  // namespace warplog::frontend
