@@ -1,0 +1,108 @@
+#include <catch2/catch_test_macros.hpp>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+
+#include "runtime/database.hpp"
+#include "tests/oracle/generator.hpp"
+#include "tests/oracle/naive.hpp"
+#include "tests/oracle/printer.hpp"
+#include "tests/system/support.hpp"
+
+namespace warplog::test {
+namespace {
+
+/// Keeps the naive evaluator to some hundredths of a second for each program.
+constexpr std::uint64_t kRowBudget = 2'000'000;
+
+struct Seeds {
+  std::uint64_t first = 1;
+  std::uint64_t last = 200;
+};
+
+/// WARPLOG_TEST_SEEDS is `SEED` or `FIRST-LAST`.
+Seeds seeds_to_play() {
+  const char* const setting = std::getenv("WARPLOG_TEST_SEEDS");
+  if (setting == nullptr) return {};
+  const std::string range = setting;
+  const std::size_t dash = range.find('-');
+  return {std::stoull(range), std::stoull(dash == std::string::npos ? range : range.substr(dash + 1))};
+}
+
+/// Returns the number of rounds.
+std::uint64_t check_run(const std::string& source, const Options& options, const planner::Tuning& tuning,
+                        const Files& expected) {
+  Database database(source, options);
+  const Receipt receipt = database.run({.tuning = &tuning});
+  INFO(receipt.message);
+  REQUIRE(to_string(receipt.status) == "converged");
+  REQUIRE(receipt.device == options.device);
+
+  const ScratchDirectory outputs;
+  std::ostringstream console;
+  database.write_outputs(outputs.path(), console);
+  for (const auto& [name, rows] : expected) {
+    INFO(name);
+    REQUIRE(read_file(outputs.path() / name) == rows);
+  }
+  return receipt.iterations;
+}
+
+void check_program(std::uint64_t seed, Device device) {
+  const oracle::Program program = oracle::generate_program(seed);
+  const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
+  if (!solution) return;
+  Files expected;
+  for (std::size_t relation = 0; relation < solution->size(); ++relation) {
+    expected[program.relations[relation].name + ".csv"] = oracle::print_rows((*solution)[relation]);
+  }
+
+  const std::string source = oracle::print_program(program, seed);
+  INFO(source);
+  const Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
+  std::optional<std::uint64_t> default_rounds;
+  for (const NamedTuning& variant : tunings()) {
+    INFO("tuning: " << variant.name);
+    const std::uint64_t rounds = check_run(source, options, variant.tuning, expected);
+    // A round that was interrupted, to grow or to plan again, is not counted twice and sees no rows of its own.
+    if (!default_rounds) default_rounds = rounds;
+    REQUIRE(rounds == *default_rounds);
+  }
+}
+
+void check_all_programs(Device device) {
+  const Seeds seeds = seeds_to_play();
+  for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
+    DYNAMIC_SECTION("seed " << seed) { check_program(seed, device); }
+  }
+}
+
+TEST_CASE("random programs agree with the naive evaluator on the CPU", "[random]") { check_all_programs(Device::Cpu); }
+
+TEST_CASE("random programs agree with the naive evaluator on the GPU", "[random][gpu]") {
+  skip_without_gpu();
+  check_all_programs(Device::Gpu);
+}
+
+TEST_CASE("most random programs are small enough to check and large enough to matter", "[oracle]") {
+  constexpr std::uint64_t kPrograms = 100;
+  std::uint64_t solved = 0;
+  std::uint64_t productive = 0;
+  for (std::uint64_t seed = 1; seed <= kPrograms; ++seed) {
+    const oracle::Program program = oracle::generate_program(seed);
+    const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
+    if (!solution) continue;
+    ++solved;
+    for (std::size_t relation = 0; relation < solution->size(); ++relation) {
+      if ((*solution)[relation].size() < program.relations[relation].facts.size() + 20) continue;
+      ++productive;
+      break;
+    }
+  }
+  CHECK(solved >= kPrograms * 3 / 4);
+  CHECK(productive >= kPrograms / 2);
+}
+
+}  // namespace
+}  // namespace warplog::test

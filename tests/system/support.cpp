@@ -1,0 +1,81 @@
+#include "tests/system/support.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <sstream>
+#include <system_error>
+
+#include "runtime/database.hpp"
+
+namespace warplog::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> why_there_is_no_gpu() {
+  try {
+    Database("", {.device = Device::Gpu}).load_inputs(".");
+    return std::nullopt;
+  } catch (const DeviceUnavailableError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file) {
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw std::system_error(errno, std::generic_category(), file.string());
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return text.str();
+}
+
+Files read_files(const fs::path& directory) {
+  Files files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+    if (entry.is_regular_file()) files[entry.path().filename()] = read_file(entry.path());
+  }
+  return files;
+}
+
+ScratchDirectory::ScratchDirectory() {
+  std::string name = fs::temp_directory_path() / "warplog-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+  path_ = name;
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void ScratchDirectory::write(const std::string& name, std::string_view text) const {
+  fs::create_directories((path_ / name).parent_path());
+  std::ofstream stream(path_ / name, std::ios::binary);
+  if (!(stream << text).flush()) throw std::system_error(errno, std::generic_category(), name);
+}
+
+void skip_without_gpu() {
+  static const std::optional<std::string> reason = why_there_is_no_gpu();
+  if (reason) SKIP(*reason);
+}
+
+const std::vector<NamedTuning>& tunings() {
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  static const std::vector<NamedTuning> all{
+      {"default", {}},
+      {"tiny capacities", {.initial_rows = 1}},
+      {"tiny hash tables of packed keys", {.initial_rows = 1, .dense_tables = false}},
+      {"tiny hash tables of row numbers", {.initial_rows = 1, .dense_tables = false, .packed_tables = false}},
+      {"duplicates removed wherever a variable dies", {.initial_rows = 2, .distinct_work = 0}},
+      {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
+  };
+  return all;
+}
+
+}  // namespace warplog::test
