@@ -12,7 +12,8 @@ SymbolTable::SymbolTable(std::span<const std::string> seed) {
 SymbolTable::Value SymbolTable::intern(std::string_view text) {
   if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
   const auto symbol = static_cast<Value>(texts_.size());
-  numbers_.emplace(texts_.emplace_back(text), symbol);
+  texts_.emplace_back(storage_.emplace_front(text));
+  numbers_.emplace(texts_.back(), symbol);
   return symbol;
 }
 

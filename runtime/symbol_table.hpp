@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <forward_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,7 +20,7 @@ class SymbolTable {
   /// Starts with a program's distinct constants, so that they keep the numbers that its rules use.
   explicit SymbolTable(std::span<const std::string> seed);
 
-  // A copy's keys would point into the original.
+  // A copy's views would point into the original.
   SymbolTable(const SymbolTable&) = delete;
   SymbolTable& operator=(const SymbolTable&) = delete;
   SymbolTable(SymbolTable&&) = default;
@@ -37,7 +37,8 @@ class SymbolTable {
   [[nodiscard]] std::vector<Value> ranks() const;
 
  private:
-  std::deque<std::string> texts_;  // A deque never moves its elements, which the keys below view.
+  std::forward_list<std::string> storage_;  // A list never moves its elements, which the members below view.
+  std::vector<std::string_view> texts_;
   std::unordered_map<std::string_view, Value> numbers_;
 };
 
