@@ -7,6 +7,7 @@ warplog_library(frontend
     print.cpp
     reporter.cpp
     source_manager.cpp
+    symbol_pool.cpp
     types.cpp
     wording.cpp
     parse/build_clauses.cpp

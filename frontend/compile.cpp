@@ -12,7 +12,7 @@
 namespace warplog::frontend {
 namespace {
 
-/// Every pass, in order. Within a stage a pass drops what it finds wrong, so that the next can check the rest.
+/// Every pass, in order. A pass drops what it cannot make sense of, so that the next can still check the rest.
 void run_passes(Unit& unit) {
   refuse_unsupported(unit);
   if (unit.reporter.has_errors()) return;

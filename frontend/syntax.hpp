@@ -7,13 +7,13 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "frontend/constant.hpp"
 #include "frontend/program.hpp"
 #include "frontend/source_manager.hpp"
+#include "frontend/symbol_pool.hpp"
 
 namespace warplog::frontend::syntax {
 
@@ -215,7 +215,7 @@ struct Component {
 
 struct Tree {
   Scope scope;
-  std::unordered_map<std::string, std::uint64_t> symbols;  ///< String constants, numbered in order of first occurrence.
+  SymbolPool symbols;
   std::vector<Span> preprocessor_directives;
 };
 

@@ -228,10 +228,8 @@ Constant TreeBuilder::constant(const antlr4::Token* token) {
   const std::string_view text = tokens_->text(token);
   const Span place = tokens_->span(token);
   switch (token->getType()) {
-    case Lexer::STRING: {
-      const auto symbol = tree_->symbols.try_emplace(string(token), tree_->symbols.size()).first;
-      return {.form = Constant::Form::String, .span = place, .bits = symbol->second};
-    }
+    case Lexer::STRING:
+      return {.form = Constant::Form::String, .span = place, .bits = tree_->symbols.intern(string(token))};
     case Lexer::FLOAT:
       return read_float(text, place, *reporter_);
     case Lexer::IP_ADDRESS:

@@ -14,9 +14,14 @@
 namespace warplog::frontend {
 namespace {
 
+// The grammar lists the directives that begin a statement together, and likewise the reserved words.
 bool is_directive(std::size_t type) { return type >= Lexer::DOT_COMP && type <= Lexer::DOT_TYPE; }
 
 bool is_reserved_word(std::size_t type) { return type >= Lexer::AS && type <= Lexer::SOURCE_MACRO; }
+
+bool is_unindented_name(const antlr4::Token* token) {
+  return token->getType() == Lexer::IDENTIFIER && token->getCharPositionInLine() == 0;
+}
 
 std::vector<std::string> suggest_directive(std::string_view name, const antlr4::dfa::Vocabulary& vocabulary) {
   std::vector<std::string_view> directives;
@@ -111,8 +116,7 @@ bool StatementReader::report_missing_full_stop(std::size_t index) {
   const antlr4::Token* last = &tokens_->at(index - 1);
   const antlr4::Token* found = &tokens_->at(index);
   const std::size_t type = found->getType();
-  const bool starts_line = found->getLine() > last->getLine() && found->getCharPositionInLine() == 0;
-  const bool starts_statement = type == Lexer::EOF || is_directive(type) || (type == Lexer::IDENTIFIER && starts_line);
+  const bool starts_statement = type == Lexer::EOF || is_directive(type) || is_unindented_name(found);
   // Elsewhere a dot may be accepted as part of a name.
   const bool in_clause = tokens_->at(0).getType() == Lexer::IDENTIFIER && index > 1;
   if (!starts_statement || !in_clause || !would_accept(index, Lexer::DOT)) return false;
@@ -155,7 +159,10 @@ void StatementReader::skip_from(std::size_t index) {
     tokens_->consume();
     const bool is_full_stop =
         token->getType() == Lexer::DOT && std::isspace(static_cast<unsigned char>(tokens_->byte_after(token))) != 0;
-    if (is_full_stop && tokens_->LA(1) != Lexer::DOT_PLAN) return;
+    const antlr4::Token* next = tokens_->LT(1);
+    if (is_full_stop && next->getType() != Lexer::DOT_PLAN) return;
+    // Declarations and plans end in a parenthesis, with no full stop.
+    if (token->getType() == Lexer::RIGHT_PAREN && is_unindented_name(next)) return;
   }
 }
 

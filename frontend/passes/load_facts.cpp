@@ -23,8 +23,7 @@ void load_table(const syntax::FactTable& table, RelationId id, Unit& unit) {
 }  // namespace
 
 void load_facts(Unit& unit) {
-  unit.program.symbols.resize(unit.tree.symbols.size());
-  for (const auto& [text, number] : std::exchange(unit.tree.symbols, {})) unit.program.symbols[number] = text;
+  unit.program.symbols = unit.tree.symbols.take();
 
   // A table's facts share their name and arity, so an error in those is reported for the first alone.
   for (const auto& [key, table] : std::exchange(unit.tree.scope.facts, {})) {

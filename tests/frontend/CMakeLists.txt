@@ -1,1 +1,1 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_tests(frontend SOURCES diagnostics_test.cpp programs_test.cpp PRIVATE warplog_frontend)

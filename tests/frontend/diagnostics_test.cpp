@@ -1,0 +1,249 @@
+// Programs that are refused, and the words for it.
+#include <catch2/catch_test_macros.hpp>
+#include <string>
+#include <vector>
+
+#include "frontend/compile.hpp"
+
+namespace warplog::frontend {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// These follow the text under test, so that its lines count from 1.
+constexpr const char* kDeclarations = R"(
+  .decl n(x: number)  .decl edge(x: number, y: number)  .decl u(x: unsigned)  .decl f(x: float)  .decl s(x: symbol)
+  .type A <: number  .type B <: number  .type AB = A | B  .decl a(x: A)  .decl b(x: B)
+)";
+
+/// Each diagnostic as "LINE:COL message".
+Lines errors(const std::string& text) {
+  const Compilation compilation = compile_text(text, "p.dl");
+  Lines lines;
+  for (const Diagnostic& diagnostic : compilation.diagnostics) {
+    const Position& at = diagnostic.position;
+    lines.push_back(std::to_string(at.line) + ':' + std::to_string(at.column) + ' ' + diagnostic.message);
+  }
+  CHECK(compilation.program.has_value() == lines.empty());
+  return lines;
+}
+
+std::string rendered(const std::string& text) {
+  std::string all;
+  for (const Diagnostic& diagnostic : compile_text(text, "p.dl").diagnostics) all += render(diagnostic);
+  return all;
+}
+
+struct Refusal {
+  std::string source;
+  std::string error;
+};
+
+void check_refusals(const std::vector<Refusal>& cases) {
+  for (const auto& [source, error] : cases) {
+    CAPTURE(source);
+    CHECK(errors(source + kDeclarations) == Lines{error});
+  }
+}
+
+std::string repeat(const std::string& text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+TEST_CASE("a syntax error says what could stand there") {
+  check_refusals({
+      {"n(1 2).", "1:5 expected ',' or ')', found '2'"},
+      {"n(1) n(2).", "1:6 expected ',', ':-' or '.', found 'n'"},
+      {"n(x) :- n(x) n(x).", "1:14 expected ',', ';' or '.', found 'n'"},
+      {"n(x) :- n(x), .", "1:15 expected an atom or a comparison, found '.'"},
+      {"n(x) :- x + 1, n(x).", "1:14 expected a comparison, found ','"},
+      {"n(1 +).", "1:6 expected an expression, found ')'"},
+      {"n(x) :- n(x)", "1:13 missing '.' at the end of this fact or rule"},
+      {".decl r(x number)", "1:11 expected ':', found 'number'"},
+      {".decl r(count: number)", "1:9 expected a name or ')', found 'count'"},
+      {".dcel r(x: number)", "1:1 unknown directive '.dcel'"},
+      {"+ n(1).", "1:1 expected a fact, a rule or a directive, found '+'"},
+      {"n(1 & 2).", "1:5 unexpected character '&'"},
+      {"n(\xC3\xA9).", "1:3 unexpected byte 0xC3 outside a string or comment"},
+      {"s(\"open).", "1:3 this string has no closing quote"},
+      {"n(1). /* open", "1:7 this comment has no closing '*/'"},
+      {R"(s("a\q").)", R"(1:5 unknown escape sequence '\q')"},
+      {"n(0x10000000000000000).", "1:3 '0x10000000000000000' does not fit in 64 bits"},
+      {"n(1.2.3.256).", "1:3 each part of an IP address must be at most 255"},
+      {".comp C {", "1:7 component 'C' has no closing '}'"},
+      {"}", "1:1 this '}' closes no component"},
+  });
+  CHECK(errors("n(1,\n") == Lines{"1:5 expected an expression, but the file ends"});
+}
+
+TEST_CASE("parsing goes on at the next statement") {
+  CHECK(errors("n(1)\nn(,).\n.decl r(\n.decl t()\nn(x) :- ). .plan 0: (1)\nn(2 3).") ==
+        Lines{"1:5 missing '.' at the end of this fact or rule", "2:3 expected an expression, found ','",
+              "4:1 expected a name or ')', found '.decl'", "5:9 expected an atom or a comparison, found ')'",
+              "6:5 expected ',' or ')', found '3'"});
+}
+
+TEST_CASE("deep nesting is an error, not a crash") {
+  constexpr int kDeep = 20'000;
+  for (const std::string& source : {
+           "n(" + repeat("(", kDeep) + "1" + repeat(")", kDeep) + ").",
+           "n(" + repeat("-", kDeep) + "1).",
+           "n(" + repeat("1 + ", kDeep) + "1).",
+           "n(" + repeat("(", 100) + "1" + repeat(repeat("+ 1", 200) + ")", 100) + ").",
+           "n(" + repeat("[1, ", kDeep) + "nil" + repeat("]", kDeep) + ").",
+           "n(1) :- " + repeat("(", kDeep) + "n(1)" + repeat(")", kDeep) + ".",
+       }) {
+    const Lines found = errors(source + kDeclarations);
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].ends_with("nested more than 1000 deep"));
+  }
+  CHECK(errors(repeat(".comp C {", kDeep) + repeat("}", kDeep)).back().ends_with("nested more than 1000 deep"));
+  CHECK(errors("n(" + repeat("1 + ", 900) + "1) :- " + repeat("1 < 2, ", 2000) + "true." + kDeclarations).empty());
+}
+
+TEST_CASE("declarations are checked") {
+  check_refusals({
+      {".decl r(x: numbr) r(1).", "1:12 type 'numbr' is not declared"},
+      {".decl r() .decl r()", "1:17 relation 'r' is declared twice"},
+      {".decl r(x: number, x: number)", "1:20 'r' has two columns named 'x'"},
+      {".decl r() magic magic", "1:17 the qualifier 'magic' is given twice"},
+      {".decl r() brie btree", "1:16 a relation can have only one of 'brie', 'btree', 'btree_delete' and 'eqrel'"},
+      {".type T <: number .type T <: symbol", "1:25 type 'T' is declared twice"},
+      {".type float <: number", "1:7 type 'float' is built in, and cannot be declared"},
+      {".type T = A | T .type U <: T .decl r(x: U) r(1).", "1:7 type 'T' is defined in terms of itself"},
+      {".type T = A | symbol", "1:15 union 'T' mixes number and symbol types"},
+      {".type T <: AB", "1:12 'AB' is a union, and cannot have a subtype"},
+      {".output r", "1:9 relation 'r' is not declared"},
+      {".printsize n, n", "1:15 'n' has '.printsize' twice"},
+  });
+}
+
+TEST_CASE("a relation has at most 64 columns") {
+  std::string columns = "c0: number";
+  for (int i = 1; i < 64; ++i) columns += ", c" + std::to_string(i) + ": number";
+  CHECK(errors(".decl r(" + columns + ")").empty());
+  CHECK(errors(".decl r(" + columns + ", last: number)") ==
+        Lines{"1:7 'r' has 65 columns, and at most 64 are supported"});
+}
+
+TEST_CASE("atoms and variables are checked") {
+  check_refusals({
+      {"n(x), a(x) :- r(x), (x = 1; x = 2).", "1:15 relation 'r' is not declared"},
+      {"edge(1).", "1:1 'edge' has 2 columns, but is given 1 argument"},
+      {"n(x) :- n(x, x).", "1:9 'n' has 1 column, but is given 2 arguments"},
+      {"s(bob).", "1:3 a fact cannot hold the variable 'bob'"},
+      {"n(y) :- n(x).", "1:3 variable 'y' is not bound"},
+      {"n(x) :- n(x), !edge(x, y).", "1:24 variable 'y' is not bound"},
+      {"n(x) :- n(x + 1).", "1:3 variable 'x' is not bound"},
+      {"n(y) :- n(x), x = y + 1.", "1:3 variable 'y' is not bound"},
+      {"n(x) :- n(x); x > 1.", "1:3 variable 'x' is not bound"},
+      {"n(_) :- n(_).", "1:3 '_' has no value, so it cannot stand in the head of a rule"},
+      {"n(x) :- n(x), x = _.", "1:19 '_' has no value, so it cannot stand in a comparison"},
+      {"n(1) :- n(_ + 1).", "1:11 '_' has no value, so it cannot stand in a computation"},
+      {"n(1) :- !n(2).", "1:9 'n' depends on its own negation: n -> !n"},
+      {"n(1) :- " + repeat("(n(1); n(2)), ", 70) + "true.", "1:1 this rule expands to more than 10000 alternatives"},
+  });
+}
+
+TEST_CASE("types are checked") {
+  check_refusals({
+      {"s(1).", "1:3 '1' is not of type symbol"},
+      {"n(1u).", "1:3 '1u' is not of type number"},
+      {"n(1) :- n(1.5).", "1:11 '1.5' is not of type number"},
+      {"u(-1).", "1:3 '-1' is out of the range of unsigned"},
+      {"n(9223372036854775808).", "1:3 '9223372036854775808' is out of the range of number"},
+      {"n(x) :- s(x).", "1:3 'x' has type symbol, but column 'x' of 'n' has type number"},
+      {"a(x) :- n(x).", "1:3 'x' has type number, but column 'x' of 'a' has type A"},
+      {"a(y) :- n(x), y = x.", "1:3 'y' has type number, but column 'x' of 'a' has type A"},
+      {"n(x) :- a(x), b(x).", "1:17 'x' has type A, but column 'x' of 'b' has type B"},
+      {"n(x) :- n(x), !f(x).", "1:18 'x' has type number, but column 'x' of 'f' has type float"},
+      {"n(x) :- n(x), f(y), x < y.", "1:21 cannot compare number with float"},
+      {"n(x + y) :- n(x), f(y).", "1:3 '+' cannot be applied to number and float"},
+      {"u(-x) :- u(x).", "1:3 '-' cannot be applied to unsigned"},
+      {"f(1) :- f(1 % 2).", "1:11 '1 % 2' gives number or unsigned, where float is needed"},
+  });
+}
+
+TEST_CASE("the rest of the syntax parses, and is refused by name") {
+  const std::vector<Refusal> cases = {
+      {".type R = [x: number, next: R] n([1, [2, nil]]). n([]).", "records"},
+      {".type T = L {} | @[a] N { @![b] l: T, r: c.T } n($N($L(), $c.L())).", "algebraic data types"},
+      {"n(x) :- x = count : n(_) + sum y * 2 : { n(y); a(y) } - min (y) : n(y), 1 = mean y : n(y).", "aggregates"},
+      {"n(x) :- x = @@fold y : 0, { n(y) }, x = @@size : 0, n(_).", "user-defined aggregates"},
+      {".functor g(x: number, symbol): float stateful f(@g(1, \"a\")).", "user-defined functors"},
+      {".comp C<T, U> : D<T>, E { .override r .comp F {} .init i = F r(1). } .init c = C<A, B> c.type(1).",
+       "components"},
+      {".lattice A<> { Bottom -> 0, Lub -> @lub(_, _) } .decl r(x: A<>)", "lattices"},
+      {"n(x) <= n(y) :- x < y.", "subsumption"},
+      {"n(x) :- n(x), a(x). .plan 0: (2, 1), 1: ()", "'.plan'"},
+      {".decl r(x: A, y: A) choice-domain x, (x, y)", "'choice-domain'"},
+      {".decl r(x: A, y: A) eqrel", "'eqrel' relations"},
+      {".decl r() inline", "'inline' relations"},
+      {".decl r = debug_delta(n)", "'debug_delta'"},
+      {".limitsize n(n=1)", "'.limitsize'"},
+      {R"(.pragma "legacy" .pragma "key" "value")", "'.pragma'"},
+      {R"(.include "other.dl")", "'.include'"},
+      {".once", "'.once'"},
+      {"#define TWO \\\n  2 +\n", "directives of the C preprocessor"},
+      {"n(__LINE__).", "'__LINE__'"},
+      {"n($). n(autoinc()).", "the functor 'autoinc'"},
+      {"n(range(1, 9, 2)).", "the functor 'range'"},
+      {"a(as(1, A)).", "casts with 'as'"},
+      {R"(s(x) :- s(x), !match("a", x).)", "'match'"},
+      {R"(s(x) :- s(x), contains("a", x).)", "'contains'"},
+      {"s(x + x) :- s(x).", "'+' on symbols"},
+      {"s(x) :- s(x), s(y), x < y.", "comparing symbols by order"},
+  };
+  for (const auto& [source, construct] : cases) {
+    const Lines found = errors(source + kDeclarations);
+    CAPTURE(source, found);
+    CHECK((found.size() == 1 && found[0].ends_with(" not supported yet: " + construct)));
+  }
+}
+
+TEST_CASE("one run reports every error, with its line, a caret and notes") {
+  CHECK(rendered(".decl edge, path(x: number) .decl p, q, r()\r\n"
+                 "\tpath(x) :- /* \xC3\xA9 */ egde(x).\r\n"
+                 "path(nod) :- edge(node).\n"
+                 "p() :- !q(). q() :- r(). r() :- p().") ==
+        "p.dl:2:22: error: relation 'egde' is not declared\n"
+        "    2 | \tpath(x) :- /* \xC3\xA9 */ egde(x).\n"
+        "      | \t                   ^~~~\n"
+        "  note: did you mean 'edge'?\n"
+        "p.dl:3:6: error: variable 'nod' is not bound\n"
+        "    3 | path(nod) :- edge(node).\n"
+        "      |      ^~~\n"
+        "  note: did you mean 'node'?\n"
+        "p.dl:4:8: error: 'p' depends on its own negation: p -> !q -> r -> p\n"
+        "    4 | p() :- !q(). q() :- r(). r() :- p().\n"
+        "      |        ^~~~\n"
+        "  note: 'p' negates 'q' at p.dl:4:8\n"
+        "  note: 'q' reads 'r' at p.dl:4:21\n"
+        "  note: 'r' reads 'p' at p.dl:4:33\n");
+}
+
+TEST_CASE("notes help with a mistyped directive and a reserved word") {
+  CHECK(rendered(".ouptut r").ends_with("note: did you mean '.output'?\n"));
+  CHECK(rendered("n(count) :- n(1).").ends_with("note: 'count' is a reserved word, and cannot be a name\n"));
+}
+
+TEST_CASE("line markers lead back to the original file") {
+  CHECK(rendered("\n# 40 \"lib.dl\" 1\n\n  r().").starts_with("lib.dl:41:3: error"));
+  CHECK(rendered("#line 7 \"lib.dl\"\n.decl r(x:\n#line 20\nT)").starts_with("lib.dl:20:1: error"));
+}
+
+TEST_CASE("output stays short for a program that is wrong throughout") {
+  CHECK(errors(repeat("s(1). ", 5000) + kDeclarations).size() == 100);
+  CHECK(rendered(repeat("n(1). ", 5000) + "s(1). " + repeat("n(1). ", 5000) + kDeclarations).size() < 500);
+}
+
+TEST_CASE("a file that cannot be read is a diagnostic") {
+  CHECK(render(compile_file("no/such.dl").diagnostics.at(0)) ==
+        "no/such.dl: error: cannot read the program: No such file or directory\n");
+  CHECK(render(compile_file(".").diagnostics.at(0)) == ".: error: cannot read the program: Is a directory\n");
+}
+
+}  // namespace
+}  // namespace warplog::frontend
