@@ -14,7 +14,7 @@ using syntax::Expression;
 /// A minus sign is taken for a subtraction.
 Operator operator_of(const antlr4::Token* token) {
   using enum Operator;
-  static const std::unordered_map<std::size_t, Operator> kOperators = {
+  static const std::unordered_map<std::size_t, Operator> operators = {
       {Lexer::BNOT, BitNot},     {Lexer::LNOT, LogicalNot},
       {Lexer::PLUS, Add},        {Lexer::MINUS, Subtract},
       {Lexer::STAR, Multiply},   {Lexer::SLASH, Divide},
@@ -26,16 +26,16 @@ Operator operator_of(const antlr4::Token* token) {
       {Lexer::LXOR, LogicalXor}, {Lexer::MIN, Min},
       {Lexer::MAX, Max},
   };
-  return kOperators.at(token->getType());
+  return operators.at(token->getType());
 }
 
 Comparator comparator_of(const antlr4::Token* token) {
   using enum Comparator;
-  static const std::unordered_map<std::size_t, Comparator> kComparators = {
+  static const std::unordered_map<std::size_t, Comparator> comparators = {
       {Lexer::EQUAL, Equal},          {Lexer::NOT_EQUAL, NotEqual}, {Lexer::LESS, Less},
       {Lexer::LESS_EQUAL, LessEqual}, {Lexer::GREATER, Greater},    {Lexer::GREATER_EQUAL, GreaterEqual},
   };
-  return kComparators.at(token->getType());
+  return comparators.at(token->getType());
 }
 
 Expression::Form form_of(const Parser::PrimaryContext& context) {
