@@ -1,1 +1,4 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_library(gpu
+  SOURCES allocator.cpp backend.cpp check.cpp job_kernels.cu loop_kernels.cu queue.cpp resident_graph.cpp sort.cu
+  PUBLIC warplog_relational CUDA::cudart_static
+  PRIVATE fmt::fmt-header-only)

@@ -20,6 +20,8 @@ struct Tuning {
   std::uint32_t slice = 32;
 
   static constexpr std::uint64_t kDefaultInitialRows = 4096;
+
+  [[nodiscard]] bool trusts_estimates() const { return initial_rows >= kDefaultInitialRows; }
 };
 
 }  // namespace warplog::planner

@@ -1,1 +1,5 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_library(relational SOURCES pool.cpp PRIVATE fmt::fmt-header-only)
+# A multiplication fused with an addition rounds differently, and the back ends must agree to the last bit.
+target_compile_options(warplog_relational PUBLIC
+  $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+  $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false --expt-relaxed-constexpr>)

@@ -13,9 +13,6 @@
 #define WARPLOG_SHARED_COLD inline __attribute__((noinline))
 #endif
 
-/// Marks a lambda in shared code, whose call must cost nothing.
-#define WARPLOG_INLINE __attribute__((always_inline))
-
 namespace warplog::relational {
 
 using u8 = std::uint8_t;

@@ -1,1 +1,5 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_library(evaluation
+  SOURCES backends.cpp catalog.cpp evaluator.cpp index.cpp launcher.cpp relation.cpp sorted_rows.cpp storage.cpp
+          stratum_run.cpp
+  PUBLIC warplog_planner warplog_symbols
+  PRIVATE warplog_cpu $<TARGET_NAME_IF_EXISTS:warplog_gpu> fmt::fmt-header-only)

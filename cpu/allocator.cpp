@@ -1,0 +1,49 @@
+#include "cpu/allocator.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "relational/relation.hpp"
+
+namespace warplog::cpu {
+namespace {
+
+using relational::kCacheLine;
+using relational::u64;
+
+constexpr u64 kLeastMapping = u64{128} << 10;
+
+void* with_huge_pages(void* mapping, u64 bytes) {
+  if (mapping == MAP_FAILED) return nullptr;
+  // Sets are read at random, so small pages would miss the TLB on nearly every access. This is only advice.
+  madvise(mapping, bytes, MADV_HUGEPAGE);
+  return mapping;
+}
+
+}  // namespace
+
+void* HostAllocator::acquire(u64 bytes) {
+  if (bytes >= kLeastMapping)
+    return with_huge_pages(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes);
+  void* const block = std::aligned_alloc(kCacheLine, relational::divide_up(bytes, kCacheLine) * kCacheLine);
+  return block == nullptr ? nullptr : std::memset(block, 0, bytes);
+}
+
+void* HostAllocator::extend(void* block, u64 bytes, u64 new_bytes) {
+  return bytes < kLeastMapping ? nullptr : with_huge_pages(mremap(block, bytes, new_bytes, MREMAP_MAYMOVE), new_bytes);
+}
+
+void HostAllocator::release(void* block, u64 bytes) noexcept {
+  if (bytes < kLeastMapping) {
+    std::free(block);
+  } else {
+    munmap(block, bytes);
+  }
+}
+
+u64 physical_memory() { return static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE)); }
+
+}  // namespace warplog::cpu

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "relational/team.hpp"
+
+namespace warplog::cpu {
+
+using relational::u16;
+using relational::u32;
+using relational::u64;
+
+/// A team (see relational/team.hpp) of one thread, which loops over a list of the live lanes.
+class Lanes {
+ public:
+  static constexpr u32 kLanes = 256;
+  static constexpr bool kPrefetches = true;
+
+  template <class T>
+  using Local = std::array<T, kLanes>;
+
+  void begin(u32 count) {
+    count_ = count;
+    listed_ = false;
+  }
+
+  template <class F>
+  void each(F f) const {
+    each_ranked([&](u32 lane, u32) { f(lane); });
+  }
+
+  template <class F>
+  void each_ranked(F f) const {
+    const u32 count = count_;
+    if (listed_) {
+      for (u32 rank = 0; rank < count; ++rank) f(live_[rank], rank);
+    } else {
+      for (u32 lane = 0; lane < count; ++lane) f(lane, lane);
+    }
+  }
+
+  template <class F>
+  void keep(F passes) {
+    u32 kept = 0;
+    each([&](u32 lane) {
+      live_[kept] = static_cast<u16>(lane);
+      kept += passes(lane) ? 1 : 0;
+    });
+    listed_ = listed_ || kept < count_;
+    count_ = kept;
+  }
+
+  [[nodiscard]] u32 count() const { return count_; }
+  [[nodiscard]] bool any() const { return count_ > 0; }
+
+  template <class F>
+  u64 accumulate(u64* ends, F length) const {
+    u64 total = 0;
+    u32 filled = 0;
+    each([&](u32 lane) {
+      while (filled < lane) ends[filled++] = total;
+      total += length(lane);
+      ends[filled++] = total;
+    });
+    std::fill(ends + filled, ends + kLanes, total);
+    return total;
+  }
+
+  /// Marks where each run starts and carries the marks forward, as a loop over each run would mispredict its end.
+  void spread(const u64* ends, u64 at, u32 count, Local<u32>& from) {
+    begin(count);
+    auto run = static_cast<u32>(std::upper_bound(ends, ends + kLanes, at) - ends);
+    if (ends[run] >= at + count) {
+      std::fill_n(from.begin(), count, run);
+      return;
+    }
+    std::fill_n(from.begin(), count, 0);
+    for (from[0] = run; ends[run] < at + count; ++run) from[ends[run] - at] = run + 1;
+    u32 latest = 0;
+    for (u32 lane = 0; lane < count; ++lane) from[lane] = latest = std::max(latest, from[lane]);
+  }
+
+  template <class F>
+  void stride(u32 count, F f) const {
+    for (u32 at = 0; at < count; ++at) f(at);
+  }
+
+  template <class F>
+  void alone(F f) const {
+    f();
+  }
+
+  template <class F>
+  u64 once(F f) const {
+    return static_cast<u64>(f());
+  }
+
+  void sync() const {}
+
+ private:
+  u32 count_ = 0;
+  bool listed_ = false;  ///< Otherwise the live lanes are the first `count_`.
+  std::array<u16, kLanes> live_;
+};
+
+}  // namespace warplog::cpu

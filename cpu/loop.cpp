@@ -1,0 +1,61 @@
+#include "cpu/loop.hpp"
+
+#include <array>
+
+#include "cpu/lanes.hpp"
+#include "cpu/parallel.hpp"
+#include "relational/advance.hpp"
+#include "relational/extend_index.hpp"
+#include "relational/worker.hpp"
+
+namespace warplog::cpu {
+namespace {
+
+using relational::IndexStage;
+using relational::Loop;
+
+struct CrewOfOne {
+  template <class F>
+  void each(u64 count, F f) const {
+    for (u32 at = 0; at < count; ++at) f(at);
+  }
+
+  template <class F>
+  void alone(F f) const {
+    f();
+  }
+};
+
+template <IndexStage Stage>
+[[gnu::flatten]] void extend_index(const Loop& loop, u64 ticket) {
+  std::array<u64, relational::IndexExtender<Lanes>::kFrameSize> frame;
+  relational::IndexExtender<Lanes>(loop, ticket, frame.data()).run<Stage>();
+}
+
+template <IndexStage Stage>
+void extend_indexes(const Loop& loop) {
+  in_parallel(loop.control->indexes.tickets(), loop.workers, [&](u64 ticket) { extend_index<Stage>(loop, ticket); });
+}
+
+[[gnu::flatten]] void work(const Loop& loop, u64 number) {
+  relational::Worker<Lanes>(loop, loop.frames + number * loop.frame.size()).run(static_cast<u32>(number));
+}
+
+void run_pass(const Loop& loop) {
+  const relational::Pass& pass = loop.control->pass;
+  const u64 needed = relational::lesser<u64>(loop.workers, pass.tickets - pass.next_ticket);
+  in_parallel(needed, loop.workers, [&](u64 number) { work(loop, number); });
+}
+
+}  // namespace
+
+void run_loop(const Loop& loop) {
+  for (bool going = relational::prepare(CrewOfOne{}, loop); going; going = relational::advance(CrewOfOne{}, loop)) {
+    extend_indexes<IndexStage::Count>(loop);
+    extend_indexes<IndexStage::Place>(loop);
+    extend_indexes<IndexStage::Scatter>(loop);
+    run_pass(loop);
+  }
+}
+
+}  // namespace warplog::cpu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "relational/loop.hpp"
+
+namespace warplog::cpu {
+
+/// Takes turns of the loop, with a thread for each of its workers, until its receipt is written.
+void run_loop(const relational::Loop& loop);
+
+}  // namespace warplog::cpu

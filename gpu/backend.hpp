@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "relational/backend.hpp"
+
+namespace warplog::gpu {
+
+enum class Driving : std::uint8_t {
+  Resident,  ///< The device turns the loop.
+  FromHost,  ///< The host launches the same kernels, for profilers that cannot see into a conditional graph.
+};
+
+/// Opens the first visible device. Throws DeviceUnavailable.
+std::unique_ptr<relational::Backend> open(Driving driving);
+
+}  // namespace warplog::gpu

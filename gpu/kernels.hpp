@@ -1,0 +1,45 @@
+// The device's kernels, as the host sees them.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <compare>
+#include <optional>
+
+#include "gpu/queue.hpp"
+#include "relational/jobs.hpp"
+#include "relational/loop.hpp"
+
+namespace warplog::gpu {
+
+constexpr u32 kWarpSize = 32;
+
+/// All that a loop's graph depends on. The rest is data, so one graph serves every stratum of its shape.
+struct LoopShape {
+  u32 multiprocessors = 0;
+  u32 blocks = 0;
+  u32 shared_frame_size = 0;  ///< 0 if the frames are too large for shared memory.
+  bool has_indexes = false;
+
+  [[nodiscard]] u32 workers() const;
+  auto operator<=>(const LoopShape&) const = default;
+};
+
+/// The WHILE node that the kernels steer. Without one, the host reads the receipt after each turn.
+using LoopCondition = std::optional<cudaGraphConditionalHandle>;
+
+void preload_loop_kernels();
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame);
+void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, LoopCondition condition);
+void enqueue_turn(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
+                  LoopCondition condition);
+
+void preload_job_kernels();
+void enqueue_job(const EnqueueToken& token, const relational::Job& job, u32 multiprocessors);
+
+u64 sort_scratch_bytes(u64 rows);
+/// The token's scratch must have `sort_scratch_bytes`.
+void enqueue_sort(const EnqueueToken& token, relational::VectorView<relational::RowRef> list,
+                  const relational::RowOrder& order);
+
+}  // namespace warplog::gpu

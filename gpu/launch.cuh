@@ -1,0 +1,31 @@
+#pragma once
+
+#include "gpu/check.hpp"
+#include "gpu/queue.hpp"
+
+namespace warplog::gpu {
+
+struct Grid {
+  u32 blocks;
+  u32 threads;
+  u32 shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(const EnqueueToken& token, void (*kernel)(Parameters...), Grid grid, const Arguments&... arguments) {
+  cudaLaunchConfig_t configuration{};
+  configuration.gridDim = grid.blocks;
+  configuration.blockDim = grid.threads;
+  configuration.dynamicSmemBytes = grid.shared_bytes;
+  configuration.stream = token.stream();
+  check(cudaLaunchKernelEx(&configuration, kernel, arguments...), "launching a kernel");
+}
+
+/// CUDA loads a kernel at its first use. Asking about it moves that cost to where the device is opened.
+template <class... Kernels>
+void preload(Kernels*... kernels) {
+  cudaFuncAttributes attributes{};
+  (check(cudaFuncGetAttributes(&attributes, kernels), "loading its kernels"), ...);
+}
+
+}  // namespace warplog::gpu

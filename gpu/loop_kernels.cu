@@ -1,0 +1,119 @@
+// The kernels of a loop. Each only places shared code on the hardware.
+#include "gpu/kernels.hpp"
+#include "gpu/launch.cuh"
+#include "gpu/warp.cuh"
+#include "relational/advance.hpp"
+#include "relational/extend_index.hpp"
+#include "relational/worker.hpp"
+
+namespace warplog::gpu {
+namespace {
+
+using relational::IndexStage;
+using relational::Loop;
+using relational::Value;
+
+constexpr u32 kWarpsPerBlock = 4;
+constexpr u32 kThreadsPerBlock = kWarpsPerBlock * Warp::kLanes;
+constexpr u32 kBlocksPerMultiprocessor = 8;
+constexpr u32 kCrewSize = 512;
+
+/// What every architecture gives a block without being asked, less the loop's copy.
+constexpr u32 kMostSharedBytes = 47 << 10;
+
+struct BlockCrew {
+  template <class F>
+  __device__ void each(u64 count, F f) const {
+    __syncthreads();
+    for (u32 at = threadIdx.x; at < count; at += blockDim.x) f(at);
+    __syncthreads();
+  }
+
+  template <class F>
+  __device__ void alone(F f) const {
+    each(1, [&](u32) { f(); });
+  }
+};
+
+/// A copy that no store to a relation can alias, and that needs no trip to the cache.
+__device__ const Loop& nearby(const Loop* loop) {
+  static_assert(sizeof(Loop) % sizeof(u64) == 0 && sizeof(Loop) / sizeof(u64) <= kThreadsPerBlock);
+  __shared__ u64 copy[sizeof(Loop) / sizeof(u64)];
+  if (threadIdx.x < sizeof(Loop) / sizeof(u64))
+    memcpy(&copy[threadIdx.x], reinterpret_cast<const u64*>(loop) + threadIdx.x, sizeof(u64));
+  __syncthreads();
+  return *reinterpret_cast<const Loop*>(copy);
+}
+
+template <bool Starts, bool Resident>
+__global__ void __launch_bounds__(kCrewSize) steer(const Loop* far, cudaGraphConditionalHandle condition) {
+  const Loop& loop = nearby(far);
+  const bool going = Starts ? relational::prepare(BlockCrew{}, loop) : relational::advance(BlockCrew{}, loop);
+  if (Resident && threadIdx.x == 0) cudaGraphSetConditional(condition, going ? 1 : 0);
+}
+
+template <IndexStage Stage>
+__global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) extend_indexes(const Loop* loop) {
+  using Extender = relational::IndexExtender<Warp>;
+  __shared__ u64 frames[kWarpsPerBlock][Extender::kFrameSize];
+  const u64 tickets = loop->control->indexes.tickets();
+  for (u64 ticket = warp_in_grid(); ticket < tickets; ticket += warps_in_grid())
+    Extender(*loop, ticket, frames[warp_in_block()]).run<Stage>();
+}
+
+template <bool SharedFrames>
+__global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) run_pass(const Loop* far) {
+  extern __shared__ Value shared_frames[];
+  const Loop& loop = nearby(far);
+  Value* const frame = SharedFrames ? shared_frames + warp_in_block() * loop.frame.size()
+                                    : loop.frames + u64{warp_in_grid()} * loop.frame.size();
+  relational::Worker<Warp>(loop, frame).run(warp_in_grid());
+}
+
+auto* pass_kernel(const LoopShape& shape) { return shape.shared_frame_size > 0 ? run_pass<true> : run_pass<false>; }
+u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
+
+template <bool Starts>
+void enqueue_steer(const EnqueueToken& token, const Loop* loop, LoopCondition condition) {
+  launch(token, condition ? steer<Starts, true> : steer<Starts, false>, {1, kCrewSize}, loop, condition.value_or(0));
+}
+
+}  // namespace
+
+u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
+
+void preload_loop_kernels() {
+  preload(steer<true, true>, steer<false, true>, extend_indexes<IndexStage::Count>, extend_indexes<IndexStage::Place>,
+          extend_indexes<IndexStage::Scatter>, run_pass<true>);
+}
+
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame) {
+  // Rounding makes strata share graphs.
+  constexpr u32 kFrameStep = 256;
+  const auto rounded = static_cast<u32>(relational::divide_up(frame.size(), kFrameStep) * kFrameStep);
+  LoopShape shape{.multiprocessors = multiprocessors};
+  if (rounded <= kMostSharedBytes / shared_bytes(1)) shape.shared_frame_size = rounded;
+  int resident_blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, pass_kernel(shape), kThreadsPerBlock,
+                                                      shared_bytes(shape.shared_frame_size)),
+        "sizing a kernel");
+  shape.blocks = multiprocessors * static_cast<u32>(resident_blocks);
+  return shape;
+}
+
+void enqueue_prepare(const EnqueueToken& token, const Loop* loop, LoopCondition condition) {
+  enqueue_steer<true>(token, loop, condition);
+}
+
+void enqueue_turn(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, LoopCondition condition) {
+  if (shape.has_indexes) {
+    const Grid grid{shape.multiprocessors * kBlocksPerMultiprocessor, kThreadsPerBlock};
+    launch(token, extend_indexes<IndexStage::Count>, grid, loop);
+    launch(token, extend_indexes<IndexStage::Place>, grid, loop);
+    launch(token, extend_indexes<IndexStage::Scatter>, grid, loop);
+  }
+  launch(token, pass_kernel(shape), {shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)}, loop);
+  enqueue_steer<false>(token, loop, condition);
+}
+
+}  // namespace warplog::gpu

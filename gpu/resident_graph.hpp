@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gpu/check.hpp"
+#include "gpu/kernels.hpp"
+#include "gpu/queue.hpp"
+
+namespace warplog::gpu {
+
+/// `prepare; WHILE { one turn }`, where the last kernel of each turn decides whether there is another.
+class ResidentGraph {
+ public:
+  /// The graph runs whichever loop of this shape stands at `loop`, in device memory, when it is launched.
+  ResidentGraph(Queue& queue, const relational::Loop* loop, const LoopShape& shape);
+
+  void launch(const EnqueueToken& token) const;
+
+ private:
+  Owned<cudaGraph_t, cudaGraphDestroy> graph_;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
+};
+
+}  // namespace warplog::gpu

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "relational/team.hpp"
+
+namespace warplog::gpu {
+
+using relational::u32;
+using relational::u64;
+
+/// A team (see relational/team.hpp) of 32 threads, each of which is one lane.
+class Warp {
+ public:
+  static constexpr u32 kLanes = 32;
+  static constexpr bool kPrefetches = false;
+
+  template <class T>
+  class Local {
+   public:
+    __device__ T& operator[](u32 /*lane*/) { return value_; }
+
+   private:
+    T value_{};
+  };
+
+  __device__ void begin(u32 count) { live_ = lane() < count; }
+
+  template <class F>
+  __device__ __forceinline__ void each(F f) const {
+    if (live_) f(lane());
+  }
+
+  template <class F>
+  __device__ __forceinline__ void each_ranked(F f) const {
+    const u32 before = __ballot_sync(kAll, live_) & ((1U << lane()) - 1);
+    if (live_) f(lane(), static_cast<u32>(__popc(before)));
+  }
+
+  template <class F>
+  __device__ __forceinline__ void keep(F passes) {
+    live_ = live_ && passes(lane());
+  }
+
+  [[nodiscard]] __device__ u32 count() const { return __popc(__ballot_sync(kAll, live_)); }
+  [[nodiscard]] __device__ bool any() const { return __any_sync(kAll, live_) != 0; }
+
+  template <class F>
+  __device__ __forceinline__ u64 accumulate(u64* ends, F length) const {
+    u64 sum = live_ ? length(lane()) : 0;
+    for (u32 distance = 1; distance < kLanes; distance *= 2) {
+      const u64 below = __shfl_up_sync(kAll, sum, distance);
+      if (lane() >= distance) sum += below;
+    }
+    ends[lane()] = sum;
+    return __shfl_sync(kAll, sum, kLanes - 1);
+  }
+
+  __device__ void spread(const u64* ends, u64 at, u32 count, Local<u32>& from) {
+    begin(count);
+    const u64 end = ends[lane()];
+    const u32 end_in_batch = end <= at ? 0 : static_cast<u32>(relational::lesser<u64>(end - at, kLanes));
+    u32 run = 0;
+    for (u32 half = kLanes / 2; half > 0; half /= 2)
+      if (__shfl_sync(kAll, end_in_batch, run + half - 1) <= lane()) run += half;
+    from[lane()] = run;
+  }
+
+  template <class F>
+  __device__ __forceinline__ void stride(u32 count, F f) const {
+    for (u32 at = lane(); at < count; at += kLanes) f(at);
+  }
+
+  template <class F>
+  __device__ __forceinline__ void alone(F f) const {
+    if (lane() == 0) f();
+  }
+
+  template <class F>
+  __device__ __forceinline__ u64 once(F f) const {
+    return __shfl_sync(kAll, lane() == 0 ? static_cast<u64>(f()) : 0, 0);
+  }
+
+  __device__ void sync() const { __syncwarp(); }
+
+ private:
+  static constexpr u32 kAll = ~0U;
+  __device__ static u32 lane() { return threadIdx.x % kLanes; }
+
+  bool live_ = false;
+};
+
+__device__ inline u32 warp_in_block() { return threadIdx.x / Warp::kLanes; }
+__device__ inline u32 warps_in_grid() { return gridDim.x * (blockDim.x / Warp::kLanes); }
+
+/// Neighbouring numbers go to different blocks, so that a little work still spreads over the multiprocessors.
+__device__ inline u32 warp_in_grid() { return warp_in_block() * gridDim.x + blockIdx.x; }
+
+}  // namespace warplog::gpu

@@ -1,0 +1,113 @@
+#include "planner/join_order.hpp"
+
+#include <algorithm>
+
+#include "planner/estimate.hpp"
+
+namespace warplog::planner {
+namespace {
+
+/// In units of one binding passing one step.
+constexpr double kCostOfIndexingRow = 4;
+constexpr double kCostOfListingKey = 1;
+
+/// Changing the order wastes the round under way.
+constexpr double kIncumbentsAdvantage = 2;
+
+struct Prefix {
+  Estimate estimate;
+  JoinOrder order;
+  std::vector<bool> placed;
+  double cost = 0;
+
+  /// Every binding has at least one more step ahead of it.
+  [[nodiscard]] double outlook() const { return cost + estimate.rows(); }
+};
+
+/// A beam search over prefixes, which is exhaustive for short bodies.
+class OrderSearch {
+ public:
+  OrderSearch(const Variant& variant, const Stratum& stratum, Statistics& statistics, const std::set<IndexKey>& planned)
+      : variant_(variant),
+        atoms_(variant.rule->body.atoms),
+        stratum_(stratum),
+        statistics_(statistics),
+        planned_(planned) {}
+
+  [[nodiscard]] Prefix best() const {
+    std::vector<Prefix> beam{variant_.delta ? extended(empty(), *variant_.delta) : empty()};
+    while (beam.front().order.size() < atoms_.size()) beam = next_beam(beam);
+    return beam.front();
+  }
+
+  [[nodiscard]] double cost_of(const JoinOrder& order) const {
+    Prefix prefix = empty();
+    for (const u32 atom : order) prefix = extended(std::move(prefix), atom);
+    return prefix.cost;
+  }
+
+ private:
+  [[nodiscard]] Prefix empty() const {
+    return {Estimate(*variant_.rule, stratum_, statistics_), {}, std::vector<bool>(atoms_.size())};
+  }
+
+  [[nodiscard]] Prefix extended(Prefix prefix, u32 number) const {
+    const Atom& atom = atoms_[number];
+    const auto rows = static_cast<double>(statistics_.rows(atom.relation));
+    const Bindings& bindings = prefix.estimate.bindings();
+    if (prefix.order.empty()) {
+      prefix.cost += rows;
+    } else {
+      prefix.cost += prefix.estimate.rows();
+      const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
+      if (index && !planned_.contains(*index) && !statistics_.has_index(*index))
+        prefix.cost += rows * (index->has_runs ? kCostOfIndexingRow : kCostOfListingKey);
+    }
+    prefix.estimate.join(atom);
+    prefix.cost += prefix.estimate.rows();
+    prefix.estimate.settle([](const auto& /*condition*/) {});
+    prefix.order.push_back(number);
+    prefix.placed[number] = true;
+    return prefix;
+  }
+
+  [[nodiscard]] std::vector<Prefix> next_beam(const std::vector<Prefix>& beam) const {
+    std::vector<Prefix> candidates;
+    for (const Prefix& prefix : beam)
+      for (u32 atom = 0; atom < atoms_.size(); ++atom)
+        if (!prefix.placed[atom]) candidates.push_back(extended(prefix, atom));
+    std::ranges::stable_sort(candidates, {}, &Prefix::outlook);
+
+    // The search takes width × atoms² steps, which must stay small for a long body.
+    const std::size_t width = std::clamp<std::size_t>(600 / (atoms_.size() * atoms_.size()), 1, 12);
+    std::vector<Prefix> kept;
+    for (Prefix& candidate : candidates)
+      if (kept.size() < width && std::ranges::count(kept, candidate.placed, &Prefix::placed) == 0)
+        kept.push_back(std::move(candidate));
+    return kept;
+  }
+
+  const Variant& variant_;
+  const std::vector<Atom>& atoms_;
+  const Stratum& stratum_;
+  Statistics& statistics_;
+  const std::set<IndexKey>& planned_;
+};
+
+}  // namespace
+
+std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum) {
+  // The set of a growing relation already has the rows of the round under way, which no rule may see.
+  if (known == all_columns(atom.terms.size()) && !stratum.derives(atom.relation)) return std::nullopt;
+  return IndexKey{atom.relation, known, binds};
+}
+
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent) {
+  const OrderSearch search(variant, stratum, statistics, planned);
+  Prefix best = search.best();
+  if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost) return *incumbent;
+  return std::move(best.order);
+}
+
+}  // namespace warplog::planner

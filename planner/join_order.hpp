@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "planner/statistics.hpp"
+#include "planner/strata.hpp"
+
+namespace warplog::planner {
+
+/// A rule, or one of its semi-naive variants: the one that starts from the delta of atom number `delta`.
+struct Variant {
+  const Rule* rule = nullptr;
+  std::optional<u32> delta;
+};
+
+/// The numbers of a rule's atoms. The first is scanned, and the others are looked up.
+using JoinOrder = std::vector<u32>;
+
+/// The index for looking up these columns of the atom. None if the relation's own set serves.
+std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum);
+
+/// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better.
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent);
+
+}  // namespace warplog::planner

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/pipeline.hpp"
+#include "planner/strata.hpp"
+
+namespace warplog::planner {
+
+struct DuplicateFilter {
+  std::vector<Range> ranges;
+  double keys = 0;  ///< At most this many are expected.
+};
+
+/// What workers interpret. Steps name relations and indexes by their places in these lists.
+struct Tables {
+  std::vector<RelationId> relations;
+  std::vector<IndexKey> indexes;
+  std::vector<u32> rules;
+  std::vector<relational::Step> steps;
+  std::vector<relational::Slot> operands;
+  std::vector<relational::Move> moves;
+  u32 levels = 0;
+  u32 slots = 0;
+
+  bool operator==(const Tables&) const = default;
+};
+
+struct Plan {
+  std::vector<Pipeline> pipelines;  ///< One for each of `tables.rules`.
+  std::vector<DuplicateFilter> filters;
+  Tables tables;
+
+  /// Whether other statistics could lead to another plan.
+  [[nodiscard]] bool has_choices() const;
+  [[nodiscard]] bool orders_symbols() const;
+};
+
+/// A rule that reads an empty relation of an earlier stratum is left out of either.
+Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning);
+Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
+
+}  // namespace warplog::planner

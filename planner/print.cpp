@@ -1,0 +1,114 @@
+#include "planner/print.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "frontend/print.hpp"
+#include "planner/operators.hpp"
+
+namespace warplog::planner {
+namespace {
+
+using relational::StepKind;
+
+class PipelinePrinter {
+ public:
+  PipelinePrinter(const Pipeline& pipeline, const Schedule& schedule, const SymbolText& symbol_text)
+      : rule_(*pipeline.variant.rule), schedule_(schedule), symbol_text_(symbol_text) {}
+
+  [[nodiscard]] std::string stage(const Stage& stage) const {
+    constexpr std::array kVersions{"", "delta ", "old "};
+    constexpr std::array kTests{"=", "!=", "<", "<="};
+    const relational::Step& step = stage.step;
+    const char* version = kVersions[static_cast<std::size_t>(step.version)];
+    const std::vector<std::string> inputs = terms(stage.inputs);
+    switch (step.kind) {
+      case StepKind::Scan:
+        return stage.relation == relational::kNoRelation ? "once" : fmt::format("scan {}{}", version, atom(stage));
+      case StepKind::Expand:
+        return fmt::format("expand {}{} by ({})", version, atom(stage), fmt::join(inputs, ", "));
+      case StepKind::Probe:
+        return fmt::format("probe {}{}", step.negated ? "!" : "", atom(stage));
+      case StepKind::Constant:
+        return fmt::format("let {} = {}", variable(stage.outputs[0].variable), inputs[0]);
+      case StepKind::Compute:
+        return fmt::format("let {} = {}({})", variable(stage.outputs[0].variable),
+                           frontend::spelling(operator_of(step.operation)), fmt::join(inputs, ", "));
+      case StepKind::Filter:
+        return fmt::format("filter {} {} {}", inputs[0], kTests[static_cast<std::size_t>(step.test)], inputs[1]);
+      case StepKind::Distinct:
+        return fmt::format("distinct ({})", fmt::join(inputs, ", "));
+      case StepKind::Emit:
+        return fmt::format("emit {}({})", schedule_.relations[stage.relation].name, fmt::join(inputs, ", "));
+      default:
+        return "raise division by zero";
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string variable(VariableId id) const {
+    return id < rule_.variables.size() ? rule_.variables[id].name : fmt::format("${}", id - rule_.variables.size());
+  }
+
+  [[nodiscard]] std::string term(const Term& term) const {
+    if (term.is_variable()) return variable(term.variable());
+    if (term.kind == Kind::Symbol) return fmt::format("{:?}", symbol_text_(term.value));
+    if (term.kind == Kind::Float) return fmt::to_string(relational::same_bits<double>(term.value));
+    return term.kind == Kind::Unsigned ? fmt::to_string(static_cast<u64>(term.value)) : fmt::to_string(term.value);
+  }
+
+  [[nodiscard]] std::vector<std::string> terms(const std::vector<Term>& list) const {
+    std::vector<std::string> texts;
+    texts.reserve(list.size());
+    for (const Term& each : list) texts.push_back(term(each));
+    return texts;
+  }
+
+  [[nodiscard]] std::string atom(const Stage& stage) const {
+    const Signature& relation = schedule_.relations[stage.relation];
+    std::vector<std::string> columns(relation.columns.size(), "_");
+    auto input = stage.inputs.begin();
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      if ((stage.key & column_bit(column)) != 0) columns[column] = term(*input++);
+    for (const Output& output : stage.outputs) columns[output.column] = variable(output.variable);
+    return fmt::format("{}({})", relation.name, fmt::join(columns, ", "));
+  }
+
+  const Rule& rule_;
+  const Schedule& schedule_;
+  const SymbolText& symbol_text_;
+};
+
+}  // namespace
+
+std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolText& symbol_text) {
+  std::string text;
+  for (const Pipeline& pipeline : plan.pipelines) {
+    const frontend::Position& position = pipeline.variant.rule->position;
+    text += fmt::format("  {}:{}\n", position.file, position.line);
+    const PipelinePrinter printer(pipeline, schedule, symbol_text);
+    for (const Stage& stage : pipeline.stages) {
+      const bool joins = stage.relation != relational::kNoRelation && stage.step.kind != StepKind::Emit;
+      text += fmt::format("    {}{}\n", printer.stage(stage), joins ? fmt::format("  ~{:.2g}", stage.rows) : "");
+    }
+  }
+  return text;
+}
+
+std::string_view to_string(relational::TableKind kind, TableUse use) {
+  constexpr std::array kNames{"bitmap", "packed hash", "row hash", "cache"};
+  if (kind == relational::TableKind::Dense && use == TableUse::Directory) return "array";
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::string to_string(const IndexKey& key, const Schedule& schedule) {
+  const Signature& relation = schedule.relations[key.relation];
+  std::vector<std::string_view> columns;
+  for (std::size_t column = 0; column < relation.columns.size(); ++column)
+    columns.emplace_back((key.columns & column_bit(column)) != 0 ? "key" : key.has_runs ? "value" : "_");
+  return fmt::format("{}({})", relation.name, fmt::join(columns, ", "));
+}
+
+}  // namespace warplog::planner

@@ -1,0 +1,24 @@
+// Plans and layouts as text.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "planner/layout.hpp"
+#include "planner/plan.hpp"
+
+namespace warplog::planner {
+
+using SymbolText = std::function<std::string_view(Value)>;
+
+/// Each pipeline under its rule's position, a stage to a line.
+std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolText& symbol_text);
+
+/// Such as `bitmap` or `packed hash`.
+std::string_view to_string(relational::TableKind kind, TableUse use);
+
+/// Such as `edge(key, value)`.
+std::string to_string(const IndexKey& key, const Schedule& schedule);
+
+}  // namespace warplog::planner

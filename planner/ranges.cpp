@@ -1,0 +1,86 @@
+#include "planner/ranges.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "planner/bindings.hpp"
+
+namespace warplog::planner {
+namespace {
+
+constexpr Range kSmallNumbers{0, 255};
+
+Range range_of(const Term& term, const std::vector<Range>& variables) {
+  return term.is_constant() ? Range{term.value, term.value} : variables[term.variable()];
+}
+
+}  // namespace
+
+std::vector<Range> variable_ranges(const Rule& rule,
+                                   const std::function<const std::vector<Range>&(RelationId)>& ranges_of) {
+  std::vector<Range> ranges(rule.variables.size(), Range::all());
+  Bindings bindings(rule);
+  for (const Atom& atom : rule.body.atoms) {
+    const std::vector<Range>& columns = ranges_of(atom.relation);
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      if (const Term& term = atom.terms[column]; term.is_variable())
+        ranges[term.variable()] = ranges[term.variable()].overlap(columns[column]);
+    bindings.bind(atom.terms);
+  }
+  bindings.settle(Overloaded{[&](const Comparison& comparison) {
+                               if (!bindings.has(comparison.left))
+                                 ranges[comparison.left.variable()] = range_of(comparison.right, ranges);
+                               if (!bindings.has(comparison.right))
+                                 ranges[comparison.right.variable()] = range_of(comparison.left, ranges);
+                             },
+                             [&](const Computation& computation) {
+                               if (bindings.has(computation.result) || computation.kind == Kind::Float) return;
+                               Range guess = computation.kind == Kind::Symbol ? Range{} : kSmallNumbers;
+                               for (const Term& argument : computation.arguments)
+                                 guess = guess.hull(range_of(argument, ranges));
+                               ranges[computation.result] = guess;
+                             },
+                             [](const Atom& /*negation*/) {}});
+  return ranges;
+}
+
+RangesOfRelations infer_ranges(const Stratum& stratum, RangesOfRelations at_least, Statistics& statistics) {
+  RangesOfRelations inferred = std::move(at_least);
+  const auto ranges_of = [&](RelationId relation) -> const std::vector<Range>& {
+    return stratum.derives(relation) ? inferred.at(relation) : statistics.ranges(relation);
+  };
+
+  std::set<const Rule*> pending;
+  std::map<RelationId, std::vector<const Rule*>> readers;
+  for (const auto* rules : {&stratum.seed_rules, &stratum.loop_rules})
+    for (const Rule& rule : *rules) {
+      if (!stratum.can_fire(rule, statistics) || !stratum.derives(rule.head.relation)) continue;
+      pending.insert(&rule);
+      for (const Atom& atom : rule.body.atoms) readers[atom.relation].push_back(&rule);
+    }
+
+  while (!pending.empty()) {
+    const Rule& rule = *pending.extract(pending.begin()).value();
+    const std::vector<Range> variables = variable_ranges(rule, ranges_of);
+    std::vector<Range>& columns = inferred.at(rule.head.relation);
+    const std::vector<Range> before = columns;
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      columns[column] = columns[column].hull(range_of(rule.head.terms[column], variables));
+    if (columns != before) pending.insert(readers[rule.head.relation].begin(), readers[rule.head.relation].end());
+  }
+  return inferred;
+}
+
+Range widen(Range present, Range wanted) {
+  Range both = present.hull(wanted);
+  // Each widening costs a launch and a new layout, so a value that keeps growing gains five bits at a time.
+  constexpr u64 kHeadroom = 31;
+  const u64 spare = both.span() > ~u64{0} / kHeadroom ? ~u64{0} : both.span() * kHeadroom;
+  if (both.low < present.low)
+    both.low = static_cast<Value>(static_cast<u64>(both.low) - std::min(spare, Range{INT64_MIN, both.low}.span()));
+  if (both.high > present.high)
+    both.high = static_cast<Value>(static_cast<u64>(both.high) + std::min(spare, Range{both.high, INT64_MAX}.span()));
+  return both;
+}
+
+}  // namespace warplog::planner

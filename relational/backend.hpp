@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "relational/jobs.hpp"
+#include "relational/loop.hpp"
+#include "relational/pool.hpp"
+
+namespace warplog::relational {
+
+/// How a back end will run workers with frames of a given size.
+struct Staffing {
+  u32 workers = 0;
+  bool needs_frames = false;  ///< Whether `Loop::frames` must be supplied.
+};
+
+/// Memory, and the means to run shared code on it. Work takes effect in the order of the calls, though only
+/// `download` waits for it. One thread at a time may call.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  virtual Pool& pool() = 0;
+  virtual Buffer allocate_zeroed(u64 bytes) = 0;
+
+  /// The host's memory may be reused as soon as the call returns.
+  virtual void upload(void* to, const void* from, u64 bytes) = 0;
+  virtual void download(void* to, const void* from, u64 bytes) = 0;
+  virtual void copy(void* to, const void* from, u64 bytes) = 0;
+
+  virtual void run(const Job& job) = 0;
+  virtual void sort(VectorView<RowRef> list, const RowOrder& order) = 0;
+
+  [[nodiscard]] virtual u32 lanes() const = 0;
+  virtual Staffing staff(const FrameShape& frame) = 0;
+  /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.
+  virtual void launch(const Loop& loop, std::span<const void* const> buffers) = 0;
+};
+
+}  // namespace warplog::relational

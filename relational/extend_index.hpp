@@ -1,0 +1,180 @@
+// Brings an index up to date without sorting, in three stages with a barrier after each: count the new rows of each
+// key, move the runs that lack room for theirs, and scatter the rows into the runs.
+#pragma once
+
+#include "relational/loop.hpp"
+
+namespace warplog::relational {
+
+enum class IndexStage : u8 { Count, Place, Scatter };
+
+/// One team's part in one stage.
+template <class Team>
+class IndexExtender {
+ public:
+  /// `frame` is private memory for `kFrameSize` values.
+  static constexpr u32 kFrameSize = 3 * Team::kLanes;
+
+  WARPLOG_SHARED IndexExtender(const Loop& loop, u64 ticket, u64* frame)
+      : IndexExtender(loop, loop.control->indexes.owner(loop.index_agenda, ticket), ticket, frame) {}
+
+  template <IndexStage Stage>
+  WARPLOG_SHARED void run() {
+    const IndexCursor& cursor = index_.cursor;
+    if constexpr (Stage == IndexStage::Count) {
+      if (cursor.counted < relation_.end) in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { count(first); });
+    } else if (index_.buckets == nullptr || cursor.keys_full != 0) {
+      return;
+    } else if constexpr (Stage == IndexStage::Place) {
+      // Every ticket takes every n-th bucket, as there may be far fewer buckets than rows.
+      const u64 tickets = divide_up(relation_.end - cursor.rows, index_grain(loop_));
+      const u64 mine = part_ < cursor.touched ? divide_up(cursor.touched - part_, tickets) : 0;
+      in_batches(team_, 0, mine, [&](u64 first) { place(index_.touched + part_ + first * tickets, tickets); });
+    } else if (cursor.entries_full == 0) {
+      in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { scatter(first); });
+    }
+  }
+
+ private:
+  WARPLOG_SHARED IndexExtender(const Loop& loop, Assignment assignment, u64 ticket, u64* frame)
+      : loop_(loop),
+        number_(static_cast<u32>(assignment.subject)),
+        index_(loop.indexes[number_]),
+        relation_(loop.relations[index_.relation].cursor),
+        part_(ticket - assignment.first_ticket),
+        frame_(frame) {
+    rows_.begin = index_.cursor.rows + part_ * index_grain(loop);
+    rows_.end = lesser(rows_.begin + index_grain(loop), relation_.end);
+  }
+
+  WARPLOG_SHARED void stall(u32& reason) const {
+    atomic::store(reason, 1U);
+    atomic::store(loop_.control->stalled, 1U);
+    loop_.control->convergence.stop(Status::IndexFull, number_);
+  }
+
+  WARPLOG_SHARED void count(u64 first) {
+    const Table keys = index_.keys;
+    const auto key = key_of_rows(keys, first);
+    Local<Team, u64> slots;
+    encode(team_, keys, key, slots);
+    if (keys.kind != TableKind::Dense) {
+      if (!add_hashed_keys(keys, first, slots)) return;
+    } else if (index_.buckets == nullptr) {
+      team_.each([&](u32 lane) { set_bit(keys, slots[lane]); });
+    }
+    if (index_.buckets == nullptr) return;
+    team_.keep([&](u32 lane) {
+      const u32 before = atomic::add(index_.buckets[slots[lane]].incoming, 1U);
+      if (before >= kMaxRun) stall(index_.cursor.run_too_long);
+      return before == 0;
+    });
+    take_numbers(team_, index_.cursor.touched, [&](u32 lane, u64 place) { index_.touched[place] = slots[lane]; });
+  }
+
+  /// Replaces codes by slots. Returns false if the table is full.
+  WARPLOG_SHARED bool add_hashed_keys(const Table& keys, u64 first, Local<Team, u64>& slots) {
+    if (team_.once([&] { return atomic::load(index_.cursor.keys_full); }) != 0) return false;
+    Team fresh = team_;
+    fresh.keep([&](u32 lane) {
+      const Claim claim = claim_slot(keys, slots[lane], key_of_rows(keys, first), lane, first + lane);
+      slots[lane] = claim.slot;
+      if (claim.slot == kAbsent) stall(index_.cursor.keys_full);
+      return claim.fresh;
+    });
+    take_numbers(fresh, index_.cursor.keys, [&](u32, u64 number) {
+      if (number == index_.key_capacity) stall(index_.cursor.keys_full);
+    });
+    team_.keep([&](u32 lane) { return slots[lane] != kAbsent; });
+    return true;
+  }
+
+  /// A bucket that has been placed has no incoming rows, so the stage can be run again after it ran out of entries.
+  WARPLOG_SHARED void place(const u64* touched, u64 stride) {
+    Local<Team, Bucket*> buckets;
+    Local<Team, u32> capacities;
+    // An index that is behind takes old rows and delta together, and then has to call them all old.
+    const u64 stamp = index_.cursor.rows == relation_.delta_begin ? stamp_of(relation_) : 0;
+    team_.keep([&](u32 lane) {
+      Bucket& bucket = *(buckets[lane] = index_.buckets + touched[lane * stride]);
+      const u64 needed = u64{bucket.count} + bucket.incoming;
+      bucket.old_count = bucket.count;
+      bucket.stamp = stamp;
+      if (needed > kMaxRun) stall(index_.cursor.run_too_long);
+      capacities[lane] = static_cast<u32>(lesser(index_.growing ? 2 * needed : needed, kMaxRun));
+      if (needed > bucket.capacity) return true;
+      bucket.incoming = 0;
+      return false;
+    });
+    if (!team_.any()) return;
+
+    u64* const ends = frame_;
+    team_.sync();
+    const u64 total = team_.accumulate(ends, [&](u32 lane) { return u64{capacities[lane]}; });
+    const u64 base = team_.once([&] { return atomic::add(index_.cursor.entries, total); });
+    if (base + total > index_.entries.rows()) {
+      team_.alone([&] { stall(index_.cursor.entries_full); });
+      return;
+    }
+    Local<Team, u64> starts;
+    team_.each([&](u32 lane) { starts[lane] = base + ends[lane] - capacities[lane]; });
+    move_runs(buckets, starts);
+    team_.each([&](u32 lane) {
+      buckets[lane]->start = starts[lane];
+      buckets[lane]->capacity = capacities[lane];
+      buckets[lane]->incoming = 0;
+    });
+  }
+
+  WARPLOG_SHARED void move_runs(Local<Team, Bucket*>& buckets, Local<Team, u64>& starts) {
+    u64* const ends = frame_;
+    u64* const sources = frame_ + Team::kLanes;
+    u64* const targets = sources + Team::kLanes;
+    const u64 width = index_.entries.columns();
+    Word* const words = index_.entries.data();
+    const u64 total = team_.accumulate(ends, [&](u32 lane) { return buckets[lane]->count * width; });
+    team_.each([&](u32 lane) {
+      const u64 before = ends[lane] - buckets[lane]->count * width;
+      sources[lane] = buckets[lane]->start * width - before;
+      targets[lane] = starts[lane] * width - before;
+    });
+    team_.sync();
+    Team movers;
+    Local<Team, u32> runs;
+    for (u64 at = 0; at < total; at += Team::kLanes) {
+      movers.spread(ends, at, static_cast<u32>(lesser<u64>(Team::kLanes, total - at)), runs);
+      movers.each([&](u32 lane) { words[targets[runs[lane]] + at + lane] = words[sources[runs[lane]] + at + lane]; });
+    }
+  }
+
+  WARPLOG_SHARED void scatter(u64 first) {
+    if (index_.cursor.run_too_long != 0) return;
+    const Table keys = index_.keys;
+    const TensorView<Word> entries = index_.entries;
+    const auto key = key_of_rows(keys, first);
+    Local<Team, u64> places;
+    encode(team_, keys, key, places);
+    team_.each([&](u32 lane) {
+      Bucket& bucket = index_.buckets[find_slot(keys, places[lane], key, lane)];
+      places[lane] = bucket.start + atomic::add(bucket.count, 1U);
+      prefetch(entries.row(places[lane]));
+    });
+    for (u32 part = 0; part < index_.payload.rows(); ++part) {
+      const Payload payload = index_.payload[part];
+      team_.each([&](u32 lane) {
+        payload.in_entry.write(entries.row(places[lane]), payload.in_row.read(keys.rows.row(first + lane)));
+      });
+    }
+  }
+
+  const Loop& loop_;
+  u32 number_;
+  IndexView& index_;
+  const RelationCursor& relation_;
+  u64 part_;  ///< The ticket's number among those of its index.
+  u64* frame_;
+  RowSpan rows_{};
+  Team team_;
+};
+
+}  // namespace warplog::relational

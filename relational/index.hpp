@@ -1,0 +1,53 @@
+#pragma once
+
+#include "relational/relation.hpp"
+
+namespace warplog::relational {
+
+/// One key's contiguous run of entries. Those of old rows come first.
+struct alignas(32) Bucket {
+  u64 start;
+  u32 count;
+  u32 old_count;  ///< Valid if `stamp` is the present delta's; otherwise every entry is old.
+  u64 stamp;
+  u32 capacity;
+  u32 incoming;  ///< Rows counted but not yet given room.
+};
+
+/// Keeps a run's capacity, which doubles, within 32 bits.
+constexpr u64 kMaxRun = u64{1} << 31;
+
+/// No delta has stamp 0.
+WARPLOG_SHARED u64 stamp_of(const RelationCursor& cursor) { return cursor.delta_begin + 1; }
+
+/// A column outside the key: its place in a row of the relation, and in an entry.
+struct Payload {
+  Column in_row;
+  Column in_entry;
+};
+
+struct alignas(kCacheLine) IndexCursor {
+  u64 rows = 0;     ///< The index holds the relation's rows before this one.
+  u64 counted = 0;  ///< Ahead of `rows` only while the index waits for more entries.
+  u64 keys = 0;
+  u64 touched = 0;
+  u64 entries = 0;
+  u32 keys_full = 0;     ///< The index must be built again, larger.
+  u32 entries_full = 0;  ///< It goes on where it stopped once it has room for `entries`.
+  u32 run_too_long = 0;
+};
+
+/// Maps some of a relation's columns to the rest of each row. Without buckets it only says which keys exist.
+struct IndexView {
+  Table keys;
+  Bucket* buckets = nullptr;  ///< One for each slot of `keys`.
+  u64* touched = nullptr;     ///< The buckets with incoming rows.
+  u64 key_capacity = 0;
+  TensorView<Word> entries;
+  VectorView<const Payload> payload;
+  u32 relation = 0;
+  bool growing = false;  ///< Whether runs get spare room.
+  IndexCursor cursor;
+};
+
+}  // namespace warplog::relational

@@ -1,0 +1,147 @@
+// Everything that one launch works on. A turn of the loop is
+//
+//   count, place and scatter the rows that indexes lack; run one pass of the rules; advance.
+//
+// A round's first pass runs the rules that have a delta. Workers that fall behind leave their work in a backlog, and
+// further passes run that, until none is left.
+#pragma once
+
+#include "relational/code.hpp"
+#include "relational/index.hpp"
+#include "relational/receipt.hpp"
+
+namespace warplog::relational {
+
+/// A rule or an index with work to do. It owns the tickets from `first_ticket` up to the next assignment's.
+struct Assignment {
+  u64 first_ticket;
+  u64 subject;
+};
+
+/// The size of a list of assignments, in one word so that one atomic addition appends to it.
+struct AgendaSize {
+  static constexpr u32 kTicketBits = 40;
+  u64 packed = 0;
+
+  [[nodiscard]] WARPLOG_SHARED u32 assignments() const { return static_cast<u32>(packed >> kTicketBits); }
+  [[nodiscard]] WARPLOG_SHARED u64 tickets() const { return packed & ((u64{1} << kTicketBits) - 1); }
+
+  WARPLOG_SHARED void append(Assignment* agenda, u32 subject, u64 ticket_count) {
+    const AgendaSize before{atomic::add(packed, u64{1} << kTicketBits | ticket_count)};
+    agenda[before.assignments()] = {before.tickets(), subject};
+  }
+
+  [[nodiscard]] WARPLOG_SHARED Assignment owner(const Assignment* agenda, u64 ticket) const {
+    u32 low = 0;
+    for (u32 high = assignments(); high - low > 1;) {
+      const u32 middle = (low + high) / 2;
+      (agenda[middle].first_ticket <= ticket ? low : high) = middle;
+    }
+    return agenda[low];
+  }
+};
+
+/// Some of the matches of a scan, or of an expand whose bindings are in a snapshot.
+struct Task {
+  u32 step;
+  u32 snapshot;
+  u64 begin;
+  u64 end;
+};
+
+struct Backlog {
+  VectorView<Task> tasks;
+  TensorView<Value> snapshots;
+};
+
+/// The pass under way. It outlives a launch that pauses.
+struct Pass {
+  u64 tickets = 0;
+  u64 next_ticket = 0;
+  u64 grain = 0;  ///< Rows for each ticket of a first pass.
+  u32 number = 0;
+  AgendaSize rules;
+};
+
+/// What changes during a launch, apart from relations and indexes.
+struct Control {
+  ConvergenceControl convergence;
+  bool round_begun = false;
+  u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
+  u32 changed = 0;
+  u64 scanned_rows = 0;
+  Pass pass;
+  AgendaSize indexes;
+  alignas(kCacheLine) u64 tickets_taken = 0;
+  alignas(kCacheLine) u64 batches = 0;
+  u64 shared_tasks = 0;
+  u64 shared_snapshots = 0;
+};
+
+enum class Repetition : u8 {
+  Seed,      ///< One round that does not count: it gives a recursive stratum its first delta.
+  Once,      ///< One round.
+  Fixpoint,  ///< Rounds until one changes nothing.
+};
+
+/// Where a worker stands in one level of a rule.
+struct Level {
+  u64 position;
+  u64 limit;
+  u64 first;
+  u32 step;
+  u32 entered_at;  ///< The task's count of batches at that time.
+};
+
+/// A worker's private memory, in values: its staged rows, its stack of levels, then its slots.
+struct FrameShape {
+  static constexpr u32 kStageWordsPerLane = 12;
+  u32 lanes = 0;
+  u32 levels = 0;
+  u32 slots = 0;
+
+  [[nodiscard]] WARPLOG_SHARED u32 stack_offset() const { return lanes * kStageWordsPerLane / 2; }
+  [[nodiscard]] WARPLOG_SHARED u32 slots_offset() const { return stack_offset() + levels * (sizeof(Level) / 8); }
+  [[nodiscard]] WARPLOG_SHARED u32 size() const { return slots_offset() + slots * lanes; }
+};
+
+/// The widest row that can be staged. Wider ones need a wide set.
+constexpr u32 kMaxStagedWords = 4;
+
+constexpr u64 kNoBudget = ~u64{0};
+
+struct Loop {
+  Control* control = nullptr;
+  VectorView<RelationView> relations;
+  VectorView<IndexView> indexes;
+  const Table* duplicate_filters = nullptr;
+  Code code;
+  const Value* symbol_ranks = nullptr;
+
+  Assignment* rule_agenda = nullptr;
+  Assignment* index_agenda = nullptr;
+  Backlog backlogs[2];  ///< Pass n fills number n % 2 and runs the other.
+
+  FrameShape frame;
+  Value* frames = nullptr;  ///< One for each worker, unless the back end has better memory for them.
+  u32 workers = 0;
+  u32 slice = 0;  ///< Batches after which a worker looks up from its task.
+  u64 batch_budget = kNoBudget;
+  Repetition repetition = Repetition::Once;
+};
+
+struct RowSpan {
+  u64 begin;
+  u64 end;
+};
+
+WARPLOG_SHARED RowSpan scanned_rows(const Loop& loop, const Step& scan) {
+  if (scan.target == kNoRelation) return {0, 1};
+  const RelationCursor& cursor = loop.relations[scan.target].cursor;
+  return {scan.version == Version::Delta ? cursor.delta_begin : 0, cursor.end};
+}
+
+/// The rows of each ticket for extending an index.
+WARPLOG_SHARED u64 index_grain(const Loop& loop) { return u64{2} * loop.frame.lanes; }
+
+}  // namespace warplog::relational

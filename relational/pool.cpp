@@ -1,0 +1,81 @@
+#include "relational/pool.hpp"
+
+#include <fmt/format.h>
+
+#include <cstddef>
+
+#include "relational/errors.hpp"
+
+namespace warplog::relational {
+
+struct Buffer::Block {
+  explicit Block(Pool& owner) : pool(owner) {}
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block() {
+    if (data != nullptr) pool.release(data, bytes);
+  }
+
+  Pool& pool;
+  void* data = nullptr;
+  u64 bytes = 0;
+};
+
+void* Buffer::data() const { return block_ ? block_->data : nullptr; }
+u64 Buffer::bytes() const { return block_ ? block_->bytes : 0; }
+
+Buffer Pool::allocate(u64 bytes) {
+  Buffer buffer;
+  if (bytes == 0) return buffer;
+  buffer.block_ = std::make_shared<Buffer::Block>(*this);
+  void* const data = make_room(bytes) ? allocator_.acquire(bytes) : nullptr;
+  if (data == nullptr) {
+    constexpr double kMebibyte = 1 << 20;
+    throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use",
+                                  static_cast<double>(bytes) / kMebibyte, static_cast<double>(used_) / kMebibyte));
+  }
+  buffer.block_->data = data;
+  buffer.block_->bytes = bytes;
+  record(buffer.block_, bytes);
+  return buffer;
+}
+
+bool Pool::extend(Buffer& buffer, u64 bytes) {
+  if (bytes <= buffer.bytes()) return true;
+  if (!buffer.block_) return false;
+  Buffer::Block& block = *buffer.block_;
+  const u64 added = bytes - block.bytes;
+  void* const data = make_room(added) ? allocator_.extend(block.data, block.bytes, bytes) : nullptr;
+  if (data == nullptr) return false;
+  blocks_.erase(block.data);
+  block.data = data;
+  block.bytes = bytes;
+  record(buffer.block_, added);
+  return true;
+}
+
+Pool::Hold Pool::hold(const void* address) const {
+  auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) return nullptr;
+  const auto block = (--after)->second.lock();
+  return address < static_cast<const std::byte*>(block->data) + block->bytes ? block : nullptr;
+}
+
+bool Pool::make_room(u64 bytes) {
+  if (bytes > available()) allocator_.reclaim();
+  return bytes <= available();
+}
+
+void Pool::record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes) {
+  used_ += added_bytes;
+  peak_ = greater(peak_, used_);
+  blocks_.emplace(block->data, block);
+}
+
+void Pool::release(void* data, u64 bytes) noexcept {
+  blocks_.erase(data);
+  used_ -= bytes;
+  allocator_.release(data, bytes);
+}
+
+}  // namespace warplog::relational

@@ -1,0 +1,85 @@
+// The memory that holds relations: who owns it, and how much there may be.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "relational/portable.hpp"
+
+namespace warplog::relational {
+
+/// A back end's source of memory, aligned to a cache line.
+class Allocator {
+ public:
+  Allocator() = default;
+  Allocator(const Allocator&) = delete;
+  Allocator& operator=(const Allocator&) = delete;
+  virtual ~Allocator() = default;
+
+  /// Null if there is no room.
+  virtual void* acquire(u64 bytes) = 0;
+  /// Makes a block larger without copying it, and returns its address. Null if it cannot.
+  virtual void* extend(void* block, u64 bytes, u64 new_bytes) = 0;
+  virtual void release(void* block, u64 bytes) noexcept = 0;
+  /// Lets go of the blocks that only unfinished work keeps alive.
+  virtual void reclaim() {}
+};
+
+class Pool;
+
+/// Bytes from a pool. They go back when the buffer and every hold on them are gone.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Buffer&&) noexcept = default;
+  Buffer& operator=(Buffer&&) noexcept = default;
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() = default;
+
+  [[nodiscard]] void* data() const;
+  [[nodiscard]] u64 bytes() const;
+
+ private:
+  friend class Pool;
+  struct Block;
+  std::shared_ptr<Block> block_;
+};
+
+/// Counts a back end's memory against a budget. It must outlive its buffers, and serves one thread at a time.
+class Pool {
+ public:
+  using Hold = std::shared_ptr<const void>;
+
+  Pool(Allocator& allocator, u64 budget) : allocator_(allocator), budget_(budget) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() = default;
+
+  /// Throws OutOfMemory.
+  Buffer allocate(u64 bytes);
+  /// Enlarges the buffer with no copy, if the allocator can. Its address may change.
+  bool extend(Buffer& buffer, u64 bytes);
+  /// Keeps alive the buffer that contains the address. Empty if the pool has none there.
+  [[nodiscard]] Hold hold(const void* address) const;
+
+  void set_budget(u64 bytes) { budget_ = bytes; }
+  [[nodiscard]] u64 used() const { return used_; }
+  [[nodiscard]] u64 peak() const { return peak_; }
+  [[nodiscard]] u64 available() const { return budget_ - lesser(used_, budget_); }
+
+ private:
+  friend class Buffer;
+
+  bool make_room(u64 bytes);
+  void record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes);
+  void release(void* data, u64 bytes) noexcept;
+
+  Allocator& allocator_;
+  u64 budget_;
+  u64 used_ = 0;
+  u64 peak_ = 0;
+  std::map<const void*, std::weak_ptr<Buffer::Block>> blocks_;
+};
+
+}  // namespace warplog::relational

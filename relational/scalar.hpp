@@ -1,0 +1,168 @@
+// Operations on single values. Integers wrap around, and shifts use the low six bits of their distance.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "relational/portable.hpp"
+#include "relational/power.hpp"
+
+namespace warplog::relational {
+
+/// How a value's bits are read.
+enum class Domain : u8 { Signed, Unsigned, Float, Symbol };
+
+enum class Operation : u8 {
+  Negate,
+  BitNot,
+  LogicalNot,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Modulo,
+  Power,
+  BitAnd,
+  BitOr,
+  BitXor,
+  ShiftLeft,
+  ShiftRight,
+  ShiftRightUnsigned,
+  LogicalAnd,
+  LogicalOr,
+  LogicalXor,
+  Min,
+  Max,
+};
+
+enum class Test : u8 { Equal, NotEqual, Less, LessEqual };
+
+template <class To, class From>
+WARPLOG_SHARED To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// Processors disagree on the bits of the NaNs that they make, so every NaN becomes the same one.
+WARPLOG_SHARED Value from_double(double number) {
+  constexpr Value kNan = 0x7FF8000000000000;
+  return std::isnan(number) ? kNan : same_bits<Value>(number);
+}
+
+/// Maps values to numbers in the order of sorted output. `ranks` gives each symbol's place among all of them.
+WARPLOG_SHARED u64 sort_key(Domain domain, Value value, const Value* ranks) {
+  constexpr u64 kSign = u64{1} << 63;
+  const auto bits = static_cast<u64>(value);
+  if (domain == Domain::Symbol) return static_cast<u64>(ranks[bits]);
+  if (domain == Domain::Unsigned) return bits;
+  return domain == Domain::Float && value < 0 ? ~bits : bits ^ kSign;
+}
+
+template <class T>
+WARPLOG_SHARED bool holds(Test test, T a, T b) {
+  if (test == Test::Equal) return a == b;
+  if (test == Test::NotEqual) return a != b;
+  return test == Test::Less ? a < b : a <= b;
+}
+
+WARPLOG_SHARED bool holds(Test test, Domain domain, Value a, Value b, const Value* ranks) {
+  if (domain == Domain::Float) return holds(test, same_bits<double>(a), same_bits<double>(b));
+  return holds(test, sort_key(domain, a, ranks), sort_key(domain, b, ranks));
+}
+
+WARPLOG_SHARED_COLD Value apply_to_floats(Operation operation, double a, double b) {
+  switch (operation) {
+    case Operation::Negate:
+      return from_double(-a);
+    case Operation::Add:
+      return from_double(a + b);
+    case Operation::Subtract:
+      return from_double(a - b);
+    case Operation::Multiply:
+      return from_double(a * b);
+    case Operation::Divide:
+      return from_double(a / b);
+    case Operation::Min:
+      return from_double(lesser(a, b));
+    case Operation::Max:
+      return from_double(greater(a, b));
+    default:
+      return from_double(power(a, b));
+  }
+}
+
+WARPLOG_SHARED_COLD u64 integer_power(u64 base, u64 exponent, bool is_signed) {
+  // A negative exponent gives a fraction, which is cut to 0 unless the base is 1 or -1.
+  if (is_signed && static_cast<Value>(exponent) < 0 && base != 1 && base != ~u64{0}) return 0;
+  u64 result = 1;
+  for (; exponent != 0; exponent /= 2, base *= base)
+    if (exponent % 2 == 1) result *= base;
+  return result;
+}
+
+WARPLOG_SHARED_COLD u64 quotient(u64 a, u64 b, bool is_signed) {
+  if (!is_signed) return a / b;
+  // The least number divided by -1 would trap.
+  return b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<Value>(a) / static_cast<Value>(b));
+}
+
+WARPLOG_SHARED u64 apply_to_integers(Operation operation, u64 a, u64 b, bool is_signed, bool a_is_less) {
+  switch (operation) {
+    case Operation::Negate:
+      return 0 - a;
+    case Operation::BitNot:
+      return ~a;
+    case Operation::LogicalNot:
+      return a == 0 ? 1 : 0;
+    case Operation::Add:
+      return a + b;
+    case Operation::Subtract:
+      return a - b;
+    case Operation::Multiply:
+      return a * b;
+    case Operation::Divide:
+      return quotient(a, b, is_signed);
+    case Operation::Modulo:
+      return a - quotient(a, b, is_signed) * b;
+    case Operation::Power:
+      return integer_power(a, b, is_signed);
+    case Operation::BitAnd:
+      return a & b;
+    case Operation::BitOr:
+      return a | b;
+    case Operation::BitXor:
+      return a ^ b;
+    case Operation::ShiftLeft:
+      return a << b % 64;
+    case Operation::ShiftRight:
+      return is_signed ? static_cast<u64>(static_cast<Value>(a) >> b % 64) : a >> b % 64;
+    case Operation::ShiftRightUnsigned:
+      return a >> b % 64;
+    case Operation::LogicalAnd:
+      return a != 0 && b != 0 ? 1 : 0;
+    case Operation::LogicalOr:
+      return a != 0 || b != 0 ? 1 : 0;
+    case Operation::LogicalXor:
+      return (a != 0) != (b != 0) ? 1 : 0;
+    case Operation::Min:
+      return a_is_less ? a : b;
+    default:
+      return a_is_less ? b : a;
+  }
+}
+
+/// Whether the operation is undefined when its second operand is 0.
+WARPLOG_SHARED bool divides(Operation operation, Domain domain) {
+  return domain != Domain::Float && (operation == Operation::Divide || operation == Operation::Modulo);
+}
+
+/// An operation on one value ignores `b`.
+WARPLOG_SHARED Value apply(Operation operation, Domain domain, Value a, Value b, const Value* ranks) {
+  if (domain == Domain::Float) return apply_to_floats(operation, same_bits<double>(a), same_bits<double>(b));
+  return static_cast<Value>(apply_to_integers(operation, static_cast<u64>(a), static_cast<u64>(b),
+                                              domain == Domain::Signed, holds(Test::Less, domain, a, b, ranks)));
+}
+
+}  // namespace warplog::relational

@@ -1,0 +1,45 @@
+// Shared code is written for a team: a batch of lanes that take each step together. On a GPU a team is a warp, with a
+// lane in each thread. On a CPU it is one thread that loops over the lanes, which makes a vectorised interpreter.
+//
+// A team value is the set of its live lanes, and copying it saves that set. Every member must reach every call.
+//
+//   kLanes                     the size of a batch
+//   kPrefetches                whether it pays to ask for memory a step before using it
+//   Local<T>                   one T for each lane, indexed by lane; a lane sees only its own
+//   begin(count)               makes lanes [0, count) live
+//   each(f), keep(f)           f(lane) for each live lane; keep leaves live those for which it is true
+//   each_ranked(f)             f(lane, rank), where rank counts the live lanes before it
+//   count(), any()             of the live lanes
+//   accumulate(ends, length)   ends[lane] = the sum of length(l) over live l <= lane, for every lane; returns the total
+//   spread(ends, at, n, from)  makes n lanes live, and from[lane] the first l with ends[l] > at + lane
+//   stride(n, f)               f(i) for each i < n, whichever lanes are live
+//   alone(f), once(f)          one member runs f; once gives everyone its u64 result
+//   sync()                     orders the members' earlier accesses to memory before their later ones
+#pragma once
+
+#include "relational/portable.hpp"
+
+namespace warplog::relational {
+
+template <class Team, class T>
+using Local = typename Team::template Local<T>;
+
+/// Calls `batch(first)` with the team's lanes standing for the items from `first` on.
+template <class Team, class Batch>
+WARPLOG_SHARED void in_batches(Team& team, u64 begin, u64 end, Batch batch) {
+  for (u64 first = begin; first < end; first += Team::kLanes) {
+    team.begin(static_cast<u32>(lesser<u64>(Team::kLanes, end - first)));
+    batch(first);
+  }
+}
+
+/// Gives each live lane one of a run of consecutive numbers from `counter`, at the cost of one atomic operation.
+template <class Team, class Use>
+WARPLOG_SHARED void take_numbers(const Team& team, u64& counter, Use use) {
+  const u64 count = team.count();
+  if (count == 0) return;
+  const u64 first = team.once([&] { return atomic::add(counter, count); });
+  team.each_ranked([&](u32 lane, u32 rank) { use(lane, first + rank); });
+}
+
+}  // namespace warplog::relational

@@ -1,0 +1,171 @@
+// One team's part in a pass: it takes tickets, and joins depth first, a batch at a time.
+//
+// No estimate tells how much work hides behind a row. So a worker that is still busy when the tickets have run out
+// cuts what it has left into tasks for the next pass. The same move lets a launch pause in the middle of a round.
+#pragma once
+
+#include "relational/emit.hpp"
+#include "relational/loop.hpp"
+#include "relational/steps.hpp"
+
+namespace warplog::relational {
+
+template <class Team>
+class Worker {
+ public:
+  WARPLOG_SHARED Worker(const Loop& loop, Value* frame)
+      : loop_(loop),
+        stack_(reinterpret_cast<Level*>(frame + loop.frame.stack_offset())),
+        slots_(frame + loop.frame.slots_offset()),
+        emitter_(loop, reinterpret_cast<Word*>(frame)) {}
+
+  /// Every number below `loop.workers` must be run, or else have no ticket: the first needs no atomic operation.
+  WARPLOG_SHARED void run(u32 number) {
+    if (loop_.control->stalled != 0) return;
+    const Pass& pass = loop_.control->pass;
+    for (u64 ticket = pass.next_ticket + number; ticket < pass.tickets; ticket = next_ticket()) join(task_of(ticket));
+    emitter_.flush(team_);
+  }
+
+ private:
+  enum class Decision : u8 { GoOn, Share, Abandon };
+
+  [[nodiscard]] WARPLOG_SHARED u64 first_open_ticket() const { return loop_.control->pass.next_ticket + loop_.workers; }
+
+  [[nodiscard]] WARPLOG_SHARED u64 next_ticket() const {
+    Control& control = *loop_.control;
+    if (first_open_ticket() >= control.pass.tickets) return kAbsent;
+    return team_.once([&] {
+      return control.convergence.stopping() ? kAbsent
+                                            : first_open_ticket() + atomic::add(control.tickets_taken, u64{1});
+    });
+  }
+
+  WARPLOG_SHARED Task task_of(u64 ticket) {
+    const Pass& pass = loop_.control->pass;
+    if (pass.number == 0) {
+      const Assignment rule = pass.rules.owner(loop_.rule_agenda, ticket);
+      const u32 scan = loop_.code.rules[rule.subject];
+      const RowSpan rows = scanned_rows(loop_, loop_.code.steps[scan]);
+      const u64 begin = rows.begin + (ticket - rule.first_ticket) * pass.grain;
+      return {scan, 0, begin, lesser(begin + pass.grain, rows.end)};
+    }
+    const Backlog& backlog = loop_.backlogs[(pass.number + 1) % 2];
+    const Task task = backlog.tasks[ticket];
+    copy_levels(slots_, backlog.snapshots.row(task.snapshot), task.step);
+    return task;
+  }
+
+  /// Copies the slots on which the matches of a scan or an expand depend.
+  WARPLOG_SHARED void copy_levels(Value* to, const Value* from, u32 step_number) const {
+    const Step& step = loop_.code.steps[step_number];
+    if (step.kind == StepKind::Scan) return;
+    team_.sync();
+    team_.stride((step.result + 2) * Team::kLanes, [&](u32 at) { to[at] = from[at]; });
+  }
+
+  WARPLOG_SHARED void join(const Task& task) {
+    Batch<Team> batch(loop_, slots_);
+    u32 batches = 0;
+    u32 counted = 0;
+    u32 depth = 0;
+    enter(0, {task.begin, task.end, task.begin, task.step, 0});
+    for (;;) {
+      const Level& level = stack_[depth];
+      const u64 position = level.position;
+      if (position >= level.limit) {
+        if (depth-- == 0) break;
+        continue;
+      }
+      if (batches - counted >= loop_.slice || emitter_.take_alarm()) {
+        const Decision decision = look_up(batches - counted);
+        counted = batches;
+        if (decision == Decision::Abandon || (decision == Decision::Share && share(depth, batches))) break;
+      }
+
+      const auto count = static_cast<u32>(lesser<u64>(Team::kLanes, level.limit - position));
+      u32 number = level.step;
+      batch.fill(loop_.code.steps[number], position, count);
+      team_.alone([&] { stack_[depth].position = position + count; });
+      team_.sync();
+      ++batches;
+
+      const Step* step = loop_.code.steps + ++number;
+      for (; narrows(step->kind) && batch.narrow(*step); ++step) ++number;
+      if (step->kind == StepKind::Expand) {
+        if (const u64 matches = batch.find_runs(*step)) enter(++depth, {0, matches, 0, number, batches});
+      } else if (step->kind == StepKind::Emit) {
+        batch.emit(*step, emitter_);
+      } else if (step->kind == StepKind::Raise) {
+        team_.alone([&] { loop_.control->convergence.spoil(Status::DivisionByZero, step->target); });
+      }
+    }
+    team_.alone([&] { charge(batches - counted); });
+  }
+
+  WARPLOG_SHARED static bool narrows(StepKind kind) { return kind > StepKind::Expand && kind < StepKind::Emit; }
+
+  WARPLOG_SHARED void enter(u32 depth, const Level& level) const {
+    team_.sync();
+    team_.alone([&] { stack_[depth] = level; });
+    team_.sync();
+  }
+
+  WARPLOG_SHARED void charge(u64 batches) const {
+    if (loop_.batch_budget == kNoBudget) return;
+    const u64 total = atomic::add(loop_.control->batches, batches) + batches;
+    if (total > loop_.batch_budget) loop_.control->convergence.stop(Status::OverBudget, 0, total);
+  }
+
+  [[nodiscard]] WARPLOG_SHARED Decision look_up(u32 batches) const {
+    return static_cast<Decision>(team_.once([&] {
+      Control& control = *loop_.control;
+      charge(batches);
+      if (control.convergence.stopping()) return control.convergence.spoiled() ? Decision::Abandon : Decision::Share;
+      const bool others_idle = first_open_ticket() + atomic::load(control.tickets_taken) >= control.pass.tickets;
+      return others_idle && loop_.workers > 1 ? Decision::Share : Decision::GoOn;
+    }));
+  }
+
+  /// The matches for each task cut from a level: about half a slice of work, judging by those already done.
+  [[nodiscard]] WARPLOG_SHARED u64 task_size(const Level& level, u32 batches, u64 most_tasks) const {
+    const u64 done = level.position == level.first ? Team::kLanes : level.position - level.first;
+    const u64 size = done * loop_.slice / (2 * greater<u64>(batches - level.entered_at, 1));
+    return greater(greater<u64>(size, 1), divide_up(level.limit - level.position, most_tasks));
+  }
+
+  /// Leaves the rest of every level in the backlog. Returns false if there is no room for it.
+  WARPLOG_SHARED bool share(u32 depth, u32 batches) const {
+    Control& control = *loop_.control;
+    const Backlog& backlog = loop_.backlogs[control.pass.number % 2];
+    const u64 snapshot = team_.once([&] { return atomic::add(control.shared_snapshots, u64{1}); });
+    if (snapshot >= backlog.snapshots.rows()) return false;
+    copy_levels(backlog.snapshots.row(snapshot), slots_, stack_[depth].step);
+
+    // Each snapshot keeps to its part of the backlog, or to more when few workers have anything to share.
+    const u64 sharers = lesser(backlog.snapshots.rows(), control.pass.tickets);
+    const u64 most_tasks = lesser<u64>(backlog.tasks.rows() / sharers / (depth + 1), u64{4} * loop_.workers);
+    if (most_tasks == 0) return false;
+    for (u32 at = 0; at <= depth; ++at) {
+      const Level level = stack_[at];
+      const u64 size = task_size(level, batches, most_tasks);
+      const u64 count = divide_up(level.limit - level.position, size);
+      if (count == 0) continue;
+      const u64 first = team_.once([&] { return atomic::add(control.shared_tasks, count); });
+      team_.stride(static_cast<u32>(count), [&](u32 part) {
+        const u64 begin = level.position + part * size;
+        backlog.tasks[first + part] = {level.step, static_cast<u32>(snapshot), begin,
+                                       lesser(begin + size, level.limit)};
+      });
+    }
+    return true;
+  }
+
+  const Loop& loop_;
+  Level* stack_;
+  Value* slots_;
+  Emitter<Team> emitter_;
+  Team team_;
+};
+
+}  // namespace warplog::relational

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "planner/statistics.hpp"
+#include "planner/strata.hpp"
+#include "runtime/evaluation/index.hpp"
+#include "runtime/evaluation/relation.hpp"
+
+namespace warplog::runtime {
+
+using frontend::RelationId;
+
+/// All relations and indexes, and what the planner learns from them. A relation without rows may have no storage.
+class Catalog final : public planner::Statistics {
+ public:
+  Catalog(const planner::Schedule& schedule, Backend& backend);
+
+  void give(RelationId relation, std::span<const Value> values, u64 count);
+  /// Leaves only the given facts.
+  void start_run(const planner::Tuning& tuning);
+
+  /// The relation counts as growing until `finish`.
+  void create(RelationId relation, std::vector<Range> ranges, u64 rows);
+  void lay_out(RelationId relation, std::vector<Range> ranges);
+  void finish(RelationId relation);
+
+  [[nodiscard]] const Workshop& workshop() const { return workshop_; }
+  Relation& relation(RelationId id) { return *entries_[id].relation; }
+  /// Made on first use.
+  Index& index(const planner::IndexKey& key);
+
+  u64 rows(RelationId relation) override;
+  const std::vector<Range>& ranges(RelationId relation) override;
+  const planner::Sample& sample(RelationId relation) override;
+  bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
+
+ private:
+  struct Entry {
+    std::unique_ptr<Relation> relation;
+    bool growing = false;
+    std::optional<std::vector<Range>> measured_ranges;
+    std::optional<planner::Sample> sample;
+  };
+
+  const planner::Schedule& schedule_;
+  Workshop workshop_;
+  std::vector<Entry> entries_;
+  std::map<planner::IndexKey, Index> indexes_;
+};
+
+}  // namespace warplog::runtime

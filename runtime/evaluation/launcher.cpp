@@ -1,0 +1,157 @@
+#include "runtime/evaluation/launcher.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace warplog::runtime {
+namespace {
+
+constexpr u64 kTasksPerWorker = 128;
+constexpr u64 kSnapshotsPerWorker = 2;
+constexpr u64 kMostSnapshotBytes = u64{12} << 20;
+
+}  // namespace
+
+Launcher::Launcher(Catalog& catalog, SymbolRanks& ranks, planner::Plan plan, relational::Repetition repetition,
+                   relational::ConvergenceControl convergence)
+    : catalog_(catalog),
+      backend_(*catalog.workshop().backend),
+      ranks_(ranks),
+      plan_(std::move(plan)),
+      control_{.convergence = convergence} {
+  loop_.repetition = repetition;
+  loop_.slice = catalog.workshop().tuning.slice;
+  load_tables();
+  lay_out_filters();
+}
+
+relational::Receipt Launcher::launch(u64 batch_budget) {
+  if (control_.convergence.spoiled()) restart_round();
+  control_.convergence.rearm();
+  control_.stalled = 0;
+
+  const planner::Tables& tables = plan_.tables;
+  BufferList buffers = own_buffers();
+  std::map<RelationId, u32> numbers;
+  std::vector<relational::RelationView> relations;
+  for (const RelationId id : tables.relations) {
+    numbers[id] = static_cast<u32>(relations.size());
+    relations.push_back(catalog_.relation(id).view());
+    catalog_.relation(id).list_buffers(buffers);
+  }
+  std::vector<relational::IndexView> indexes;
+  for (const planner::IndexKey& key : tables.indexes) {
+    indexes.push_back(catalog_.index(key).view(numbers[key.relation]));
+    catalog_.index(key).list_buffers(buffers);
+  }
+  std::vector<relational::Table> filters;
+  for (const TableStore& filter : filters_) {
+    filters.push_back(filter.view({}));
+    filter.list_buffers(buffers);
+  }
+
+  const auto control = Vector<relational::Control>::from_host(backend_, {&control_, 1});
+  const auto relation_views = Vector<relational::RelationView>::from_host(backend_, relations);
+  const auto index_views = Vector<relational::IndexView>::from_host(backend_, indexes);
+  const auto filter_views = Vector<relational::Table>::from_host(backend_, filters);
+  loop_.control = control.data();
+  loop_.relations = relation_views.view();
+  loop_.indexes = index_views.view();
+  loop_.duplicate_filters = filter_views.data();
+  loop_.symbol_ranks = plan_.orders_symbols() ? ranks_.view().data() : nullptr;
+  loop_.batch_budget = batch_budget;
+  buffers.insert(buffers.end(),
+                 {control.data(), relation_views.data(), index_views.data(), filter_views.data(), loop_.symbol_ranks});
+  backend_.launch(loop_, buffers);
+
+  control_ = control.to_host().front();
+  relations = relation_views.to_host();
+  indexes = index_views.to_host();
+  for (std::size_t at = 0; at < relations.size(); ++at)
+    catalog_.relation(tables.relations[at]).take_cursor(relations[at].cursor);
+  for (std::size_t at = 0; at < indexes.size(); ++at)
+    catalog_.index(tables.indexes[at]).take_cursor(indexes[at].cursor);
+  return control_.convergence.receipt();
+}
+
+void Launcher::change_plan(planner::Plan plan) {
+  const bool same_steps = plan.tables == plan_.tables;
+  plan_ = std::move(plan);
+  if (same_steps) {
+    lay_out_filters();
+  } else {
+    load_tables();
+    restart_round();
+  }
+}
+
+/// What the filters have seen may not have reached a relation, so they forget it.
+void Launcher::restart_round() {
+  control_.round_begun = false;
+  control_.convergence.rearm();
+  filters_.clear();
+  lay_out_filters();
+}
+
+void Launcher::load_tables() {
+  const planner::Tables& tables = plan_.tables;
+  rules_ = Vector<u32>::from_host(backend_, tables.rules);
+  steps_ = Vector<relational::Step>::from_host(backend_, tables.steps);
+  operands_ = Vector<relational::Slot>::from_host(backend_, tables.operands);
+  moves_ = Vector<relational::Move>::from_host(backend_, tables.moves);
+  loop_.code = {rules_.data(), steps_.data(), operands_.data(), moves_.data(), static_cast<u32>(tables.rules.size())};
+
+  agendas_ = Vector<relational::Assignment>::uninitialised(backend_, tables.rules.size() + tables.indexes.size());
+  loop_.rule_agenda = agendas_.data();
+  loop_.index_agenda = agendas_.data() + tables.rules.size();
+  allocate_workspace();
+}
+
+void Launcher::allocate_workspace() {
+  loop_.frame = {backend_.lanes(), plan_.tables.levels, plan_.tables.slots};
+  const relational::Staffing staffing = backend_.staff(loop_.frame);
+  loop_.workers = staffing.workers;
+  frames_ = Tensor<Value>::uninitialised(backend_, staffing.needs_frames ? staffing.workers : 0, loop_.frame.size());
+  loop_.frames = frames_.data();
+
+  const u32 width = std::max(loop_.frame.slots, 1U) * loop_.frame.lanes;
+  const u64 snapshots =
+      std::clamp<u64>(kMostSnapshotBytes / (width * sizeof(Value)), 1, kSnapshotsPerWorker * staffing.workers);
+  const u64 tasks = kTasksPerWorker * staffing.workers;
+  snapshots_ = Tensor<Value>::uninitialised(backend_, 2 * snapshots, width);
+  tasks_ = Vector<relational::Task>::uninitialised(backend_, 2 * tasks);
+  for (u64 half = 0; half < 2; ++half)
+    loop_.backlogs[half] = {tasks_.view().slice(half * tasks, tasks),
+                            snapshots_.view().slice(half * snapshots, snapshots)};
+}
+
+/// A filter keeps what it has seen unless it should now be a bitmap, or much larger.
+void Launcher::lay_out_filters() {
+  constexpr planner::TableUse kUse = planner::TableUse::Filter;
+  constexpr double kMostKeys = 1e12;
+  const Workshop& workshop = catalog_.workshop();
+  const u64 room = workshop.spare_bytes() / std::max<u64>(plan_.filters.size(), 1);
+  filters_.resize(plan_.filters.size());
+  for (std::size_t at = 0; at < filters_.size(); ++at) {
+    const planner::DuplicateFilter& filter = plan_.filters[at];
+    // Plans are made again after four times the work.
+    const double keys = filter.keys * (loop_.repetition == relational::Repetition::Fixpoint ? 4 : 1);
+    planner::TableLayout layout =
+        planner::lay_out_table(planner::lay_out_rows(filter.ranges).columns, kUse,
+                               static_cast<u64>(std::min(keys, kMostKeys)), room, workshop.tuning);
+    const planner::TableLayout& present = filters_[at].layout();
+    const bool serves = present.kind == relational::TableKind::Dense ||
+                        (layout.kind != relational::TableKind::Dense && 4 * present.places > layout.places);
+    if (present.places > 0 && serves) continue;
+    filters_[at] = {};
+    filters_[at] = {backend_, std::move(layout), kUse};
+  }
+}
+
+BufferList Launcher::own_buffers() const {
+  return {rules_.data(),   steps_.data(), operands_.data(),  moves_.data(),
+          agendas_.data(), tasks_.data(), snapshots_.data(), frames_.data()};
+}
+
+}  // namespace warplog::runtime

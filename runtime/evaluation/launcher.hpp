@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/plan.hpp"
+#include "relational/loop.hpp"
+#include "runtime/evaluation/catalog.hpp"
+#include "runtime/evaluation/symbol_ranks.hpp"
+
+namespace warplog::runtime {
+
+/// Keeps a plan in a back end's memory, with the state of its round, and launches it on the catalog's relations.
+class Launcher {
+ public:
+  Launcher(Catalog& catalog, SymbolRanks& ranks, planner::Plan plan, relational::Repetition repetition,
+           relational::ConvergenceControl convergence);
+
+  [[nodiscard]] const planner::Plan& plan() const { return plan_; }
+  [[nodiscard]] u64 batches() const { return control_.batches; }
+
+  /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
+  relational::Receipt launch(u64 batch_budget);
+
+  /// The round under way starts again, unless the new plan has the same steps.
+  void change_plan(planner::Plan plan);
+
+ private:
+  void load_tables();
+  void allocate_workspace();
+  void lay_out_filters();
+  void restart_round();
+  [[nodiscard]] BufferList own_buffers() const;
+
+  Catalog& catalog_;
+  Backend& backend_;
+  SymbolRanks& ranks_;
+  planner::Plan plan_;
+  relational::Control control_;
+  relational::Loop loop_;
+  std::vector<TableStore> filters_;
+
+  Vector<u32> rules_;
+  Vector<relational::Step> steps_;
+  Vector<relational::Slot> operands_;
+  Vector<relational::Move> moves_;
+  Vector<relational::Assignment> agendas_;
+  Vector<relational::Task> tasks_;
+  Tensor<Value> snapshots_;
+  Tensor<Value> frames_;
+};
+
+}  // namespace warplog::runtime

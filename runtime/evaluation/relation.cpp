@@ -1,0 +1,109 @@
+#include "runtime/evaluation/relation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/ranges.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+/// Full-width columns from 0, in which a row has the very bytes of its values.
+planner::RowLayout plain_layout(std::size_t arity) {
+  planner::RowLayout layout = planner::lay_out_rows(std::vector(arity, Range::all()));
+  for (relational::Column& column : layout.columns) column.base = 0;
+  return layout;
+}
+
+}  // namespace
+
+Relation::Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows)
+    : workshop_(workshop), high_water_(rows), log_(*workshop.backend, {}, 0) {
+  lay_out(std::move(ranges));
+}
+
+Relation::Relation(Backend& backend, std::size_t arity)
+    : workshop_{&backend}, ranges_(arity, Range::all()), high_water_(~u64{0}), log_(backend, plain_layout(arity), 0) {}
+
+void Relation::append(std::span<const Value> values, u64 count) {
+  const u64 rows = size();
+  if (rows + count > log_.capacity()) log_.grow(std::max(rows + count, rows + rows / 2), rows);
+  workshop_.backend->upload(log_.first(rows).words.row(rows), values.data(), values.size_bytes());
+  cursor_.delta_begin = cursor_.end = cursor_.tail = rows + count;
+}
+
+relational::RelationView Relation::view() const {
+  const relational::RowsView log = log_.first(log_.capacity());
+  return {log, set_.view(log.words), high_water_, wanted_.data(), cursor_};
+}
+
+void Relation::list_buffers(BufferList& buffers) const {
+  log_.list_buffers(buffers);
+  set_.list_buffers(buffers);
+  buffers.push_back(wanted_.data());
+}
+
+u64 Relation::capacity_for(u64 rows, const planner::RowLayout& layout) const {
+  return std::min(rows + std::min(rows, workshop_.rows_in_flight()), planner::key_space(layout.columns));
+}
+
+/// A launch costs more than the memory of a small relation. A large one grows in place, so small steps are cheap.
+u64 Relation::next_high_water(u64 rows) const {
+  constexpr u64 kSmall = u64{16} << 20;
+  constexpr u64 kLarge = u64{64} << 20;
+  const u64 wished = rows < kSmall ? 3 * rows : rows < kLarge ? rows : rows * 3 / 10;
+  const u64 affordable = workshop_.backend->pool().available() / 2 / (sizeof(Word) * std::max(layout().words, 1U));
+  return rows + std::max({std::min(wished, affordable), rows / 50, u64{1}});
+}
+
+void Relation::make_room() {
+  const bool lost_rows = cursor_.overflowed != 0;
+  if (!lost_rows && cursor_.tail <= high_water_) return;
+  high_water_ = next_high_water(std::max(cursor_.tail, high_water_));
+  cursor_.tail = std::min(cursor_.tail, log_.capacity());
+  cursor_.overflowed = 0;
+
+  const u64 capacity = capacity_for(high_water_, layout());
+  const u64 set_capacity = set_.layout().capacity;
+  const bool keeps_set = !lost_rows && capacity <= set_capacity;
+  if (!keeps_set) set_ = {};
+  log_.grow(capacity, cursor_.tail);
+  // Rehashing costs as much as the rows did, so a hash table at least doubles.
+  if (!keeps_set) build_set(capacity <= set_capacity ? set_capacity : std::max(capacity, 2 * set_capacity));
+}
+
+std::vector<Range> Relation::wanted_ranges() const {
+  if (!lost_values()) return ranges_;
+  std::vector<Range> ranges = wanted_.to_host();
+  std::ranges::transform(ranges_, ranges, ranges.begin(), planner::widen);
+  return ranges;
+}
+
+void Relation::lay_out(std::vector<Range> ranges) {
+  Backend& backend = *workshop_.backend;
+  set_ = {};
+  planner::RowLayout layout = planner::lay_out_rows(ranges);
+  const u64 capacity = capacity_for(high_water_, layout);
+  RowStore log(backend, std::move(layout), capacity);
+  backend.run(relational::RepackRows{log_.first(cursor_.tail), log.first(cursor_.tail)});
+  log_ = std::move(log);
+  ranges_ = std::move(ranges);
+  wanted_ = Vector<Range>::from_host(backend, std::vector<Range>(ranges_.size()));
+  cursor_.out_of_range = 0;
+  build_set(capacity);
+}
+
+void Relation::build_set(u64 rows) {
+  Backend& backend = *workshop_.backend;
+  constexpr planner::TableUse kUse = planner::TableUse::Set;
+  set_ = {backend, planner::lay_out_table(layout().columns, kUse, rows, workshop_.spare_bytes(), workshop_.tuning),
+          kUse};
+  if (cursor_.tail == 0) return;
+  const auto full = Vector<u32>::zeros(backend, 1);
+  backend.run(relational::FillSet{view().set, cursor_.tail, full.data()});
+  if (full.to_host().front() == 0) return;
+  set_ = {};
+  build_set(2 * rows);
+}
+
+}  // namespace warplog::runtime

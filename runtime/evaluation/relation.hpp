@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "relational/relation.hpp"
+#include "runtime/evaluation/storage.hpp"
+
+namespace warplog::runtime {
+
+/// Owns a relation's log and set, and knows its cursor between launches.
+class Relation {
+ public:
+  /// A relation that rules derive, with room for `rows` that lie within the ranges.
+  Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows);
+  /// A list of given facts: any values, perhaps repeated, which rules can only scan.
+  Relation(Backend& backend, std::size_t arity);
+
+  /// Only for given facts.
+  void append(std::span<const Value> values, u64 count);
+
+  /// As rules see it: without the rows of an unfinished round.
+  [[nodiscard]] u64 size() const { return cursor_.end; }
+  [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
+  [[nodiscard]] const planner::RowLayout& layout() const { return log_.layout(); }
+  [[nodiscard]] relational::TableKind set_kind() const { return set_.layout().kind; }
+
+  [[nodiscard]] relational::RelationView view() const;
+  void list_buffers(BufferList& buffers) const;
+  void take_cursor(const relational::RelationCursor& cursor) { cursor_ = cursor; }
+
+  /// Grows the relation if the last launch left it short of room.
+  void make_room();
+
+  [[nodiscard]] bool lost_values() const { return cursor_.out_of_range != 0; }
+  /// Ranges that also hold the values that were lost.
+  [[nodiscard]] std::vector<Range> wanted_ranges() const;
+  /// Stores the rows again. The relation's indexes become invalid.
+  void lay_out(std::vector<Range> ranges);
+
+ private:
+  [[nodiscard]] u64 capacity_for(u64 rows, const planner::RowLayout& layout) const;
+  [[nodiscard]] u64 next_high_water(u64 rows) const;
+  void build_set(u64 rows);
+
+  Workshop workshop_;
+  std::vector<Range> ranges_;
+  u64 high_water_ = 0;
+  RowStore log_;
+  TableStore set_;
+  Vector<Range> wanted_;
+  relational::RelationCursor cursor_;
+};
+
+}  // namespace warplog::runtime

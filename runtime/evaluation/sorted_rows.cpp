@@ -1,0 +1,50 @@
+#include "runtime/evaluation/sorted_rows.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "planner/operators.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using relational::Domain;
+
+constexpr u64 kValuesPerChunk = u64{1} << 20;
+
+relational::SortColumn sort_column(Domain domain, Range range, SymbolRanks& ranks) {
+  if (domain == Domain::Symbol) return {domain, static_cast<u32>(std::bit_width(ranks.view().rows())), 0};
+  // Only signed numbers keep their order across zero.
+  if (domain != Domain::Signed && range.low < 0) return {domain, 64, 0};
+  return {domain, static_cast<u32>(std::bit_width(range.span())), relational::sort_key(domain, range.low, nullptr)};
+}
+
+}  // namespace
+
+void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
+                      SymbolRanks& ranks, const Evaluator::RowSink& sink) {
+  std::vector<relational::SortColumn> sort_columns;
+  for (std::size_t column = 0; column < kinds.size(); ++column)
+    sort_columns.push_back(sort_column(planner::domain_of(kinds[column]), relation.ranges()[column], ranks));
+  const auto columns = Vector<relational::SortColumn>::from_host(backend, sort_columns);
+  const bool has_symbols = std::ranges::count(kinds, frontend::Kind::Symbol) > 0;
+  const relational::RowOrder order{relation.rows(), columns.data(), has_symbols ? ranks.view().data() : nullptr};
+
+  const auto list = Vector<relational::RowRef>::uninitialised(backend, relation.size());
+  backend.run(relational::ListRows{order, list.view()});
+  backend.sort(list.view(), order);
+
+  const auto arity = static_cast<u32>(kinds.size());
+  const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), relation.size());
+  const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
+  std::vector<Value> values;
+  for (u64 first = 0; first < relation.size(); first += chunk_rows) {
+    const u64 count = std::min(chunk_rows, relation.size() - first);
+    backend.run(relational::GatherRows{relation.rows(), list.view().slice(first, count), chunk.view()});
+    values.resize(count * arity);
+    backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));
+    sink(values, count);
+  }
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,132 @@
+#include "runtime/evaluation/stratum_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "planner/ranges.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using relational::Repetition;
+using relational::Status;
+
+/// Planning again after this many times the work keeps its cost, and that of a poor plan, in proportion.
+constexpr u64 kBudgetGrowth = 4;
+
+/// How far a recursive relation is expected to outgrow what it starts from.
+constexpr double kExpectedGrowth = 16;
+
+/// An estimate can be far too high, so it claims no more rows than these, or than its rule scans.
+constexpr double kMostRowsOnTrust = 4 << 20;
+
+}  // namespace
+
+void StratumRun::run() {
+  const planner::Tuning& tuning = context_.options.tuning;
+  planner::Plan seeds = planner::plan_seeds(stratum_, catalog_, tuning);
+  if (seeds.pipelines.empty()) return;
+  create_relations(seeds);
+
+  const bool recursive = !stratum_.loop_rules.empty();
+  if (!run_plan(std::move(seeds), recursive || !stratum_.has_own_rules ? Repetition::Seed : Repetition::Once)) return;
+  if (recursive && !run_plan(planner::plan_loop(stratum_, catalog_, tuning), Repetition::Fixpoint)) return;
+
+  for (const RelationId id : stratum_.relations) {
+    catalog_.finish(id);
+    if (!context_.options.describe_plans) continue;
+    const Relation& relation = catalog_.relation(id);
+    report_.plan += fmt::format("  relation {}: {} rows of {} bytes, {}\n", context_.schedule.relations[id].name,
+                                relation.size(), relation.layout().words * sizeof(Word),
+                                planner::to_string(relation.set_kind(), planner::TableUse::Set));
+  }
+}
+
+void StratumRun::create_relations(const planner::Plan& seeds) {
+  std::map<RelationId, double> expected;
+  double all_seeds = 0;
+  for (const planner::Pipeline& pipeline : seeds.pipelines) {
+    const double rows = std::min(pipeline.stages.back().rows, std::max(pipeline.stages.front().rows, kMostRowsOnTrust));
+    expected[pipeline.variant.rule->head.relation] += rows;
+    all_seeds += rows;
+  }
+  const double growth = stratum_.loop_rules.empty() ? 0
+                                                    : std::min(kExpectedGrowth * all_seeds, kMostRowsOnTrust) /
+                                                          static_cast<double>(stratum_.relations.size());
+
+  planner::RangesOfRelations nothing_yet;
+  for (const RelationId id : stratum_.relations) nothing_yet[id].resize(context_.schedule.relations[id].columns.size());
+  const planner::Tuning& tuning = context_.options.tuning;
+  for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(nothing_yet), catalog_)) {
+    const u64 rows = tuning.trusts_estimates() ? static_cast<u64>(expected[id] + growth) : 0;
+    catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows));
+  }
+}
+
+bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
+  const planner::Tuning& tuning = context_.options.tuning;
+  const bool replans = repetition == Repetition::Fixpoint && plan.has_choices();
+  // The first budget grows with what planning costs, and with what the workers can do in that time.
+  const u64 workers_worth = catalog_.workshop().workers / 32;
+  u64 budget = replans ? tuning.work_budget * (plan.pipelines.size() + workers_worth) : relational::kNoBudget;
+
+  Launcher launcher(catalog_, context_.ranks, std::move(plan), repetition,
+                    {context_.evaluation.rounds, context_.options.max_rounds});
+  for (;;) {
+    const relational::Receipt receipt = launcher.launch(budget);
+    ++report_.launches;
+    ++context_.evaluation.launches;
+    report_.rounds = receipt.rounds;
+    context_.evaluation.rounds = receipt.total_rounds;
+    if (receipt.is_final()) return conclude(receipt, launcher.plan());
+
+    // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
+    for (const RelationId id : stratum_.relations) catalog_.relation(id).make_room();
+    for (const planner::IndexKey& key : launcher.plan().tables.indexes) catalog_.index(key).make_room();
+    const bool widened = widen_ranges();
+    const bool over_budget = launcher.batches() > budget;
+    if (over_budget) budget = kBudgetGrowth * launcher.batches();
+    if (repetition == Repetition::Fixpoint && (widened || over_budget))
+      launcher.change_plan(planner::plan_loop(stratum_, catalog_, tuning, &launcher.plan()));
+  }
+}
+
+bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Plan& plan) {
+  if (context_.options.describe_plans) describe(plan);
+  Evaluation& evaluation = context_.evaluation;
+  if (receipt.status == Status::IterationLimit) {
+    evaluation.status = Evaluation::Status::IterationLimit;
+    evaluation.message = fmt::format("no fixpoint after {} rounds, while deriving {}", receipt.total_rounds,
+                                     context_.schedule.relations[stratum_.relations.front()].name);
+  } else if (receipt.status == Status::DivisionByZero) {
+    const frontend::Position& position = plan.pipelines[receipt.subject].variant.rule->position;
+    evaluation.status = Evaluation::Status::ArithmeticError;
+    evaluation.message = fmt::format("{}:{}:{}: division by zero", position.file, position.line, position.column);
+  }
+  return receipt.status == Status::Converged;
+}
+
+/// Returns whether any relation had met a value that it could not store.
+bool StratumRun::widen_ranges() {
+  if (std::ranges::none_of(stratum_.relations, [&](RelationId id) { return catalog_.relation(id).lost_values(); }))
+    return false;
+  planner::RangesOfRelations wanted;
+  for (const RelationId id : stratum_.relations) wanted[id] = catalog_.relation(id).wanted_ranges();
+  for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(wanted), catalog_))
+    if (ranges != catalog_.relation(id).ranges()) catalog_.lay_out(id, std::move(ranges));
+  return true;
+}
+
+void StratumRun::describe(const planner::Plan& plan) {
+  report_.plan += planner::to_string(plan, context_.schedule, context_.symbol_text);
+  for (const planner::IndexKey& key : plan.tables.indexes) {
+    const Index& index = catalog_.index(key);
+    report_.plan += fmt::format("  index {}: {}\n", planner::to_string(key, context_.schedule),
+                                planner::to_string(index.directory_kind(), index.use()));
+  }
+}
+
+}  // namespace warplog::runtime
