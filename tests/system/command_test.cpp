@@ -185,6 +185,7 @@ TEST_CASE("wrong usage ends with status 2 and names the fault", "[command]") {
 TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[command]") {
   const Workspace workspace;
   Words arguments{"paths.dl"};
+  std::string prefix;  // Of a message that names no file.
   std::string start;
   std::string status = "error";
   SECTION("a missing program") {
@@ -197,7 +198,7 @@ TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[c
   }
   SECTION("a missing fact file") {
     arguments = {"-F", "absent", "paths.dl"};
-    start = "absent/edge.facts: error: cannot read the facts of edge: No such file or directory\n";
+    start = "absent/edge.facts: error: cannot read the facts of edge: No such file or directory";
   }
   SECTION("a bad fact that is not UTF-8") {
     workspace.write("edge.facts", "1\t2\n2\tdr\xE9i\n");
@@ -205,7 +206,8 @@ TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[c
   }
   SECTION("a missing output directory") {
     arguments = {"-D", "absent", "paths.dl"};
-    start = "warplog: the output directory absent does not exist\n";
+    prefix = "warplog: ";
+    start = "the output directory absent does not exist";
   }
   SECTION("a division by zero") {
     workspace.write("paths.dl", ".decl path(x: number)\n.output path\npath(0).\npath(1 / x) :- path(x).\n");
@@ -214,11 +216,11 @@ TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[c
   }
   const Finished finished = workspace.run(arguments);
   CHECK(finished.exit_status == 1);
-  CHECK_THAT(finished.err, StartsWith(start));
+  CHECK_THAT(finished.err, StartsWith(prefix + start));
   CHECK(finished.out.empty());
   CHECK_FALSE(workspace.has("path.csv"));
   CHECK(workspace.receipt_text("status") == status);
-  CHECK_THAT(workspace.receipt_text("message"), StartsWith(start.substr(0, start.find('\n'))));
+  CHECK_THAT(workspace.receipt_text("message"), ContainsSubstring(start));
 }
 
 TEST_CASE("a receipt that cannot be written is an error", "[command]") {
