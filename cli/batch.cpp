@@ -41,9 +41,17 @@ void check_output_directory(const Arguments& arguments) {
   }
 }
 
+void print_plans(const Receipt& receipt) {
+  for (const Receipt::Stratum& stratum : receipt.strata) {
+    std::cout << "stratum";
+    for (const std::string& relation : stratum.relations) std::cout << ' ' << relation;
+    std::cout << ": " << stratum.rounds << (stratum.rounds == 1 ? " round\n" : " rounds\n") << stratum.plan;
+  }
+}
+
 void write_results(Database& database, const Receipt& receipt, const Arguments& arguments) {
   if (arguments.show_plan) {
-    for (const Receipt::Stratum& stratum : receipt.strata) std::cout << stratum.plan;
+    print_plans(receipt);
   } else if (receipt.status == Status::Converged) {
     if (arguments.output_directory) {
       database.write_outputs(*arguments.output_directory, std::cout);

@@ -146,7 +146,7 @@ TEST_CASE("--show plan prints the plan instead of the outputs", "[command]") {
   const Workspace workspace;
   const Finished finished = workspace.run({"--show", "plan", "paths.dl"});
   check_success(finished);
-  CHECK_THAT(finished.out, ContainsSubstring("path") && ContainsSubstring("edge") && !ContainsSubstring("path\t6"));
+  CHECK_THAT(finished.out, StartsWith("stratum path: ") && ContainsSubstring("edge") && !ContainsSubstring("path\t6"));
   CHECK_FALSE(workspace.has("path.csv"));
 }
 
