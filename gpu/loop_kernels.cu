@@ -65,7 +65,7 @@ template <bool SharedFrames>
 __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) run_pass(const Loop* far) {
   extern __shared__ Value shared_frames[];
   const Loop& loop = nearby(far);
-  Value* const frame = SharedFrames ? shared_frames + warp_in_block() * loop.frame.size()
+  Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
   relational::Worker<Warp>(loop, frame).run(warp_in_grid());
 }

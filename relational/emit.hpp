@@ -94,11 +94,11 @@ class Emitter {
     const u32 count = team.count();
     if (number != relation_ || (staged_ + count) * width > kStageWords) flush(team);
     relation_ = number;
-    Word* const rows = stage_ + staged_ * width;
+    Word* const rows = stage_ + u64{staged_} * width;
     for (u32 position = 0; position < log.arity(); ++position) {
       const Column column = log.columns[position];
       const auto value = key(position);
-      team.each_ranked([&](u32 lane, u32 rank) { column.write(rows + rank * width, value(lane)); });
+      team.each_ranked([&](u32 lane, u32 rank) { column.write(rows + u64{rank} * width, value(lane)); });
     }
     staged_ += count;
   }

@@ -70,7 +70,7 @@ class Batch {
   WARPLOG_SHARED void emit(const Step& step, Emitter<Team>& emitter) { emitter.emit(team_, step.target, key(step)); }
 
  private:
-  [[nodiscard]] WARPLOG_SHARED Value* slot(Slot number) const { return slots_ + number * Team::kLanes; }
+  [[nodiscard]] WARPLOG_SHARED Value* slot(Slot number) const { return slots_ + u64{number} * Team::kLanes; }
   [[nodiscard]] WARPLOG_SHARED u64* numbers(Slot number) const { return reinterpret_cast<u64*>(slot(number)); }
   [[nodiscard]] WARPLOG_SHARED const Value* operand(const Step& step, u32 position) const {
     return slot(loop_.code.operands[step.operands + position]);
@@ -78,7 +78,7 @@ class Batch {
 
   [[nodiscard]] WARPLOG_SHARED auto key(const Step& step) const {
     return [slots = slots_, operands = loop_.code.operands + step.operands](u32 field) {
-      return [values = slots + operands[field] * Team::kLanes](u32 lane) { return values[lane]; };
+      return [values = slots + u64{operands[field]} * Team::kLanes](u32 lane) { return values[lane]; };
     };
   }
 

@@ -115,14 +115,9 @@ void refuse_symbol_operations(Unit& unit) {
   Refusals refusals;
   for (const syntax::Clause& clause : unit.clauses) {
     walk(clause, [&](const Expression& expression) {
-      if (expression.form == Expression::Form::Operation && expression.kind == Kind::Symbol) {
+      if (expression.form == Expression::Form::Operation && expression.kind == Kind::Symbol &&
+          expression.op == Operator::Add) {
         refusals.add(expression.span, fmt::format("'{}' on symbols", spelling(expression.op)));
-      }
-    });
-    walk(clause, [&](const Condition& condition) {
-      const bool orders = condition.comparator != Comparator::Equal && condition.comparator != Comparator::NotEqual;
-      if (condition.form == Condition::Form::Comparison && orders && condition.operands[0].kind == Kind::Symbol) {
-        refusals.add(condition.span, "comparing symbols by order");
       }
     });
   }

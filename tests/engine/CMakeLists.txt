@@ -1,1 +1,7 @@
-# Declare this folder's target with the functions of cmake/Targets.cmake.
+warplog_tests(engine GPU
+  SOURCES memory_test.cpp planner_test.cpp scalar_test.cpp scale_test.cpp
+  PRIVATE warplog_evaluation fmt::fmt-header-only)
+if(WARPLOG_WITH_CUDA)
+  target_sources(engine_tests PRIVATE admission_test.cpp)
+  target_link_libraries(engine_tests PRIVATE warplog_gpu)
+endif()

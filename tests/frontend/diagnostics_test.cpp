@@ -194,7 +194,6 @@ TEST_CASE("the rest of the syntax parses, and is refused by name") {
       {R"(s(x) :- s(x), !match("a", x).)", "'match'"},
       {R"(s(x) :- s(x), contains("a", x).)", "'contains'"},
       {"s(x + x) :- s(x).", "'+' on symbols"},
-      {"s(x) :- s(x), s(y), x < y.", "comparing symbols by order"},
   };
   for (const auto& [source, construct] : cases) {
     const Lines found = errors(source + kDeclarations);

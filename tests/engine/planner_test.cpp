@@ -1,0 +1,104 @@
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <regex>
+
+#include "planner/layout.hpp"
+#include "planner/ranges.hpp"
+#include "tests/engine/engine.hpp"
+
+namespace warplog::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using planner::Range;
+using planner::TableUse;
+using relational::TableKind;
+
+/// The last stratum's plan, without its estimates or indentation.
+std::string plan_of(const std::string& source, const std::map<std::string, std::vector<Value>>& facts,
+                    const planner::Tuning& tuning = {}) {
+  const auto backend = runtime::open_cpu(1);
+  Engine engine(*backend, source);
+  for (const auto& [name, values] : facts) engine.give(name, values);
+  const std::string plan = engine.run({.describe_plans = true, .tuning = tuning}).strata.back().plan;
+  return std::regex_replace(plan, std::regex("  ~.*|  +"), "");
+}
+
+TEST_CASE("a closure scans its delta and looks up the edges") {
+  CHECK(plan_of(kClosure, {{"edge", chain(3)}}) == R"(test.dl:3
+scan edge(x, y)
+emit path(x, y)
+test.dl:4
+scan delta path(x, y)
+expand edge(y, z) by (y)
+emit path(x, z)
+index edge(key, value): array
+relation path: 6 rows of 4 bytes, bitmap
+)");
+}
+
+TEST_CASE("a non-linear rule has a variant for each delta, and they share indexes") {
+  const std::string plan = plan_of(R"(.decl p(x: number, y: number)
+    p(x, z) :- p(x, y), p(y, z).
+    p(y, z) :- p(x, y), p(x, z), p(z, y).)",
+                                   {{"p", chain(3)}});
+  CHECK_THAT(plan, ContainsSubstring("scan delta p(x, y)\nexpand p(y, z) by (y)\n"));
+  CHECK_THAT(plan, ContainsSubstring("scan delta p(y, z)\nexpand old p(x, y) by (y)\n"));
+  CHECK(plan.find("index p(key, value)") == plan.rfind("index p(key, value)"));
+}
+
+TEST_CASE("the order of a body does not matter, but the sizes do") {
+  const std::string declarations = ".decl a(x: number, y: number) .decl b(x: number, y: number) .decl few(x: number)\n";
+  for (const char* body : {"a(x, y), b(y, z), few(z)", "few(z), a(x, y), b(y, z)"}) {
+    const std::string plan = plan_of(declarations + ".decl r(x: number) r(x) :- " + body + ".",
+                                     {{"a", chain(5000)}, {"b", chain(5000)}, {"few", {7}}});
+    CHECK_THAT(plan, ContainsSubstring("scan b(y, z)\nprobe few(z)\n"));
+  }
+}
+
+TEST_CASE("duplicates go where a variable dies") {
+  const std::string plan = plan_of(R"(.decl edge(x: number, y: number) .decl far(x: number, y: number)
+    far(x, y) :- edge(x, y).
+    far(x, w) :- far(x, y), edge(y, z), edge(z, w).)",
+                                   {{"edge", chain(9)}}, {.distinct_work = 0});
+  CHECK_THAT(plan, ContainsSubstring("expand edge(y, z) by (y)\ndistinct (x, z)\nexpand edge(z, w) by (z)\n"));
+}
+
+TEST_CASE("an equality becomes a key, and an unused column a probe") {
+  const std::string plan = plan_of(R"(.decl a(x: number) .decl b(x: number, y: number) .decl r(x: number)
+    r(x) :- a(x), b(y, unused), x = y.
+    r(x + 1) :- r(x), b(y, unused), x = y.)",
+                                   {{"a", {1}}, {"b", chain(9)}});
+  CHECK_THAT(plan, ContainsSubstring("probe b(x, _)\n"));
+  CHECK_THAT(plan, ContainsSubstring("index b(key, _): bitmap"));
+}
+
+TEST_CASE("columns take as few bits as their ranges need") {
+  const auto words = [](const std::vector<Range>& ranges) { return planner::lay_out_rows(ranges).words; };
+  CHECK(words({}) == 0);
+  CHECK(words({{0, 65535}, {-65536, -1}}) == 1);
+  CHECK(words({{0, 65536}, {0, 65535}}) == 2);
+  CHECK(words({{INT64_MAX - 1, INT64_MAX}, {5, 5}}) == 1);
+  CHECK(words({{0, 1}, Range::all(), {0, 1}}) == 4);
+}
+
+TEST_CASE("a set's layout follows from its ranges and its size") {
+  const auto kind = [](Range range, u64 rows, u64 room) {
+    return planner::lay_out_table(planner::lay_out_rows(std::vector{range, range}).columns, TableUse::Set, rows, room,
+                                  {})
+        .kind;
+  };
+  constexpr u64 kPlenty = u64{1} << 40;
+  CHECK(kind({0, 100'000}, 1000, kPlenty) == TableKind::Packed);
+  CHECK(kind({0, 100'000}, 50'000'000, kPlenty) == TableKind::Dense);
+  CHECK(kind({0, 100'000}, 50'000'000, 1000) == TableKind::Packed);
+  CHECK(kind({0, Value{1} << 32}, 1000, kPlenty) == TableKind::Wide);
+}
+
+TEST_CASE("a range widens only where it must, and never wraps") {
+  CHECK(planner::widen({0, 255}, {3, 256}) == Range{0, 256 * 32});
+  CHECK(planner::widen({0, 255}, {-1, 9}).high == 255);
+  CHECK(planner::widen({0, 255}, {INT64_MIN + 1, INT64_MAX - 1}) == Range::all());
+}
+
+}  // namespace
+}  // namespace warplog::test
