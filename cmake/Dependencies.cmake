@@ -1,18 +1,14 @@
 # Third-party code. All of it is header-only or static, so that an executable runs wherever it is copied.
 #
 #   antlr4::runtime  fmt::fmt-header-only  CLI11::CLI11  nlohmann_json::nlohmann_json
-#   OpenMP::OpenMP_CXX  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
+#   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
 
 find_package(CLI11 2 REQUIRED)
 find_package(fmt 12 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+find_package(Taskflow 4 REQUIRED)
 find_package(Threads REQUIRED)
-
-execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libgomp.a
-                OUTPUT_VARIABLE static_libgomp OUTPUT_STRIP_TRAILING_WHITESPACE)
-set(OpenMP_gomp_LIBRARY "${static_libgomp}" CACHE FILEPATH "The OpenMP runtime")
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 find_program(WARPLOG_JAVA java REQUIRED)
 find_file(WARPLOG_ANTLR_JAR antlr4.jar PATH_SUFFIXES ../lib REQUIRED)

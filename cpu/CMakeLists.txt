@@ -1,7 +1,7 @@
 warplog_library(cpu
-  SOURCES allocator.cpp backend.cpp loop.cpp
+  SOURCES allocator.cpp backend.cpp loop.cpp threads.cpp
   HEADERS backend.hpp
   PUBLIC warplog_relational
-  PRIVATE OpenMP::OpenMP_CXX)
+  PRIVATE Taskflow::Taskflow)
 # The loops over lanes need unswitching and vectorising.
 set_source_files_properties(loop.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,14 +1,11 @@
 #include "cpu/backend.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
-#include <parallel/algorithm>
 
 #include "cpu/allocator.hpp"
 #include "cpu/lanes.hpp"
 #include "cpu/loop.hpp"
-#include "cpu/parallel.hpp"
+#include "cpu/threads.hpp"
 
 namespace warplog::cpu {
 namespace {
@@ -30,7 +27,7 @@ class CpuBackend final : public relational::Backend {
     std::visit(
         [&](const auto& job) {
           constexpr u64 kPart = u64{32} * Lanes::kLanes;
-          in_parallel(relational::divide_up(job.size(), kPart), threads_, [&](u64 part) {
+          threads_.each(relational::divide_up(job.size(), kPart), [&](u64 part) {
             Lanes team;
             job(team, part * kPart, std::min(job.size(), (part + 1) * kPart));
           });
@@ -39,28 +36,23 @@ class CpuBackend final : public relational::Backend {
   }
 
   void sort(relational::VectorView<relational::RowRef> list, const relational::RowOrder& order) override {
-    constexpr u64 kLeastForThreads = 1 << 15;
-    if (list.rows() < kLeastForThreads) {
-      std::sort(list.data(), list.data() + list.rows(), order);
-    } else {
-      __gnu_parallel::sort(list.data(), list.data() + list.rows(), order, __gnu_parallel::quicksort_tag(threads_));
-    }
+    threads_.sort(list, order);
   }
 
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
-  relational::Staffing staff(const relational::FrameShape& /*frame*/) override { return {threads_, true}; }
-  void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/) override { run_loop(loop); }
+  relational::Staffing staff(const relational::FrameShape& /*frame*/) override { return {threads_.count(), true}; }
+  void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/) override {
+    run_loop(loop, threads_);
+  }
 
  private:
-  unsigned threads_;
+  Threads threads_;
   HostAllocator allocator_;
   relational::Pool pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<relational::Backend> open(unsigned threads) {
-  return std::make_unique<CpuBackend>(threads == 0 ? omp_get_num_procs() : threads);
-}
+std::unique_ptr<relational::Backend> open(unsigned threads) { return std::make_unique<CpuBackend>(threads); }
 
 }  // namespace warplog::cpu

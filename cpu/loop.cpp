@@ -3,7 +3,6 @@
 #include <array>
 
 #include "cpu/lanes.hpp"
-#include "cpu/parallel.hpp"
 #include "relational/advance.hpp"
 #include "relational/extend_index.hpp"
 #include "relational/worker.hpp"
@@ -33,28 +32,28 @@ template <IndexStage Stage>
 }
 
 template <IndexStage Stage>
-void extend_indexes(const Loop& loop) {
-  in_parallel(loop.control->indexes.tickets(), loop.workers, [&](u64 ticket) { extend_index<Stage>(loop, ticket); });
+void extend_indexes(const Loop& loop, Threads& threads) {
+  threads.each(loop.control->indexes.tickets(), [&](u64 ticket) { extend_index<Stage>(loop, ticket); });
 }
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
   relational::Worker<Lanes>(loop, loop.frames + number * loop.frame.size()).run(static_cast<u32>(number));
 }
 
-void run_pass(const Loop& loop) {
+void run_pass(const Loop& loop, Threads& threads) {
   const relational::Pass& pass = loop.control->pass;
   const u64 needed = relational::lesser<u64>(loop.workers, pass.tickets - pass.next_ticket);
-  in_parallel(needed, loop.workers, [&](u64 number) { work(loop, number); });
+  threads.each(needed, [&](u64 number) { work(loop, number); });
 }
 
 }  // namespace
 
-void run_loop(const Loop& loop) {
+void run_loop(const Loop& loop, Threads& threads) {
   for (bool going = relational::prepare(CrewOfOne{}, loop); going; going = relational::advance(CrewOfOne{}, loop)) {
-    extend_indexes<IndexStage::Count>(loop);
-    extend_indexes<IndexStage::Place>(loop);
-    extend_indexes<IndexStage::Scatter>(loop);
-    run_pass(loop);
+    extend_indexes<IndexStage::Count>(loop, threads);
+    extend_indexes<IndexStage::Place>(loop, threads);
+    extend_indexes<IndexStage::Scatter>(loop, threads);
+    run_pass(loop, threads);
   }
 }
 

@@ -49,6 +49,9 @@ struct Task {
   u64 end;
 };
 
+/// A worker shares at most once in each pass of a launch, so a backlog starts a launch with this much room for each.
+constexpr u64 kTasksPerWorker = 128;
+
 struct Backlog {
   VectorView<Task> tasks;
   TensorView<Value> snapshots;

@@ -142,9 +142,9 @@ class Worker {
     if (snapshot >= backlog.snapshots.rows()) return false;
     copy_levels(backlog.snapshots.row(snapshot), slots_, stack_[depth].step);
 
-    // Each snapshot keeps to its part of the backlog, or to more when few workers have anything to share.
-    const u64 sharers = lesser(backlog.snapshots.rows(), control.pass.tickets);
-    const u64 most_tasks = lesser<u64>(backlog.tasks.rows() / sharers / (depth + 1), u64{4} * loop_.workers);
+    // Each worker keeps to its part of the backlog, or to more when few have anything to share.
+    const u64 sharers = lesser<u64>(loop_.workers, control.pass.tickets);
+    const u64 most_tasks = lesser(kTasksPerWorker * loop_.workers / sharers / (depth + 1), u64{4} * loop_.workers);
     if (most_tasks == 0) return false;
     for (u32 at = 0; at <= depth; ++at) {
       const Level level = stack_[at];

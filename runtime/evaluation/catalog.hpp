@@ -25,7 +25,7 @@ class Catalog final : public planner::Statistics {
 
   /// The relation counts as growing until `finish`.
   void create(RelationId relation, std::vector<Range> ranges, u64 rows);
-  void lay_out(RelationId relation, std::vector<Range> ranges);
+  void lay_out(RelationId id, std::vector<Range> ranges);
   void finish(RelationId relation);
 
   [[nodiscard]] const Workshop& workshop() const { return workshop_; }

@@ -7,9 +7,7 @@
 namespace warplog::runtime {
 namespace {
 
-constexpr u64 kTasksPerWorker = 128;
-constexpr u64 kSnapshotsPerWorker = 2;
-constexpr u64 kMostSnapshotBytes = u64{12} << 20;
+constexpr u64 kMostSnapshotBytes = u64{24} << 20;
 
 }  // namespace
 
@@ -30,6 +28,7 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   if (control_.convergence.spoiled()) restart_round();
   control_.convergence.rearm();
   control_.stalled = 0;
+  make_room_in_backlogs();
 
   const planner::Tables& tables = plan_.tables;
   BufferList buffers = own_buffers();
@@ -114,16 +113,25 @@ void Launcher::allocate_workspace() {
   loop_.workers = staffing.workers;
   frames_ = Tensor<Value>::uninitialised(backend_, staffing.needs_frames ? staffing.workers : 0, loop_.frame.size());
   loop_.frames = frames_.data();
+  for (BacklogStore& backlog : backlogs_)
+    backlog = {Vector<relational::Task>::uninitialised(backend_, 0),
+               Tensor<Value>::uninitialised(backend_, 0, std::max(loop_.frame.slots, 1U) * loop_.frame.lanes)};
+}
 
-  const u32 width = std::max(loop_.frame.slots, 1U) * loop_.frame.lanes;
-  const u64 snapshots =
-      std::clamp<u64>(kMostSnapshotBytes / (width * sizeof(Value)), 1, kSnapshotsPerWorker * staffing.workers);
-  const u64 tasks = kTasksPerWorker * staffing.workers;
-  snapshots_ = Tensor<Value>::uninitialised(backend_, 2 * snapshots, width);
-  tasks_ = Vector<relational::Task>::uninitialised(backend_, 2 * tasks);
-  for (u64 half = 0; half < 2; ++half)
-    loop_.backlogs[half] = {tasks_.view().slice(half * tasks, tasks),
-                            snapshots_.view().slice(half * snapshots, snapshots)};
+/// A pause fills the backlog in the middle of a pass, and the workers will need to share again at its end.
+void Launcher::make_room_in_backlogs() {
+  for (u32 number = 0; number < 2; ++number) {
+    auto& [tasks, snapshots] = backlogs_[number];
+    const bool filling = control_.round_begun && number == control_.pass.number % 2;
+    if (filling) control_.shared_snapshots = std::min(control_.shared_snapshots, snapshots.rows());
+    const auto reserve = [](auto& tensor, u64 used, u64 room) {
+      if (used + room > tensor.rows()) tensor.grow(used + room, used);
+    };
+    reserve(tasks, filling ? control_.shared_tasks : 0, relational::kTasksPerWorker * loop_.workers);
+    reserve(snapshots, filling ? control_.shared_snapshots : 0,
+            std::clamp<u64>(kMostSnapshotBytes / (snapshots.columns() * sizeof(Value)), 1, loop_.workers));
+    loop_.backlogs[number] = {tasks.view(), snapshots.view()};
+  }
 }
 
 /// A filter keeps what it has seen unless it should now be a bitmap, or much larger.
@@ -150,8 +158,10 @@ void Launcher::lay_out_filters() {
 }
 
 BufferList Launcher::own_buffers() const {
-  return {rules_.data(),   steps_.data(), operands_.data(),  moves_.data(),
-          agendas_.data(), tasks_.data(), snapshots_.data(), frames_.data()};
+  BufferList buffers{rules_.data(), steps_.data(), operands_.data(), moves_.data(), agendas_.data(), frames_.data()};
+  for (const BacklogStore& backlog : backlogs_)
+    buffers.insert(buffers.end(), {backlog.tasks.data(), backlog.snapshots.data()});
+  return buffers;
 }
 
 }  // namespace warplog::runtime

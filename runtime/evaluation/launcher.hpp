@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "planner/plan.hpp"
@@ -25,8 +26,14 @@ class Launcher {
   void change_plan(planner::Plan plan);
 
  private:
+  struct BacklogStore {
+    Vector<relational::Task> tasks;
+    Tensor<Value> snapshots;
+  };
+
   void load_tables();
   void allocate_workspace();
+  void make_room_in_backlogs();
   void lay_out_filters();
   void restart_round();
   [[nodiscard]] BufferList own_buffers() const;
@@ -44,8 +51,7 @@ class Launcher {
   Vector<relational::Slot> operands_;
   Vector<relational::Move> moves_;
   Vector<relational::Assignment> agendas_;
-  Vector<relational::Task> tasks_;
-  Tensor<Value> snapshots_;
+  std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;
 };
 

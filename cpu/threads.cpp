@@ -1,0 +1,80 @@
+#include "cpu/threads.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <taskflow/algorithm/sort.hpp>
+#include <taskflow/taskflow.hpp>
+#include <thread>
+
+namespace warplog::cpu {
+namespace {
+
+using relational::u64;
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+}
+
+/// Items that threads take in chunks. A helper that arrives late finds none, and nobody has waited for it: on a busy
+/// machine a barrier would cost a time slice in every round.
+struct Chore {
+  u64 items;
+  u64 chunk;
+  const std::function<void(u64)>* f;
+  std::atomic<u64> taken = 0;
+  std::atomic<u64> done = 0;
+
+  void help() {
+    for (u64 first = 0; (first = taken.fetch_add(chunk)) < items;) {
+      const u64 count = std::min(chunk, items - first);
+      for (u64 item = first; item < first + count; ++item) (*f)(item);
+      if (done.fetch_add(count) + count == items) done.notify_one();
+    }
+  }
+
+  void wait() const {
+    // The others usually finish within microseconds, which is sooner than a sleeping thread wakes.
+    constexpr int kPatience = 200;
+    for (int attempt = 0; attempt < kPatience && done != items; ++attempt) std::this_thread::yield();
+    for (u64 seen = done; seen != items; seen = done) done.wait(seen);
+  }
+};
+
+}  // namespace
+
+Threads::Threads(unsigned count) : count_(count == 0 ? usable_cores() : count) {}
+Threads::~Threads() = default;
+
+tf::Executor& Threads::executor() {
+  if (!executor_) executor_ = std::make_unique<tf::Executor>(count_);
+  return *executor_;
+}
+
+void Threads::each(u64 items, const std::function<void(u64)>& f) {
+  if (items <= 1 || count_ == 1) {
+    for (u64 item = 0; item < items; ++item) f(item);
+    return;
+  }
+  constexpr u64 kChunksPerThread = 16;
+  const auto chore = std::make_shared<Chore>(items, std::max<u64>(items / count_ / kChunksPerThread, 1), &f);
+  for (u64 helper = 1; helper < std::min<u64>(items, count_); ++helper)
+    executor().silent_async([chore] { chore->help(); });
+  chore->help();
+  chore->wait();
+}
+
+void Threads::sort(relational::VectorView<relational::RowRef> list, const relational::RowOrder& order) {
+  constexpr u64 kLeastForHelpers = 1 << 15;
+  if (list.rows() < kLeastForHelpers) {
+    std::sort(list.data(), list.data() + list.rows(), order);
+    return;
+  }
+  tf::Taskflow flow;
+  flow.sort(list.data(), list.data() + list.rows(), order);
+  executor().run(flow).get();
+}
+
+}  // namespace warplog::cpu
