@@ -13,7 +13,10 @@ std::unique_ptr<relational::Backend> open_cpu(unsigned threads) { return cpu::op
 
 std::unique_ptr<relational::Backend> open_gpu() {
 #ifdef WARPLOG_WITH_CUDA
-  return gpu::open(std::getenv("WARPLOG_HOST_LOOP") == nullptr ? gpu::Driving::Resident : gpu::Driving::FromHost);
+  // compute-sanitizer sets the second, and would crash on a conditional graph.
+  const bool from_host =
+      std::getenv("WARPLOG_HOST_LOOP") != nullptr || std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
+  return gpu::open(from_host ? gpu::Driving::FromHost : gpu::Driving::Resident);
 #else
   throw relational::DeviceUnavailable("this build has no GPU back end, as it was made without the CUDA Toolkit");
 #endif
