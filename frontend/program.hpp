@@ -3,17 +3,23 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace warplog::frontend {
 
-/// Every value is 64 bits: an integer, the bits of a double, or the number of a symbol.
+/// Every value is 64 bits: an integer, the bits of a double, or the number of a symbol or of a record.
 using Value = std::int64_t;
 using RelationId = std::uint32_t;
 using VariableId = std::uint32_t;
 
-enum class Kind : std::uint8_t { Number, Unsigned, Float, Symbol };
+using ValueTypeId = std::uint32_t;
+
+/// Records with as many fields are numbered together, from 1, whatever their types.
+enum class Kind : std::uint8_t { Number, Unsigned, Float, Symbol, Record };
+
+constexpr Value kNil = 0;
 
 /// A place in the user's own files, counted from 1.
 struct Position {
@@ -64,11 +70,15 @@ enum class Operator : std::uint8_t {
   LogicalAnd,
   LogicalOr,
   LogicalXor,
+  ToNumber,
+  ToUnsigned,
+  ToFloat,
+  Iteration,  ///< The rounds that the stratum's loop has finished. It has no argument.
   Min,
   Max,
 };
 
-/// `result = op(arguments)`, with one or two arguments. It binds the result or, if that is bound already, tests it.
+/// `result = op(arguments)`, with up to two arguments. It binds the result or, if that is bound already, tests it.
 struct Computation {
   Operator op = Operator::Add;
   Kind kind = Kind::Number;  ///< Of the arguments.
@@ -86,12 +96,74 @@ struct Comparison {
   Term right;
 };
 
-/// A conjunction, in which some order binds every variable. Wildcards stand only in atoms and negations.
+/// `record = [fields]`. It takes a bound record apart, which fails for nil, or builds one from bound fields.
+struct Construction {
+  Term record;
+  std::vector<Term> fields;
+};
+
+enum class Function : std::uint8_t {
+  Cat,         ///< Of two or more symbols.
+  Strlen,      ///< In bytes.
+  Substr,      ///< Of a symbol, a start and a length.
+  ToString,    ///< Of a number of any kind.
+  FromString,  ///< To a number of the result's kind.
+  Contains,    ///< 1 if the first symbol stands in the second, otherwise 0.
+  Match,       ///< 1 if the pattern matches all of the second symbol, 0 if not, and -1 if it is no pattern.
+  User,        ///< One of the program's functors.
+};
+
+/// `result = function(arguments)`, which the host works out. It binds the result or tests it.
+struct Call {
+  Function function = Function::Cat;
+  std::uint32_t functor = 0;  ///< In Program::functors, for a user's function.
+  Kind kind = Kind::Number;   ///< Of the number that ToString takes or FromString gives.
+  VariableId result = 0;
+  std::vector<Term> arguments;
+};
+
+/// `result = range(arguments)`: the start, the end and perhaps the step. It binds the result or tests it.
+struct Sequence {
+  Kind kind = Kind::Number;
+  VariableId result = 0;
+  std::vector<Term> arguments;
+};
+
+/// `result = autoinc()`: a new number for each binding of the rule's variables that do not depend on a counter.
+struct Counter {
+  VariableId result = 0;
+};
+
+struct Aggregate;
+
+/// A conjunction, in which some order binds every variable. Wildcards stand only in atoms, in negations, and in the
+/// fields of records that something else binds.
 struct Body {
   std::vector<Atom> atoms;
   std::vector<Atom> negations;
   std::vector<Computation> computations;
   std::vector<Comparison> comparisons;
+  std::vector<Construction> constructions;
+  std::vector<Call> calls;
+  std::vector<Sequence> sequences;
+  std::vector<Counter> counters;
+  std::vector<Aggregate> aggregates;
+};
+
+enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean };
+
+/// `result = op value : { body }`, over relations of earlier components. It binds the result or tests it.
+///
+/// The body shares the rule's numbering of variables, and binds none outside itself. Each distinct binding of `locals`
+/// and `value` contributes once. Of none, a count or a sum is 0 and the others fail.
+struct Aggregate {
+  Aggregator op = Aggregator::Count;
+  Kind kind = Kind::Number;  ///< Of the value and, except for a mean, which is a float, of the result.
+  VariableId result = 0;
+  Term value;                     ///< A wildcard for a count.
+  std::vector<VariableId> outer;  ///< What the body and the value take from the enclosing body, which must bind them.
+  std::vector<VariableId> locals;
+  Body body;
 };
 
 struct Variable {
@@ -104,11 +176,33 @@ struct Rule {
   Body body;
   std::vector<Variable> variables;  ///< By VariableId.
   Position position;
+  /// `atoms[0] <= atoms[1] :- the rest`: the rule removes rows. Its head names their relation, and has no terms.
+  bool subsumes = false;
 };
 
 struct Column {
   std::string name;
   Kind kind = Kind::Number;
+  std::optional<ValueTypeId> type;  ///< If the kind alone does not say how a value is written.
+};
+
+struct Branch {
+  std::string name;  ///< As fact files write it, without the `$`.
+  std::vector<Column> fields;
+};
+
+struct ValueType {
+  enum class Form : std::uint8_t {
+    Record,  ///< Nil, or a record of `fields`.
+    /// A record of the branch's number and its payload: 0 if it has no field, the field if one, else a record of them.
+    Algebraic,
+    Enumeration,  ///< No branch has a field, and a value is its branch's number, of the kind Number.
+  };
+
+  Form form = Form::Record;
+  std::string name;
+  std::vector<Column> fields;
+  std::vector<Branch> branches;  ///< In the order of their names.
 };
 
 struct Relation {
@@ -116,6 +210,9 @@ struct Relation {
   std::vector<Column> columns;
   std::vector<Value> facts;  ///< The program's constant facts, row after row.
   std::uint64_t fact_count = 0;
+  bool is_equivalence = false;
+  std::vector<std::vector<std::uint32_t>> choice_domains;  ///< Each a list of columns.
+  std::optional<std::uint64_t> size_limit;
   Position position;
 };
 
@@ -128,11 +225,30 @@ struct Directive {
   Position position;
 };
 
+/// A function of a shared library.
+struct Functor {
+  std::string name;
+  std::vector<Kind> parameters;
+  Kind result = Kind::Number;
+  Position position;
+};
+
+/// Something that is well formed, but that warplog cannot run.
+struct Refusal {
+  std::string message;
+  Position position;
+};
+
 struct Program {
   std::vector<Relation> relations;  ///< By RelationId.
   std::vector<Rule> rules;
   std::vector<Directive> directives;
   std::vector<std::string> symbols;  ///< The distinct symbol constants, numbered in order of first occurrence.
+  /// By their number of fields, the distinct record constants, field after field, in the order of their numbers.
+  std::map<std::size_t, std::vector<Value>> records;
+  std::vector<ValueType> types;  ///< By ValueTypeId.
+  std::vector<Functor> functors;
+  std::vector<Refusal> refusals;  ///< If there is one, the program has only been checked, and its rules may be missing.
 
   /// Every relation once, grouped by mutual recursion. A group reads only itself and those before it.
   std::vector<std::vector<RelationId>> components;

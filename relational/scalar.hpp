@@ -31,6 +31,10 @@ enum class Operation : u8 {
   LogicalAnd,
   LogicalOr,
   LogicalXor,
+  ToNumber,
+  ToUnsigned,
+  ToFloat,
+  Iteration,
   Min,
   Max,
 };
