@@ -38,7 +38,7 @@ Compilation refuse_file(std::string name, std::string message) {
 
 }  // namespace
 
-Compilation compile_file(const std::filesystem::path& path) {
+Compilation compile_file(const std::filesystem::path& path, const CompileOptions& options) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1U << 16U> block{};
@@ -47,10 +47,10 @@ Compilation compile_file(const std::filesystem::path& path) {
   }
   if (!file.eof())
     return refuse_file(path.string(), "cannot read the program: " + std::generic_category().message(errno));
-  return compile_text(std::move(text), path.string());
+  return compile_text(std::move(text), path.string(), options);
 }
 
-Compilation compile_text(std::string text, std::string name) {
+Compilation compile_text(std::string text, std::string name, const CompileOptions& options) {
   SourceManager sources;
   const std::optional<Span> whole = sources.add(name, std::move(text));
   if (!whole) return refuse_file(std::move(name), "the program is larger than 4 GiB");
@@ -60,7 +60,7 @@ Compilation compile_text(std::string text, std::string name) {
   parse(*whole, sources, reporter, unit.tree);
   run_passes(unit);
 
-  Compilation compilation{.diagnostics = reporter.diagnostics()};
+  Compilation compilation{.diagnostics = reporter.diagnostics(), .pragmas = options.pragmas};
   if (!reporter.has_errors()) compilation.program = std::move(unit.program);
   return compilation;
 }

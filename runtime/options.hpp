@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace warplog {
 
@@ -19,6 +23,18 @@ enum class Device : std::uint8_t {
 struct Options {
   Device device = Device::Auto;
   unsigned threads = 0;  ///< For the CPU back end; 0 for all cores.
+
+  /// Searched by `#include` and `.include`, after the folder of the including file.
+  std::vector<std::filesystem::path> include_directories;
+  std::vector<std::string> macros;  ///< Each `NAME` or `NAME=VALUE`.
+  bool preprocess = true;
+  std::string preprocessor;  ///< A command with its arguments, to run in place of the built-in C preprocessor.
+  bool legacy = false;       ///< Whether what only old versions of Soufflé allowed is accepted.
+  std::multimap<std::string, std::string> pragmas;  ///< A key that is given here overrides the program's `.pragma`.
+  std::vector<std::string> silenced_warnings;       ///< By name, or `all`.
+
+  std::vector<std::string> libraries;  ///< That hold the user's functors: `NAME` stands for `libNAME.so`.
+  std::vector<std::filesystem::path> library_directories;
 };
 
 struct RunOptions {

@@ -1,0 +1,2 @@
+set(SOURCE_FILES)
+set(SOURCE_LIBRARIES mcpp::mcpp)
