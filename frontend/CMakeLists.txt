@@ -1,3 +1,5 @@
+include(source/sources.cmake OPTIONAL)
+
 warplog_library(frontend
   SOURCES
     compile.cpp
@@ -23,10 +25,12 @@ warplog_library(frontend
     passes/flatten_clauses.cpp
     passes/infer_types.cpp
     passes/load_facts.cpp
+    passes/passes.cpp
     passes/refuse_unsupported.cpp
     passes/resolve_atoms.cpp
     passes/resolve_directives.cpp
     passes/stratify.cpp
     passes/unit.cpp
+    ${SOURCE_FILES}
   HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp
-  PRIVATE warplog_grammar fmt::fmt-header-only)
+  PRIVATE warplog_grammar fmt::fmt-header-only ${SOURCE_LIBRARIES})

@@ -103,6 +103,9 @@ struct Clause {
   Atom head;
   std::vector<Condition> body;
   Span span;  ///< Of the rule.
+  std::vector<JoinOrder> plan;
+  /// `body[0] <= body[1] :- the rest`. The head names the relation of `body[0]`, and has no arguments.
+  bool subsumes = false;
 };
 
 /// Facts of constants alone, which may come by the million.

@@ -93,7 +93,7 @@ void expand_rules(Unit& unit) {
     }
     const std::vector<Conjunction> bodies = extend({Conjunction{}}, rule.body, false);
     for (const syntax::Atom& head : rule.heads) {
-      for (const Conjunction& body : bodies) unit.clauses.push_back({head, body, rule.span});
+      for (const Conjunction& body : bodies) unit.clauses.push_back({head, body, rule.span, rule.plan});
     }
   }
 }

@@ -1,9 +1,12 @@
-// The passes, in the order in which compile.cpp runs them. Each has the file of its name.
+// The passes, in the order in which passes.cpp runs them. Each has the file of its name.
 #pragma once
 
 #include "frontend/passes/unit.hpp"
 
 namespace warplog::frontend {
+
+/// Every pass, in order. A pass drops what it cannot make sense of, so that the next can still check the rest.
+void run_passes(Unit& unit);
 
 /// Refuses, by name, what parses but cannot be run. The later passes never meet it.
 void refuse_unsupported(Unit& unit);

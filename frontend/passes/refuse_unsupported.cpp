@@ -60,7 +60,6 @@ std::string unsupported_construct(const Expression& expression) {
 
 void check_rule(const syntax::Rule& rule, Refusals& refusals) {
   if (rule.dominant) refusals.add(rule.span, "subsumption");
-  if (!rule.plan.empty()) refusals.add(rule.plan.front().span, "'.plan'");
   walk(rule, [&](const Condition& condition) {
     if (condition.form == Condition::Form::Match) refusals.add(condition.span, "'match'");
     if (condition.form == Condition::Form::Contains) refusals.add(condition.span, "'contains'");
@@ -76,7 +75,7 @@ void check_relation(const syntax::RelationDeclaration& relation, Refusals& refus
   if (relation.delta_of) refusals.add(relation.name.span, "'debug_delta'");
   if (!relation.choice_domains.empty()) refusals.add(relation.choice_domains.front().front().span, "'choice-domain'");
   for (const syntax::Name& qualifier : relation.qualifiers) {
-    if (qualifier.text == "eqrel" || qualifier.text == "inline") {
+    if (qualifier.text == "eqrel") {
       refusals.add(qualifier.span, fmt::format("'{}' relations", qualifier.text));
     }
   }
@@ -90,15 +89,8 @@ void check_relation(const syntax::RelationDeclaration& relation, Refusals& refus
 void refuse_unsupported(Unit& unit) {
   Refusals refusals;
   const syntax::Scope& scope = unit.tree.scope;
-  for (const Span span : unit.tree.preprocessor_directives) refusals.add(span, "directives of the C preprocessor");
   for (const auto& functor : scope.functors) refusals.add(functor.name.span, "user-defined functors");
   for (const auto& lattice : scope.lattices) refusals.add(lattice.type.span, "lattices");
-  for (const auto& component : scope.components) refusals.add(component.type.name.span, "components");
-  for (const auto& instance : scope.instances) refusals.add(instance.name.span, "components");
-  for (const auto& name : scope.overrides) refusals.add(name.span, "components");
-  for (const auto& pragma : scope.pragmas) refusals.add(pragma.span, "'.pragma'");
-  for (const auto& include : scope.includes) refusals.add(include.span, "'.include'");
-  for (const Span span : scope.onces) refusals.add(span, "'.once'");
   for (const auto& directive : scope.directives) {
     if (directive.form == syntax::Directive::Form::LimitSize) refusals.add(directive.relation.span, "'.limitsize'");
   }

@@ -28,6 +28,7 @@ struct Unit {
   const SourceManager& sources;
   Reporter& reporter;
   syntax::Tree tree;
+  bool legacy = false;  ///< Whether a value may go to a column of any type of its kind.
 
   TypeSystem types;
   std::map<std::string, TypeId, std::less<>> type_ids;
