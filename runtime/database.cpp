@@ -88,13 +88,27 @@ Receipt make_receipt(const Evaluation& evaluation, Device device, const frontend
   return receipt;
 }
 
+frontend::CompileOptions compile_options(const Options& options) {
+  return {
+      .include_directories = options.include_directories,
+      .macros = options.macros,
+      .preprocess = options.preprocess,
+      .preprocessor = options.preprocessor,
+      .legacy = options.legacy,
+      .pragmas = options.pragmas,
+      .silenced_warnings = options.silenced_warnings,
+  };
+}
+
 }  // namespace
 
 class Database::State {
  public:
   template <typename Compile>
   State(const Options& options, const Compile& compile) : device_(start_opening(options)) {
-    auto [program, diagnostics] = compile();
+    frontend::Compilation compilation = compile();
+    auto& program = compilation.program;
+    auto& diagnostics = compilation.diagnostics;
     if (program) transfers_ = runtime::resolve_transfers(*program, diagnostics);
     for (const frontend::Diagnostic& diagnostic : diagnostics) diagnostics_ += frontend::render(diagnostic);
     if (std::ranges::count(diagnostics, frontend::Severity::Error, &frontend::Diagnostic::severity) > 0) {
@@ -102,6 +116,8 @@ class Database::State {
     }
     program_ = std::move(program).value();
     symbols_ = runtime::SymbolTable(program_.symbols);
+    records_ = runtime::RecordTable(program_.records);
+    functions_.emplace(program_, symbols_);
   }
 
   [[nodiscard]] const std::string& diagnostics() const { return diagnostics_; }
@@ -150,7 +166,7 @@ class Database::State {
  private:
   /// The first call waits for the device.
   runtime::Evaluator& evaluator() {
-    if (!evaluator_) evaluator_.emplace(program_, symbols_, *device_.get().backend);
+    if (!evaluator_) evaluator_.emplace(program_, symbols_, records_, *functions_, *device_.get().backend);
     return *evaluator_;
   }
 
@@ -180,6 +196,8 @@ class Database::State {
   frontend::Program program_;
   std::vector<Transfer> transfers_;
   runtime::SymbolTable symbols_;
+  runtime::RecordTable records_;
+  std::optional<runtime::HostFunctions> functions_;
   std::optional<runtime::Evaluator> evaluator_;  // Refers to the members above, so it must be destroyed before them.
   bool converged_ = false;
 };
@@ -188,10 +206,10 @@ Database::Database(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Database::Database(std::string source, const Options& options)
     : Database(
-          std::make_unique<State>(options, [&] { return frontend::compile_text(std::move(source), "<source>"); })) {}
+          std::make_unique<State>(options, [&] { return frontend::compile_text(std::move(source), "<source>", compile_options(options)); })) {}
 
 Database Database::from_file(const std::filesystem::path& path, const Options& options) {
-  return Database(std::make_unique<State>(options, [&] { return frontend::compile_file(path); }));
+  return Database(std::make_unique<State>(options, [&] { return frontend::compile_file(path, compile_options(options)); }));
 }
 
 Database::Database(Database&&) noexcept = default;

@@ -1,6 +1,7 @@
 #include "runtime/numerals.hpp"
 
 #include <bit>
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 #include <limits>
@@ -17,26 +18,37 @@ bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-template <typename Number, typename Format>
-std::errc parse_whole(std::string_view text, Number& number, Format format) {
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, format);
-  return stop == end ? error : std::errc::invalid_argument;
+void skip_white_space(std::string_view& text) {
+  while (!text.empty() && (text[0] == ' ' || (text[0] >= '\t' && text[0] <= '\r'))) text.remove_prefix(1);
 }
 
-std::errc parse_float(std::string_view digits, bool negative, Value& value) {
-  const auto format = consume(digits, "0x") ? std::chars_format::hex : std::chars_format::general;
-  if (digits.starts_with('-')) return std::errc::invalid_argument;
+/// As in C, `0x` with no digit after it is a zero and a letter.
+bool consume_hexadecimal_prefix(std::string_view& text, std::string_view prefix) {
+  return text.size() > 2 && text.starts_with(prefix) && std::isxdigit(static_cast<unsigned char>(text[2])) != 0 &&
+         consume(text, prefix);
+}
+
+template <typename Number, typename Format>
+std::errc take_digits(std::string_view& text, Number& number, Format format) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number, format);
+  text.remove_prefix(static_cast<std::size_t>(stop - text.data()));
+  return error;
+}
+
+std::errc take_float(std::string_view& text, bool negative, Value& value) {
+  if (text.starts_with('-')) return std::errc::invalid_argument;
+  const bool hexadecimal = consume_hexadecimal_prefix(text, "0x") || consume_hexadecimal_prefix(text, "0X");
   double magnitude = 0;
-  const std::errc error = parse_whole(digits, magnitude, format);
+  const std::errc error =
+      take_digits(text, magnitude, hexadecimal ? std::chars_format::hex : std::chars_format::general);
   value = std::bit_cast<Value>(negative ? -magnitude : magnitude);
   return error;
 }
 
-std::errc parse_integer(std::string_view digits, bool negative, Kind kind, Value& value) {
-  const int base = consume(digits, "0x") ? 16 : consume(digits, "0b") ? 2 : 10;
+std::errc take_integer(std::string_view& text, bool negative, Kind kind, Value& value) {
+  const int base = consume_hexadecimal_prefix(text, "0x") ? 16 : consume(text, "0b") ? 2 : 10;
   std::uint64_t magnitude = 0;
-  if (const std::errc error = parse_whole(digits, magnitude, base); error != std::errc{}) return error;
+  if (const std::errc error = take_digits(text, magnitude, base); error != std::errc{}) return error;
 
   constexpr std::uint64_t kLargestNumber = std::numeric_limits<Value>::max();
   const bool fits = kind == Kind::Unsigned ? !negative : magnitude <= kLargestNumber + (negative ? 1 : 0);
@@ -47,12 +59,17 @@ std::errc parse_integer(std::string_view digits, bool negative, Kind kind, Value
 
 }  // namespace
 
-std::errc parse_numeral(std::string_view text, Kind kind, Value& value) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
+std::errc take_numeral(std::string_view& text, Kind kind, Value& value) {
+  skip_white_space(text);
   const bool negative = consume(text, "-");
   if (!negative) consume(text, "+");
-  return kind == Kind::Float ? parse_float(text, negative, value) : parse_integer(text, negative, kind, value);
+  return kind == Kind::Float ? take_float(text, negative, value) : take_integer(text, negative, kind, value);
+}
+
+std::errc parse_numeral(std::string_view text, Kind kind, Value& value) {
+  const std::errc error = take_numeral(text, kind, value);
+  skip_white_space(text);
+  return text.empty() ? error : std::errc::invalid_argument;
 }
 
 char* format_numeral(char* out, Kind kind, Value value) {

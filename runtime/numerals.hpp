@@ -13,6 +13,9 @@ namespace warplog::runtime {
 /// hexadecimal and binary integers. Returns `invalid_argument`, `result_out_of_range` or no error.
 [[nodiscard]] std::errc parse_numeral(std::string_view text, frontend::Kind kind, frontend::Value& value);
 
+/// Parses the numeral that `text` starts with, after any white space, and removes it from `text`.
+[[nodiscard]] std::errc take_numeral(std::string_view& text, frontend::Kind kind, frontend::Value& value);
+
 /// Enough for any integer, and for a float such as -1.2345678901234567e-308.
 inline constexpr std::size_t kMaxNumeralLength = 24;
 

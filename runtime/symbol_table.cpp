@@ -1,29 +1,79 @@
 #include "runtime/symbol_table.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
+#include <utility>
 
 namespace warplog::runtime {
+namespace {
+
+constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
+constexpr std::size_t kKeyBytes = 7;
+
+/// Seven bytes of `text` from `depth` on, then how many of them exist, so that keys order as their texts do.
+std::uint64_t sort_key(std::string_view text, std::size_t depth) {
+  const std::string_view piece = text.substr(depth, kKeyBytes);
+  std::uint64_t key = piece.size();
+  for (std::size_t i = 0; i < piece.size(); ++i) {
+    key |= std::uint64_t{static_cast<unsigned char>(piece[i])} << (8 * (kKeyBytes - i));
+  }
+  return key;
+}
+
+struct SortEntry {
+  std::uint64_t key = 0;
+  std::size_t symbol = 0;
+};
+
+/// Entries whose texts agree in their first `depth` bytes.
+struct Tie {
+  std::span<SortEntry> entries;
+  std::size_t depth = 0;
+};
+
+}  // namespace
 
 SymbolTable::SymbolTable(std::span<const std::string> seed) {
   for (const std::string& text : seed) intern(text);
 }
 
 SymbolTable::Value SymbolTable::intern(std::string_view text) {
-  if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
-  const auto symbol = static_cast<Value>(texts_.size());
-  texts_.emplace_back(storage_.emplace_front(text));
-  numbers_.emplace(texts_.back(), symbol);
-  return symbol;
+  return static_cast<Value>(index_.intern(
+      std::hash<std::string_view>{}(text), [&](std::size_t symbol) { return texts_[symbol] == text; },
+      [&] { texts_.push_back(store(text)); }));
 }
 
+std::string_view SymbolTable::store(std::string_view text) {
+  if (room_.size() <= text.size()) {
+    const std::size_t bytes = std::max(kBlockBytes, text.size() + 1);
+    room_ = {blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(bytes)).get(), bytes};  // NOLINT(*-c-arrays)
+  }
+  *std::ranges::copy(text, room_.begin()).out = '\0';
+  return {std::exchange(room_, room_.subspan(text.size() + 1)).data(), text.size()};
+}
+
+// Names in real facts share long prefixes, which comparing whole texts would read again and again. This sorts by a few
+// bytes at a time, held beside the symbol, and goes deeper only among those that tie.
 std::vector<SymbolTable::Value> SymbolTable::ranks() const {
-  std::vector<Value> in_order(size());
-  std::iota(in_order.begin(), in_order.end(), 0);
-  std::ranges::sort(in_order, {}, [this](Value symbol) { return text(symbol); });
+  std::vector<SortEntry> entries(size());
+  for (std::size_t symbol = 0; symbol < size(); ++symbol) entries[symbol].symbol = symbol;
+
+  for (std::vector<Tie> ties{{entries, 0}}; !ties.empty();) {
+    auto [rest, depth] = ties.back();
+    ties.pop_back();
+    for (SortEntry& entry : rest) entry.key = sort_key(texts_[entry.symbol], depth);
+    if (!std::ranges::is_sorted(rest, {}, &SortEntry::key)) std::ranges::sort(rest, {}, &SortEntry::key);
+    while (!rest.empty()) {
+      std::size_t equal = 1;
+      while (equal < rest.size() && rest[equal].key == rest[0].key) ++equal;
+      if (equal > 1) ties.push_back({rest.first(equal), depth + kKeyBytes});
+      rest = rest.subspan(equal);
+    }
+  }
+
   std::vector<Value> rank_of(size());
   Value rank = 0;
-  for (const Value symbol : in_order) rank_of[static_cast<std::size_t>(symbol)] = rank++;
+  for (const SortEntry& entry : entries) rank_of[entry.symbol] = rank++;
   return rank_of;
 }
 

@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <forward_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
+
+#include "runtime/hash_index.hpp"
 
 namespace warplog::runtime {
 
@@ -29,7 +30,7 @@ class SymbolTable {
 
   Value intern(std::string_view text);
 
-  /// The view stays valid for as long as the table lives.
+  /// The view stays valid for as long as the table lives. A NUL byte follows it.
   [[nodiscard]] std::string_view text(Value symbol) const { return texts_[static_cast<std::size_t>(symbol)]; }
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
 
@@ -37,9 +38,12 @@ class SymbolTable {
   [[nodiscard]] std::vector<Value> ranks() const;
 
  private:
-  std::forward_list<std::string> storage_;  // A list never moves its elements, which the members below view.
+  std::string_view store(std::string_view text);
+
+  std::vector<std::unique_ptr<char[]>> blocks_;  // NOLINT(*-avoid-c-arrays): bytes that never move, left uninitialised.
+  std::span<char> room_;                         // What is left of the last block.
   std::vector<std::string_view> texts_;
-  std::unordered_map<std::string_view, Value> numbers_;
+  HashIndex index_;
 };
 
 }  // namespace warplog::runtime

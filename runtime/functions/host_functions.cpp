@@ -1,0 +1,111 @@
+#include "runtime/functions/host_functions.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/functions/pattern.hpp"
+#include "runtime/functions/user_functors.hpp"
+#include "runtime/numerals.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Function;
+using frontend::Kind;
+using frontend::Value;
+
+/// Unlike a fact file, to_string gives a float six decimals.
+std::string spell(Kind kind, Value value) {
+  if (kind == Kind::Float) return fmt::format("{:f}", std::bit_cast<double>(value));
+  return kind == Kind::Unsigned ? fmt::to_string(static_cast<std::uint64_t>(value)) : fmt::to_string(value);
+}
+
+/// What follows the numeral is ignored, as in Soufflé.
+std::optional<Value> leading_numeral(std::string_view text, Kind kind) {
+  Value value = 0;
+  if (take_numeral(text, kind, value) != std::errc{}) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+struct HostFunctions::State {
+  Value cat(std::span<const Value> parts) {
+    joined.clear();
+    for (const Value part : parts) joined += symbols.text(part);
+    return symbols.intern(joined);
+  }
+
+  /// A negative length reaches to the end.
+  Value substr(std::string_view text, Value start, Value length) {
+    if (static_cast<std::size_t>(start) <= text.size()) {
+      return symbols.intern(text.substr(static_cast<std::size_t>(start), static_cast<std::size_t>(length)));
+    }
+    if (!std::exchange(warned_of_substr, true)) {
+      warnings.push_back(fmt::format("substr({:?}, {}, {}) starts outside its symbol; every such call gives \"\"", text,
+                                     start, length));
+    }
+    return symbols.intern("");
+  }
+
+  Value match(Value source, std::string_view text) {
+    auto pattern = patterns.find(source);
+    if (pattern == patterns.end()) pattern = patterns.emplace(source, compile(symbols.text(source))).first;
+    if (!pattern->second) return -1;
+    return pattern->second->matches_all_of(text) ? 1 : 0;
+  }
+
+  std::unique_ptr<Pattern> compile(std::string_view source) {
+    try {
+      return std::make_unique<Pattern>(source);
+    } catch (const std::regex_error& error) {
+      warnings.push_back(
+          fmt::format("the pattern {:?} is invalid, so neither match nor !match holds: {}", source, error.what()));
+      return nullptr;
+    }
+  }
+
+  SymbolTable& symbols;
+  UserFunctors functors;
+  std::unordered_map<Value, std::unique_ptr<Pattern>> patterns;  // By their symbols; null if invalid.
+  std::string joined;                                            // Kept for its capacity.
+  std::vector<std::string> warnings;
+  bool warned_of_substr = false;
+};
+
+HostFunctions::HostFunctions(const frontend::Program& program, SymbolTable& symbols, const FunctorLibraries& libraries)
+    : state_(new State{.symbols = symbols, .functors = UserFunctors(program, libraries)}) {}
+
+HostFunctions::~HostFunctions() = default;
+
+std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments) {
+  const auto text = [&](std::size_t i) { return state_->symbols.text(arguments[i]); };
+  switch (call.function) {
+    case Function::Cat:
+      return state_->cat(arguments);
+    case Function::Strlen:
+      return static_cast<Value>(text(0).size());
+    case Function::Substr:
+      return state_->substr(text(0), arguments[1], arguments[2]);
+    case Function::ToString:
+      return state_->symbols.intern(spell(call.kind, arguments[0]));
+    case Function::FromString:
+      return leading_numeral(text(0), call.kind);
+    case Function::Contains:
+      return text(1).find(text(0)) == std::string_view::npos ? 0 : 1;
+    case Function::Match:
+      return state_->match(arguments[0], text(1));
+    case Function::User:
+      return state_->functors.call(call.functor, arguments, state_->symbols);
+  }
+  throw std::invalid_argument("not a function");
+}
+
+std::vector<std::string> HostFunctions::take_warnings() { return std::exchange(state_->warnings, {}); }
+
+}  // namespace warplog::runtime

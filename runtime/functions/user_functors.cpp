@@ -1,0 +1,102 @@
+#include "runtime/functions/user_functors.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <bit>
+#include <filesystem>
+#include <set>
+#include <stdexcept>
+
+#include "frontend/diagnostic.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Kind;
+
+void collect_functors(const frontend::Body& body, std::set<std::uint32_t>& called) {
+  for (const frontend::Call& call : body.calls) {
+    if (call.function == frontend::Function::User) called.insert(call.functor);
+  }
+  for (const frontend::Aggregate& aggregate : body.aggregates) collect_functors(aggregate.body, called);
+}
+
+ffi_type* c_type(Kind kind) {
+  if (kind == Kind::Symbol) return &ffi_type_pointer;
+  if (kind == Kind::Float) return &ffi_type_double;
+  return kind == Kind::Unsigned ? &ffi_type_uint64 : &ffi_type_sint64;
+}
+
+}  // namespace
+
+void UserFunctors::CloseLibrary::operator()(void* library) const { dlclose(library); }
+
+UserFunctors::UserFunctors(const frontend::Program& program, const FunctorLibraries& libraries)
+    : functors_(program.functors) {
+  std::set<std::uint32_t> called;
+  for (const frontend::Rule& rule : program.rules) collect_functors(rule.body, called);
+  if (called.empty()) return;
+
+  if (libraries.names.empty()) open("functors", libraries.directories);
+  for (const std::string& name : libraries.names) open(name, libraries.directories);
+  for (const std::uint32_t id : called) bind(id);
+}
+
+void UserFunctors::open(const std::string& name, std::span<const std::string> directories) {
+  const std::string file = fmt::format("lib{}.so", name);
+  std::vector<std::filesystem::path> candidates;
+  for (const std::filesystem::path directory : directories) candidates.push_back(directory / file);
+  if (directories.empty()) candidates.emplace_back("./" + file);
+  candidates.emplace_back(file);  // With no directory, the system's loader searches.
+
+  for (const std::filesystem::path& candidate : candidates) {
+    if (void* const library = dlopen(candidate.c_str(), RTLD_LAZY)) {
+      libraries_.emplace_back(library);
+      search_notes_.push_back(fmt::format("{} does not define it with C linkage", candidate.string()));
+      return;
+    }
+    search_notes_.emplace_back(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
+  }
+}
+
+void UserFunctors::bind(std::uint32_t id) {
+  const frontend::Functor& functor = functors_[id];
+  Binding& binding = bindings_[id];
+  for (const auto& library : libraries_) {
+    binding.address = reinterpret_cast<void (*)()>(dlsym(library.get(), functor.name.c_str()));
+    if (binding.address != nullptr) break;
+  }
+  if (binding.address == nullptr) {
+    frontend::Diagnostic diagnostic{.position = functor.position,
+                                    .message = fmt::format("no library has the functor {}", functor.name),
+                                    .notes = search_notes_};
+    diagnostic.notes.emplace_back("name its library with -l NAME, and the directory of libNAME.so with -L DIRECTORY");
+    throw MissingFunctor(frontend::render(diagnostic));
+  }
+
+  for (const Kind kind : functor.parameters) binding.parameters.push_back(c_type(kind));
+  if (ffi_prep_cif(&binding.signature, FFI_DEFAULT_ABI, static_cast<unsigned>(binding.parameters.size()),
+                   c_type(functor.result), binding.parameters.data()) != FFI_OK) {
+    throw std::logic_error("libffi refuses a signature of words, doubles and pointers");
+  }
+}
+
+UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols) {
+  const frontend::Functor& declaration = functors_[functor];
+  std::vector<Value> words(arguments.begin(), arguments.end());
+  std::vector<void*> addresses(words.size());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (declaration.parameters[i] == Kind::Symbol) words[i] = std::bit_cast<Value>(symbols.text(words[i]).data());
+    addresses[i] = &words[i];
+  }
+
+  Binding& binding = bindings_.at(functor);
+  Value result = 0;
+  ffi_call(&binding.signature, binding.address, &result, addresses.data());
+  if (declaration.result != Kind::Symbol) return result;
+  const auto* const text = std::bit_cast<const char*>(result);
+  return symbols.intern(text == nullptr ? "" : text);
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace warplog::runtime {
+
+/// An open-addressing table that numbers distinct keys from 0. The caller stores the keys; a slot holds only enough of
+/// the hash to skip most comparisons and to grow without reading a key.
+class HashIndex {
+ public:
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// The number of the key with this hash for which `is_key(number)` holds. If there is none, the key is new: it is
+  /// given the next number, once `store()` has returned.
+  template <typename IsKey, typename Store>
+  std::size_t intern(std::uint64_t hash, const IsKey& is_key, const Store& store) {
+    if (2 * size_ >= slots_.size()) grow();
+    const auto tag = static_cast<std::uint32_t>(hash ^ (hash >> 32));
+    std::size_t place = wrap(tag);
+    for (; slots_[place].number != kFree; place = wrap(place + 1)) {
+      if (slots_[place].tag == tag && is_key(slots_[place].number)) return slots_[place].number;
+    }
+    if (size_ == kFree) throw std::length_error("there are more than 2^32 - 1 distinct symbols or records");
+    store();
+    slots_[place] = {tag, static_cast<std::uint32_t>(size_)};
+    return size_++;
+  }
+
+ private:
+  static constexpr std::uint32_t kFree = std::numeric_limits<std::uint32_t>::max();
+  static constexpr std::size_t kFewestSlots = 64;
+
+  struct Slot {
+    std::uint32_t tag = 0;
+    std::uint32_t number = kFree;
+  };
+
+  [[nodiscard]] std::size_t wrap(std::size_t place) const { return place & (slots_.size() - 1); }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::max(kFewestSlots, 2 * slots_.size())))) {
+      if (slot.number == kFree) continue;
+      std::size_t place = wrap(slot.tag);
+      while (slots_[place].number != kFree) place = wrap(place + 1);
+      slots_[place] = slot;
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace warplog::runtime

@@ -1,0 +1,71 @@
+#include "runtime/record_table.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <string_view>
+
+#include "runtime/hash_index.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Value;
+
+std::size_t hash(std::span<const Value> fields) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(fields.data()), fields.size_bytes()});
+}
+
+/// The records of one arity.
+struct Shelf {
+  std::vector<Value> values;
+  HashIndex index;  // Catches up when a record is interned: most that a run makes are only ever written out.
+};
+
+}  // namespace
+
+struct RecordTable::State {
+  std::map<std::size_t, Shelf> shelves;
+};
+
+RecordTable::RecordTable() : state_(std::make_unique<State>()) {}
+
+RecordTable::RecordTable(const std::map<std::size_t, std::vector<Value>>& seed) : RecordTable() {
+  for (const auto& [arity, values] : seed) append(arity, values);
+}
+
+RecordTable::RecordTable(RecordTable&&) noexcept = default;
+RecordTable& RecordTable::operator=(RecordTable&&) noexcept = default;
+RecordTable::~RecordTable() = default;
+
+Value RecordTable::intern(std::span<const Value> fields) {
+  if (fields.empty()) return 1;
+  Shelf& shelf = state_->shelves[fields.size()];
+  const auto stored = [&](std::size_t i) { return std::span(shelf.values).subspan(i * fields.size(), fields.size()); };
+  while (shelf.index.size() * fields.size() < shelf.values.size()) {
+    shelf.index.intern(hash(stored(shelf.index.size())), [](std::size_t) { return false; }, [] {});
+  }
+  const std::size_t place = shelf.index.intern(
+      hash(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
+      [&] { shelf.values.insert(shelf.values.end(), fields.begin(), fields.end()); });
+  return static_cast<Value>(place) + 1;
+}
+
+void RecordTable::append(std::size_t arity, std::span<const Value> fields) {
+  std::vector<Value>& values = state_->shelves[arity].values;
+  values.insert(values.end(), fields.begin(), fields.end());
+}
+
+std::span<const Value> RecordTable::fields(std::size_t arity, Value record) const {
+  const std::span<const Value> values = all(arity);
+  const std::size_t place = static_cast<std::size_t>(record) - 1;
+  if (values.empty() || place >= values.size() / arity) return {};
+  return values.subspan(place * arity, arity);
+}
+
+std::span<const Value> RecordTable::all(std::size_t arity) const {
+  const auto shelf = state_->shelves.find(arity);
+  if (shelf == state_->shelves.end()) return {};
+  return shelf->second.values;
+}
+
+}  // namespace warplog::runtime

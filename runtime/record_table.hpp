@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "frontend/program.hpp"
+
+namespace warplog::runtime {
+
+/// The host's copy of the records. Those with as many fields are numbered densely from 1; 0 is nil.
+class RecordTable {
+ public:
+  using Value = frontend::Value;
+
+  RecordTable();
+  /// Starts with a program's constants, so that they keep the numbers that its rules use.
+  explicit RecordTable(const std::map<std::size_t, std::vector<Value>>& seed);
+  RecordTable(RecordTable&&) noexcept;
+  RecordTable& operator=(RecordTable&&) noexcept;
+  ~RecordTable();
+
+  /// The record with no fields is always number 1, and is not stored.
+  Value intern(std::span<const Value> fields);
+  /// Numbers records that are known to be new and distinct, given field after field.
+  void append(std::size_t arity, std::span<const Value> fields);
+
+  /// These views are valid until a record is added. `fields` is empty for a number that no such record has.
+  [[nodiscard]] std::span<const Value> fields(std::size_t arity, Value record) const;
+  [[nodiscard]] std::span<const Value> all(std::size_t arity) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warplog::runtime
