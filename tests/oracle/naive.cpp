@@ -6,77 +6,20 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tests/oracle/functions.hpp"
+
 namespace warplog::oracle {
 namespace {
 
-template <typename Integer>
-Integer apply_to_integers(Operator op, Integer left, Integer right) {
-  // Arithmetic wraps around, which C++ promises only for unsigned types.
-  const auto a = static_cast<std::uint64_t>(left);
-  const auto b = static_cast<std::uint64_t>(right);
-  switch (op) {
-    case Operator::Add:
-      return static_cast<Integer>(a + b);
-    case Operator::Subtract:
-      return static_cast<Integer>(a - b);
-    case Operator::Min:
-      return std::min(left, right);
-    case Operator::Max:
-      return std::max(left, right);
-    case Operator::Multiply:
-      return static_cast<Integer>(a * b);
-    case Operator::BitAnd:
-      return left & right;
-    case Operator::BitOr:
-      return left | right;
-    case Operator::BitXor:
-      return left ^ right;
-    case Operator::Divide:
-      return left / right;
-    case Operator::Modulo:
-      return left % right;
-    case Operator::ShiftLeft:
-      return static_cast<Integer>(a << b);
-    case Operator::ShiftRight:
-      return left >> b;
-  }
-  throw std::logic_error("not an operator");
-}
-
-Value apply_operator(Operator op, const Value& left, const Value& right) {
-  if (const auto* a = std::get_if<std::int64_t>(&left)) return apply_to_integers(op, *a, std::get<std::int64_t>(right));
-  if (const auto* a = std::get_if<std::uint64_t>(&left))
-    return apply_to_integers(op, *a, std::get<std::uint64_t>(right));
-  if (op == Operator::Min) return std::min(left, right);
-  if (op == Operator::Max) return std::max(left, right);
-  if (op == Operator::Add) return std::get<double>(left) + std::get<double>(right);
-  if (op == Operator::Subtract) return std::get<double>(left) - std::get<double>(right);
-  throw std::logic_error("not an operator on floats");
-}
-
-bool holds(Comparator op, const Value& left, const Value& right) {
-  switch (op) {
-    case Comparator::Equal:
-      return left == right;
-    case Comparator::NotEqual:
-      return left != right;
-    case Comparator::Less:
-      return left < right;
-    case Comparator::LessEqual:
-      return left <= right;
-    case Comparator::Greater:
-      return left > right;
-    case Comparator::GreaterEqual:
-      return left >= right;
-  }
-  throw std::logic_error("not a comparator");
-}
+/// Deriving a row takes about as long as looking at this many.
+constexpr std::uint64_t kRowsPerDerivation = 10;
 
 struct OverBudget {};
 
 class NaiveEvaluator {
  public:
-  NaiveEvaluator(const Program& program, std::uint64_t row_budget) : row_budget_(row_budget) {
+  NaiveEvaluator(const Program& program, std::uint64_t row_budget)
+      : relations_(program.relations), row_budget_(row_budget) {
     for (const Relation& relation : program.relations) rows_.emplace_back(relation.facts.begin(), relation.facts.end());
   }
 
@@ -98,16 +41,51 @@ class NaiveEvaluator {
     bindings_.assign(rule.variable_count, nullptr);
     search(rule.body, [&] {
       for (const Atom& head : rule.heads) {
-        Row row;
-        for (const Term& term : head.terms) row.push_back(evaluate(term));
-        derived[head.relation].insert(std::move(row));
+        spend_rows(kRowsPerDerivation);
+        derived[head.relation].insert(evaluate_each(head.terms));
       }
     });
     bool changed = false;
-    for (std::size_t relation = 0; relation < rows_.size(); ++relation) {
-      for (const Row& row : derived[relation]) changed |= rows_[relation].insert(row).second;
+    for (const Atom& head : rule.heads) {
+      const Relation& relation = relations_[head.relation];
+      Rows& rows = rows_[head.relation];
+      const Rows before = rows;
+      rows.merge(derived[head.relation]);
+      if (relation.is_equivalence) close_equivalence(rows);
+      if (relation.subsumption) remove_dominated(*relation.subsumption, rows);
+      changed |= rows != before;
     }
     return changed;
+  }
+
+  void close_equivalence(Rows& pairs) {
+    for (std::size_t size = 0; std::exchange(size, pairs.size()) != pairs.size();) {
+      for (const Row& pair : Rows(pairs)) {
+        pairs.insert({pair[1], pair[0]});
+        for (auto next = pairs.lower_bound({pair[1]}); next != pairs.end() && next->front() == pair[1]; ++next) {
+          spend_rows(kRowsPerDerivation);
+          pairs.insert({pair[0], next->back()});
+        }
+      }
+    }
+  }
+
+  void remove_dominated(const Subsumption& subsumption, Rows& rows) {
+    Conjunction condition{subsumption.dominating};
+    condition.insert(condition.end(), subsumption.body.begin(), subsumption.body.end());
+    Rows kept;
+    for (const Row& row : rows) {
+      bindings_.assign(subsumption.variable_count, nullptr);
+      bool is_dominated = false;
+      if (match_each(subsumption.dominated.terms, row)) search(condition, [&] { is_dominated = true; });
+      if (!is_dominated) kept.insert(row);
+    }
+    rows = std::move(kept);
+  }
+
+  void spend_rows(std::uint64_t count) {
+    if (count > row_budget_) throw OverBudget{};
+    row_budget_ -= count;
   }
 
   void search(std::span<const Literal> literals, const Continuation& found) {
@@ -119,8 +97,8 @@ class NaiveEvaluator {
   void satisfy(const Atom& atom, const Continuation& found) {
     const auto before = bindings_;
     for (const Row& row : rows_[atom.relation]) {
-      if (row_budget_-- == 0) throw OverBudget{};
-      if (std::ranges::equal(atom.terms, row, std::bind_front(&NaiveEvaluator::match, this))) found();
+      spend_rows(1);
+      if (match_each(atom.terms, row)) found();
       bindings_ = before;
     }
   }
@@ -143,9 +121,51 @@ class NaiveEvaluator {
     for (const Conjunction& alternative : disjunction.alternatives) search(alternative, found);
   }
 
-  /// Binds an unbound variable to `value`, which must outlive the binding.
+  void satisfy(const Range& range, const Continuation& found) {
+    for (const Value& element : range_elements(evaluate_each(range.arguments))) {
+      spend_rows(1);
+      satisfy(Comparison{Comparator::Equal, range.element, element}, found);
+    }
+  }
+
+  void satisfy(const Aggregate& aggregate, const Continuation& found) {
+    const auto is_atom = [](const Literal& literal) { return std::holds_alternative<Atom>(literal); };
+    const bool folds_rows = std::ranges::count_if(aggregate.body, is_atom) == 1;
+    Rows seen;
+    std::vector<Value> targets;
+    search(aggregate.body, [&] {
+      if (folds_rows || seen.insert(bound_values()).second) targets.push_back(evaluate(aggregate.target));
+    });
+    const std::optional<Value> result = apply_fold(aggregate.fold, aggregate.type, targets);
+    if (!result) return;
+
+    const Comparison bind_result{Comparator::Equal, aggregate.result, *result};
+    if (!aggregate.has_witnesses) return satisfy(bind_result, found);
+    search(aggregate.body, [&] {
+      if (evaluate(aggregate.target) == *result) satisfy(bind_result, found);
+    });
+  }
+
+  [[nodiscard]] Row bound_values() const {
+    Row values;
+    for (const Value* binding : bindings_) {
+      if (binding != nullptr) values.push_back(*binding);
+    }
+    return values;
+  }
+
+  bool match_each(const std::vector<Term>& terms, const Row& values) {
+    return std::ranges::equal(terms, values, std::bind_front(&NaiveEvaluator::match, this));
+  }
+
+  /// Binds unbound variables to `value` or its parts, which must outlive the bindings.
   bool match(const Term& term, const Value& value) {
     if (std::holds_alternative<Wildcard>(term)) return true;
+    if (const auto* pattern = std::get_if<Construction>(&term)) {
+      const auto& compound = std::get<Compound>(value);
+      return pattern->branch == compound.branch && match_each(pattern->fields, compound.fields);
+    }
+    if (const auto* constant = std::get_if<Value>(&term)) return *constant == value;
     const auto* variable = std::get_if<Variable>(&term);
     if (variable == nullptr) return evaluate(term) == value;
     const Value*& binding = bindings_[variable->number];
@@ -156,13 +176,22 @@ class NaiveEvaluator {
   [[nodiscard]] Value evaluate(const Term& term) const {
     return std::visit([&](const auto& alternative) { return value_of(alternative); }, term);
   }
+  [[nodiscard]] Row evaluate_each(const std::vector<Term>& terms) const {
+    Row values;
+    for (const Term& term : terms) values.push_back(evaluate(term));
+    return values;
+  }
   static Value value_of(Wildcard /*unused*/) { throw std::logic_error("a wildcard has no value"); }
   static Value value_of(const Value& constant) { return constant; }
   [[nodiscard]] Value value_of(Variable variable) const { return *bindings_[variable.number]; }
   [[nodiscard]] Value value_of(const Operation& operation) const {
-    return apply_operator(operation.op, evaluate(operation.operands[0]), evaluate(operation.operands[1]));
+    return apply_operator(operation.op, evaluate_each(operation.operands));
+  }
+  [[nodiscard]] Value value_of(const Construction& construction) const {
+    return Compound{construction.branch, evaluate_each(construction.fields)};
   }
 
+  const std::vector<Relation>& relations_;
   Solution rows_;
   std::vector<const Value*> bindings_;
   std::uint64_t row_budget_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <iomanip>
+#include <map>
 #include <sstream>
 #include <string_view>
 #include <utility>
@@ -12,9 +13,11 @@ namespace warplog::oracle {
 namespace {
 
 // In the order of their enumerations.
-constexpr std::array kTypeNames{"number", "unsigned", "float", "symbol"};
-constexpr std::array kOperatorNames{"+", "-", "min", "max", "*", "band", "bor", "bxor", "/", "%", "bshl", "bshr"};
-constexpr std::array kComparatorNames{"=", "!=", "<", "<=", ">", ">="};
+constexpr std::array kTypeNames{"number", "unsigned", "float", "symbol", "Pair", "List", "Tree", "Colour"};
+constexpr std::array kOperatorNames{"+", "-", "min",  "max",  "*",   "band",   "bor",       "bxor",
+                                    "/", "%", "bshl", "bshr", "cat", "strlen", "to_string", "to_float"};
+constexpr std::array kComparatorNames{"=", "!=", "<", "<=", ">", ">=", "contains", "!contains"};
+constexpr std::array kFoldNames{"count", "sum", "min", "max", "mean"};
 
 template <typename Names, typename Enumeration>
 std::string name_in(const Names& names, Enumeration value) {
@@ -28,10 +31,52 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string print_compound(const std::string& branch, const std::vector<std::string>& fields) {
+  if (!branch.empty()) return "$" + branch + "(" + join(fields, ", ") + ")";
+  return fields.empty() ? "nil" : "[" + join(fields, ", ") + "]";
+}
+
+std::vector<std::string> print_fields(const Row& row);
+
+std::ostream& operator<<(std::ostream& text, const Compound& compound) {
+  // Unlike a program, an output file has no empty parentheses after a branch.
+  if (!compound.branch.empty() && compound.fields.empty()) return text << '$' << compound.branch;
+  return text << print_compound(compound.branch, print_fields(compound.fields));
+}
+
 std::string print_field(const Value& value) {
   std::ostringstream text;
   std::visit([&](const auto& alternative) { text << std::setprecision(17) << alternative; }, value);
   return text.str();
+}
+
+std::vector<std::string> print_fields(const Row& row) {
+  std::vector<std::string> fields;
+  for (const Value& value : row) fields.push_back(print_field(value));
+  return fields;
+}
+
+std::string print_attributes(const std::vector<Type>& types) {
+  std::vector<std::string> attributes;
+  for (const Type type : types) {
+    attributes.push_back("c" + std::to_string(attributes.size()) + ": " + name_in(kTypeNames, type));
+  }
+  return join(attributes, ", ");
+}
+
+std::string print_types(const std::vector<Constructor>& constructors) {
+  std::map<Type, std::vector<std::string>> forms;
+  for (const auto& [type, branch, fields] : constructors) {
+    if (!is_record(type)) {
+      forms[type].push_back(branch + " {" + print_attributes(fields) + "}");
+    } else if (!fields.empty()) {
+      forms[type].push_back("[" + print_attributes(fields) + "]");
+    }
+  }
+  std::string text;
+  for (const auto& [type, parts] : forms)
+    text += ".type " + name_in(kTypeNames, type) + " = " + join(parts, " | ") + "\n";
+  return text;
 }
 
 class Printer {
@@ -44,7 +89,8 @@ class Printer {
       for (const Rule& rule : stratum) rules.push_back(print(rule));
     }
     dice_.shuffle(rules);
-    return join(print_each(program_.relations), "") + join(rules, "");
+    const std::string declarations = print_types(program_.constructors) + join(print_each(program_.relations), "");
+    return declarations + join(rules, "");
   }
 
  private:
@@ -56,13 +102,16 @@ class Printer {
   }
 
   std::string print(const Relation& relation) {
-    std::vector<std::string> columns;
-    for (const Type type : relation.columns) {
-      columns.push_back("c" + std::to_string(columns.size()) + ": " + name_in(kTypeNames, type));
-    }
-    std::string text = ".decl " + relation.name + "(" + join(columns, ", ") + ")\n.output " + relation.name + "\n";
+    std::string text = ".decl " + relation.name + "(" + print_attributes(relation.columns) + ")";
+    text += (relation.is_equivalence ? " eqrel\n.output " : "\n.output ") + relation.name + "\n";
+    if (relation.subsumption) text += print(*relation.subsumption);
     for (const Row& fact : relation.facts) text += relation.name + "(" + join(print_each(fact), ", ") + "). ";
     return text + "\n";
+  }
+
+  std::string print(const Subsumption& subsumption) {
+    return print(subsumption.dominated) + " <= " + print(subsumption.dominating) + " :- " + print(subsumption.body) +
+           ".\n";
   }
 
   std::string print(const Rule& rule) {
@@ -82,7 +131,18 @@ class Printer {
   std::string print_literal(const Atom& atom) { return print(atom); }
   std::string print_literal(const Negation& negation) { return "!" + print(negation.atom); }
   std::string print_literal(const Comparison& comparison) {
-    return print(comparison.left) + " " + name_in(kComparatorNames, comparison.op) + " " + print(comparison.right);
+    const std::string name = name_in(kComparatorNames, comparison.op);
+    if (comparison.op >= Comparator::Contains)
+      return name + "(" + print(comparison.left) + ", " + print(comparison.right) + ")";
+    return print(comparison.left) + " " + name + " " + print(comparison.right);
+  }
+  std::string print_literal(const Range& range) {
+    return print_term(range.element) + " = range(" + join(print_each(range.arguments), ", ") + ")";
+  }
+  std::string print_literal(const Aggregate& aggregate) {
+    const std::string target = aggregate.fold == Fold::Count ? "" : " " + print(aggregate.target);
+    return print_term(aggregate.result) + " = " + name_in(kFoldNames, aggregate.fold) + target + " : { " +
+           print(aggregate.body) + " }";
   }
   std::string print_literal(const Disjunction& disjunction) {
     return "(" + join(print_each(disjunction.alternatives), "; ") + ")";
@@ -97,15 +157,22 @@ class Printer {
   }
   static std::string print_term(Wildcard /*unused*/) { return "_"; }
   static std::string print_term(Variable variable) { return "v" + std::to_string(variable.number); }
-  static std::string print_term(const Value& constant) { return print(constant); }
+  std::string print_term(const Value& constant) { return print(constant); }
+  std::string print_term(const Construction& construction) {
+    return print_compound(construction.branch, print_each(construction.fields));
+  }
   std::string print_term(const Operation& operation) {
     const std::string name = name_in(kOperatorNames, operation.op);
     const std::vector<std::string> operands = print_each(operation.operands);
-    if (operation.op == Operator::Min || operation.op == Operator::Max) return name + "(" + join(operands, ", ") + ")";
+    const bool is_call =
+        operation.op == Operator::Min || operation.op == Operator::Max || operation.op >= Operator::Concatenate;
+    if (is_call) return name + "(" + join(operands, ", ") + ")";
     return "(" + join(operands, " " + name + " ") + ")";
   }
 
-  static std::string print(const Value& constant) {
+  std::string print(const Value& constant) {
+    if (const auto* compound = std::get_if<Compound>(&constant))
+      return print_compound(compound->branch, print_each(compound->fields));
     if (const auto* text = std::get_if<std::string>(&constant)) return '"' + *text + '"';
     if (const auto* real = std::get_if<double>(&constant)) return std::to_string(*real);
     return print_field(constant) + (std::holds_alternative<std::uint64_t>(constant) ? "u" : "");
@@ -121,11 +188,7 @@ std::string print_program(const Program& program, std::uint64_t seed) { return P
 
 std::string print_rows(const Rows& rows) {
   std::string text;
-  for (const Row& row : rows) {
-    std::vector<std::string> fields;
-    for (const Value& value : row) fields.push_back(print_field(value));
-    text += (row.empty() ? "()" : join(fields, "\t")) + "\n";
-  }
+  for (const Row& row : rows) text += (row.empty() ? "()" : join(print_fields(row), "\t")) + "\n";
   return text;
 }
 

@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <set>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include "runtime/database.hpp"
 #include "tests/oracle/generator.hpp"
@@ -30,9 +34,22 @@ Seeds seeds_to_play() {
   return {std::stoull(range), std::stoull(dash == std::string::npos ? range : range.substr(dash + 1))};
 }
 
+struct ExpectedOutput {
+  std::string file;
+  std::string text;
+  bool is_sorted = true;  ///< Records and values of algebraic data types have no order to be written in.
+};
+
+std::multiset<std::string> lines_of(const std::string& text) {
+  std::multiset<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.insert(line);
+  return lines;
+}
+
 /// Returns the number of rounds.
 std::uint64_t check_run(const std::string& source, const Options& options, const planner::Tuning& tuning,
-                        const Files& expected) {
+                        const std::vector<ExpectedOutput>& expected) {
   Database database(source, options);
   const Receipt receipt = database.run({.tuning = &tuning});
   INFO(receipt.message);
@@ -42,9 +59,14 @@ std::uint64_t check_run(const std::string& source, const Options& options, const
   const ScratchDirectory outputs;
   std::ostringstream console;
   database.write_outputs(outputs.path(), console);
-  for (const auto& [name, rows] : expected) {
-    INFO(name);
-    REQUIRE(read_file(outputs.path() / name) == rows);
+  for (const ExpectedOutput& output : expected) {
+    INFO(output.file);
+    const std::string written = read_file(outputs.path() / output.file);
+    if (output.is_sorted) {
+      REQUIRE(written == output.text);
+    } else {
+      REQUIRE(lines_of(written) == lines_of(output.text));
+    }
   }
   return receipt.iterations;
 }
@@ -53,9 +75,11 @@ void check_program(std::uint64_t seed, Device device) {
   const oracle::Program program = oracle::generate_program(seed);
   const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
   if (!solution) return;
-  Files expected;
-  for (std::size_t relation = 0; relation < solution->size(); ++relation) {
-    expected[program.relations[relation].name + ".csv"] = oracle::print_rows((*solution)[relation]);
+  std::vector<ExpectedOutput> expected;
+  for (std::size_t number = 0; number < solution->size(); ++number) {
+    const oracle::Relation& relation = program.relations[number];
+    expected.push_back({relation.name + ".csv", oracle::print_rows((*solution)[number]),
+                        std::ranges::none_of(relation.columns, oracle::is_compound)});
   }
 
   const std::string source = oracle::print_program(program, seed);
