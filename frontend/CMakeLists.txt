@@ -18,18 +18,28 @@ warplog_library(frontend
     parse/parse.cpp
     parse/statement_reader.cpp
     parse/token_window.cpp
+    passes/bindings.cpp
     passes/check_safety.cpp
+    passes/check_subsumptions.cpp
+    passes/complete_kinds.cpp
+    passes/constant_pool.cpp
+    passes/declare_fields.cpp
+    passes/declare_functors.cpp
     passes/declare_relations.cpp
     passes/declare_types.cpp
     passes/expand_rules.cpp
     passes/flatten_clauses.cpp
     passes/infer_types.cpp
+    passes/list_refusals.cpp
     passes/load_facts.cpp
+    passes/name_wildcards.cpp
+    passes/overloads.cpp
     passes/passes.cpp
-    passes/refuse_unsupported.cpp
     passes/resolve_atoms.cpp
     passes/resolve_directives.cpp
+    passes/scope_aggregates.cpp
     passes/stratify.cpp
+    passes/unify_records.cpp
     passes/unit.cpp
     ${SOURCE_FILES}
   HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp

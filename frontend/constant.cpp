@@ -23,6 +23,8 @@ std::optional<Value> Constant::as(Kind kind) const {
     case Kind::Symbol:
       if (form != Form::String) break;
       return static_cast<Value>(bits);
+    case Kind::Record:
+      break;
   }
   return std::nullopt;
 }

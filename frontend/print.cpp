@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace warplog::frontend {
@@ -39,6 +40,8 @@ std::string literal(const Program& program, Kind kind, Value value) {
       return fmt::format("{}u", static_cast<std::uint64_t>(value));
     case Kind::Float:
       return float_literal(std::bit_cast<double>(value));
+    case Kind::Record:
+      return value == kNil ? "nil" : fmt::format("#{}", value);
     case Kind::Symbol:
       break;
   }
@@ -47,6 +50,39 @@ std::string literal(const Program& program, Kind kind, Value value) {
 
 std::string call(std::string_view name, const std::vector<std::string>& arguments) {
   return fmt::format("{}({})", name, fmt::join(arguments, ", "));
+}
+
+std::string literal(const Program& program, const Column& column, Value value);
+
+std::span<const Value> record_fields(const Program& program, std::size_t arity, Value record) {
+  if (arity == 0) return {};
+  return std::span(program.records.at(arity)).subspan(static_cast<std::size_t>(record - 1) * arity, arity);
+}
+
+std::vector<std::string> literals(const Program& program, const std::vector<Column>& columns,
+                                  std::span<const Value> values) {
+  std::vector<std::string> texts;
+  texts.reserve(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) texts.push_back(literal(program, columns[i], values[i]));
+  return texts;
+}
+
+std::string literal(const Program& program, const Column& column, Value value) {
+  if (!column.type) return literal(program, column.kind, value);
+  const ValueType& type = program.types[*column.type];
+  if (type.form == ValueType::Form::Record) {
+    if (value == kNil) return "nil";
+    const std::span fields = record_fields(program, type.fields.size(), value);
+    return fmt::format("[{}]", fmt::join(literals(program, type.fields, fields), ", "));
+  }
+  if (type.form == ValueType::Form::Enumeration) {
+    return call('$' + type.branches.at(static_cast<std::size_t>(value)).name, {});
+  }
+  const std::span pair = record_fields(program, 2, value);
+  const Branch& branch = type.branches[static_cast<std::size_t>(pair[0])];
+  const std::size_t arity = branch.fields.size();
+  const std::span fields = arity == 1 ? pair.last(1) : record_fields(program, arity, pair[1]);
+  return call('$' + branch.name, literals(program, branch.fields, fields));
 }
 
 struct RulePrinter {
@@ -66,14 +102,19 @@ struct RulePrinter {
   }
 
   [[nodiscard]] std::string print(const Atom& atom) const {
-    return call(program.relations[atom.relation].name, print(atom.terms));
+    const Relation& relation = program.relations[atom.relation];
+    std::vector<std::string> terms = print(atom.terms);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      if (atom.terms[i].is_constant()) terms[i] = literal(program, relation.columns[i], atom.terms[i].value);
+    }
+    return call(relation.name, terms);
   }
 
   [[nodiscard]] std::string print(const Computation& computation) const {
     const std::string& result = rule.variables[computation.result].name;
     const std::string_view op = spelling(computation.op);
     std::vector<std::string> arguments = print(computation.arguments);
-    if (arguments.size() == 1 || computation.op == Operator::Min || computation.op == Operator::Max) {
+    if (arguments.size() < 2 || computation.op == Operator::Min || computation.op == Operator::Max) {
       return fmt::format("{} = {}", result, call(op, arguments));
     }
     if (computation.op == Operator::Power && arguments[0].starts_with('-')) arguments[0] = '(' + arguments[0] + ')';
@@ -83,14 +124,99 @@ struct RulePrinter {
   [[nodiscard]] std::string print(const Comparison& comparison) const {
     return fmt::format("{} {} {}", print(comparison.left), spelling(comparison.op), print(comparison.right));
   }
+
+  [[nodiscard]] std::string print(const Construction& construction) const {
+    return fmt::format("{} = [{}]", print(construction.record), fmt::join(print(construction.fields), ", "));
+  }
+
+  [[nodiscard]] std::string print(const Call& host) const {
+    return assign(host.result, call(function_name(host), print(host.arguments)));
+  }
+
+  [[nodiscard]] std::string print(const Sequence& sequence) const {
+    return assign(sequence.result, call("range", print(sequence.arguments)));
+  }
+
+  [[nodiscard]] std::string print(const Counter& counter) const { return assign(counter.result, "autoinc()"); }
+
+  [[nodiscard]] std::string print(const Aggregate& aggregate) const {
+    constexpr std::array kNames = {"count", "sum", "min", "max", "mean"};
+    const std::string value = aggregate.value.is_wildcard() ? "" : ' ' + print(aggregate.value);
+    return assign(aggregate.result, fmt::format("{}{} : {{ {} }}", kNames.at(static_cast<std::size_t>(aggregate.op)),
+                                                value, print(aggregate.body)));
+  }
+
+  [[nodiscard]] std::string print(const Body& body, std::size_t first_atom = 0) const {
+    std::vector<std::string> parts;
+    const auto add = [&](const auto& items, std::string_view prefix = {}) {
+      for (const auto& item : items) parts.push_back(std::string(prefix) + print(item));
+    };
+    add(std::span(body.atoms).subspan(first_atom));
+    add(body.negations, "!");
+    add(body.computations);
+    add(body.constructions);
+    add(body.calls);
+    add(body.sequences);
+    add(body.counters);
+    add(body.aggregates);
+    add(body.comparisons);
+    return parts.empty() ? "true" : fmt::to_string(fmt::join(parts, ", "));
+  }
+
+  [[nodiscard]] std::string assign(VariableId result, std::string_view value) const {
+    return fmt::format("{} = {}", rule.variables[result].name, value);
+  }
+
+  [[nodiscard]] std::string function_name(const Call& host) const {
+    if (host.function == Function::User) return '@' + program.functors[host.functor].name;
+    if (host.function == Function::FromString) return fmt::format("to_{}", spelling(host.kind));
+    constexpr std::array kNames = {"cat", "strlen", "substr", "to_string", "", "contains", "match"};
+    return kNames.at(static_cast<std::size_t>(host.function));
+  }
 };
 
-std::string declaration(const Relation& relation) {
-  std::vector<std::string> columns;
-  columns.reserve(relation.columns.size());
-  for (const Column& column : relation.columns)
-    columns.push_back(fmt::format("{}: {}", column.name, spelling(column.kind)));
-  return fmt::format(".decl {}\n", call(relation.name, columns));
+std::string attributes(const Program& program, const std::vector<Column>& columns) {
+  std::vector<std::string> texts;
+  texts.reserve(columns.size());
+  for (const Column& column : columns) {
+    const std::string_view type = column.type ? program.types[*column.type].name : spelling(column.kind);
+    texts.push_back(fmt::format("{}: {}", column.name, type));
+  }
+  return fmt::to_string(fmt::join(texts, ", "));
+}
+
+std::string declaration(const Program& program, const ValueType& type) {
+  if (type.form == ValueType::Form::Record) {
+    return fmt::format(".type {} = [{}]\n", type.name, attributes(program, type.fields));
+  }
+  std::vector<std::string> branches;
+  branches.reserve(type.branches.size());
+  for (const Branch& branch : type.branches) {
+    branches.push_back(fmt::format("{} {{{}}}", branch.name, attributes(program, branch.fields)));
+  }
+  return fmt::format(".type {} = {}\n", type.name, fmt::join(branches, " | "));
+}
+
+std::string declaration(const Functor& functor) {
+  std::vector<std::string> parameters;
+  parameters.reserve(functor.parameters.size());
+  for (const Kind kind : functor.parameters) parameters.emplace_back(spelling(kind));
+  return fmt::format(".functor {}: {}\n", call(functor.name, parameters), spelling(functor.result));
+}
+
+std::string declaration(const Program& program, const Relation& relation) {
+  std::string text = fmt::format(".decl {}({})", relation.name, attributes(program, relation.columns));
+  if (relation.is_equivalence) text += " eqrel";
+  std::vector<std::string> domains;
+  for (const std::vector<std::uint32_t>& domain : relation.choice_domains) {
+    std::vector<std::string> names;
+    names.reserve(domain.size());
+    for (const std::uint32_t column : domain) names.push_back(relation.columns[column].name);
+    domains.push_back(call("", names));
+  }
+  if (!domains.empty()) text += fmt::format(" choice-domain {}", fmt::join(domains, ", "));
+  if (relation.size_limit) text += fmt::format("\n.limitsize {}(n={})", relation.name, *relation.size_limit);
+  return text + '\n';
 }
 
 std::string directive_line(const Program& program, const Directive& directive) {
@@ -104,11 +230,10 @@ std::string directive_line(const Program& program, const Directive& directive) {
 
 std::string facts(const Program& program, const Relation& relation) {
   std::string text;
-  auto value = relation.facts.begin();
+  const std::size_t arity = relation.columns.size();
   for (std::uint64_t row = 0; row < relation.fact_count; ++row) {
-    std::vector<std::string> values;
-    for (const Column& column : relation.columns) values.push_back(literal(program, column.kind, *value++));
-    text += call(relation.name, values) + ".\n";
+    const std::span values = std::span(relation.facts).subspan(row * arity, arity);
+    text += call(relation.name, literals(program, relation.columns, values)) + ".\n";
   }
   return text;
 }
@@ -136,6 +261,10 @@ std::string_view spelling(Operator op) {
     case Operator::LogicalAnd: return "land";
     case Operator::LogicalOr: return "lor";
     case Operator::LogicalXor: return "lxor";
+    case Operator::ToNumber: return "to_number";
+    case Operator::ToUnsigned: return "to_unsigned";
+    case Operator::ToFloat: return "to_float";
+    case Operator::Iteration: return "finished_rounds";
     case Operator::Min: return "min";
     case Operator::Max: return "max";
       // clang-format on
@@ -149,24 +278,22 @@ std::string_view spelling(Comparator op) {
 }
 
 std::string_view spelling(Kind kind) {
-  constexpr std::array kSpellings = {"number", "unsigned", "float", "symbol"};
+  constexpr std::array kSpellings = {"number", "unsigned", "float", "symbol", "record"};
   return kSpellings.at(static_cast<std::size_t>(kind));
 }
 
 std::string to_string(const Program& program, const Rule& rule) {
   const RulePrinter printer{program, rule};
-  std::vector<std::string> body;
-  for (const Atom& atom : rule.body.atoms) body.push_back(printer.print(atom));
-  for (const Atom& atom : rule.body.negations) body.push_back('!' + printer.print(atom));
-  for (const Computation& computation : rule.body.computations) body.push_back(printer.print(computation));
-  for (const Comparison& comparison : rule.body.comparisons) body.push_back(printer.print(comparison));
-  if (body.empty()) body.emplace_back("true");
-  return fmt::format("{} :- {}.", printer.print(rule.head), fmt::join(body, ", "));
+  if (!rule.subsumes) return fmt::format("{} :- {}.", printer.print(rule.head), printer.print(rule.body));
+  return fmt::format("{} <= {} :- {}.", printer.print(rule.body.atoms[0]), printer.print(rule.body.atoms[1]),
+                     printer.print(rule.body, 2));
 }
 
 std::string to_string(const Program& program) {
   std::string text;
-  for (const Relation& relation : program.relations) text += declaration(relation);
+  for (const ValueType& type : program.types) text += declaration(program, type);
+  for (const Functor& functor : program.functors) text += declaration(functor);
+  for (const Relation& relation : program.relations) text += declaration(program, relation);
   for (const Directive& directive : program.directives) text += directive_line(program, directive);
   for (const Relation& relation : program.relations) text += facts(program, relation);
   for (const Rule& rule : program.rules) text += to_string(program, rule) + '\n';

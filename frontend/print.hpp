@@ -16,7 +16,8 @@ namespace warplog::frontend {
 /// One line, without a line end.
 [[nodiscard]] std::string to_string(const Program& program, const Rule& rule);
 
-/// Declarations, directives, facts and rules, as a program that means the same.
+/// Declarations, directives, facts and rules, in the language's syntax as far as that goes. A branch with variables
+/// shows as its records, a constant record outside an atom as `#NUMBER`, and `match` and `contains` as functions.
 [[nodiscard]] std::string to_string(const Program& program);
 
 }  // namespace warplog::frontend

@@ -213,6 +213,7 @@ struct Relation {
   bool is_equivalence = false;
   std::vector<std::vector<std::uint32_t>> choice_domains;  ///< Each a list of columns.
   std::optional<std::uint64_t> size_limit;
+  bool is_observed = true;  ///< Whether an `.output` or a `.printsize` depends on it. If not, its files may be missing.
   Position position;
 };
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -47,12 +48,18 @@ struct Expression {
 
   Form form = Form::Wildcard;
   Operator op = Operator::Add;
-  Kind kind = Kind::Number;  ///< Set by `infer_types`.
+  std::optional<Kind> kind;  ///< Set by `infer_types`.
   Span span;
   Name name;
   Constant constant;
   std::vector<Expression> operands;
   std::vector<Condition> body;  ///< A conjunction.
+
+  [[nodiscard]] bool is_aggregate() const { return form == Form::Aggregate || form == Form::UserAggregate; }
+  [[nodiscard]] bool is_compound() const { return form == Form::Record || form == Form::Branch; }
+  [[nodiscard]] bool is_intrinsic(std::string_view which) const {
+    return form == Form::Intrinsic && name.text == which;
+  }
 };
 
 struct Atom {
@@ -80,6 +87,9 @@ struct Condition {
   Atom atom;
   std::vector<Expression> operands;
   std::vector<Condition> parts;
+
+  [[nodiscard]] bool is_positive_atom() const { return form == Form::Atom && !negated; }
+  [[nodiscard]] bool is_equality() const { return form == Form::Comparison && comparator == Comparator::Equal; }
 };
 
 /// One entry of a `.plan`.
@@ -89,7 +99,7 @@ struct JoinOrder {
   Span span;
 };
 
-/// A fact that is not all constants is a rule whose body is `true`.
+/// A fact that is not all constants is a rule whose body is `true`, with an empty span.
 struct Rule {
   std::vector<Atom> heads;
   std::optional<Atom> dominant;  ///< Of a subsumption: `head <= dominant :- body.`

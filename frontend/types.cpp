@@ -1,13 +1,18 @@
 #include "frontend/types.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "frontend/wording.hpp"
 
 namespace warplog::frontend {
+namespace {
+
+constexpr std::size_t kWordBits = 64;
+
+}  // namespace
 
 TypeSet TypeSet::of(std::size_t element) {
-  constexpr std::size_t kWordBits = 64;
   TypeSet set;
   set.words_.resize(element / kWordBits + 1);
   set.words_.back() = std::uint64_t{1} << (element % kWordBits);
@@ -19,6 +24,20 @@ bool TypeSet::intersects(const TypeSet& other) const {
     if ((words_[i] & other.words_[i]) != 0) return true;
   }
   return false;
+}
+
+bool TypeSet::includes(const TypeSet& other) const {
+  if (other.words_.size() > words_.size()) return false;
+  for (std::size_t i = 0; i < other.words_.size(); ++i) {
+    if ((other.words_[i] & ~words_[i]) != 0) return false;
+  }
+  return true;
+}
+
+std::size_t TypeSet::first() const {
+  std::size_t word = 0;
+  while (words_[word] == 0) ++word;
+  return word * kWordBits + static_cast<std::size_t>(std::countr_zero(words_[word]));
 }
 
 TypeSet& TypeSet::operator|=(const TypeSet& other) {
@@ -35,15 +54,20 @@ TypeSet TypeSet::operator&(const TypeSet& other) const {
   return both;
 }
 
-std::vector<Kind> TypeSystem::kinds_in(const TypeSet& set) const {
-  std::vector<Kind> kinds;
+Kind TypeSystem::kind_of(const TypeSet& set) const {
   for (const Kind kind : kKinds) {
-    if (set.intersects(of_kind(kind))) kinds.push_back(kind);
+    if (set.intersects(of_kind(kind))) return kind;
   }
-  return kinds;
+  return types[set.first()].kind;
+}
+
+const Type* TypeSystem::record_holding(const TypeSet& set) const {
+  const Type& root = root_of(types[set.first()]);
+  return root.value_type && of_kind(Kind::Record).includes(set) && root.extent.includes(set) ? &root : nullptr;
 }
 
 std::string TypeSystem::describe(const TypeSet& set) const {
+  if (set == everything) return "any type";
   std::vector<const Type*> largest;
   for (const Type& type : types) {
     const auto covers_it = [&](const Type* other) { return other->extent.includes(type.extent); };

@@ -34,4 +34,19 @@ void walk(Node& node, const Visitor& visitor) {
   }
 }
 
+/// Like `walk` for expressions, but stays in one scope: it visits an aggregate, and nothing inside it.
+template <typename Node, typename Visitor>
+void walk_scope(Node& node, const Visitor& visitor) {
+  using Plain = std::remove_const_t<Node>;
+  if constexpr (std::same_as<Plain, Expression>) {
+    visitor(node);
+    if (!node.is_aggregate()) walk_scope(node.operands, visitor);
+  } else if constexpr (std::same_as<Plain, Condition>) {
+    walk_scope(node.atom.arguments, visitor);
+    walk_scope(node.operands, visitor);
+  } else {
+    for (auto& element : node) walk_scope(element, visitor);
+  }
+}
+
 }  // namespace warplog::frontend::syntax

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "frontend/passes/passes.hpp"
+#include "frontend/wording.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -31,6 +32,40 @@ void check_qualifiers(const syntax::RelationDeclaration& declaration, Reporter& 
   }
 }
 
+bool has_qualifier(const syntax::RelationDeclaration& declaration, std::string_view qualifier) {
+  return std::ranges::count(declaration.qualifiers, qualifier, &syntax::Name::text) > 0;
+}
+
+void check_equivalence(const syntax::RelationDeclaration& declaration, const Signature& signature, const Unit& unit) {
+  const syntax::Name& name = declaration.name;
+  if (declaration.columns.size() != 2) {
+    unit.reporter.error(name.span, fmt::format("an 'eqrel' has 2 columns, and '{}' has {}", name.text,
+                                               declaration.columns.size()));
+  } else if (signature.is_sound && signature.columns[0] != signature.columns[1]) {
+    unit.reporter.error(name.span, fmt::format("the columns of an 'eqrel' have one type, and '{}' has {} and {}",
+                                               name.text, declaration.columns[0].type.text,
+                                               declaration.columns[1].type.text));
+  }
+}
+
+std::vector<std::uint32_t> choice_domain(const std::vector<syntax::Name>& names,
+                                         const syntax::RelationDeclaration& declaration, Reporter& reporter) {
+  std::vector<std::string_view> columns;
+  columns.reserve(declaration.columns.size());
+  for (const syntax::Attribute& column : declaration.columns) columns.emplace_back(column.name.text);
+
+  std::set<std::uint32_t> domain;
+  for (const syntax::Name& name : names) {
+    if (const auto found = std::ranges::find(columns, name.text); found != columns.end()) {
+      domain.insert(static_cast<std::uint32_t>(found - columns.begin()));
+    } else {
+      reporter.error(name.span, fmt::format("'{}' has no column '{}'", declaration.name.text, name.text),
+                     suggest(name.text, columns));
+    }
+  }
+  return {domain.begin(), domain.end()};
+}
+
 void declare(const syntax::RelationDeclaration& declaration, Unit& unit) {
   const syntax::Name& name = declaration.name;
   const auto [entry, is_new] =
@@ -53,16 +88,58 @@ void declare(const syntax::RelationDeclaration& declaration, Unit& unit) {
       unit.reporter.error(column.name.span,
                           fmt::format("'{}' has two columns named '{}'", name.text, column.name.text));
     }
-    const std::optional<TypeId> type = unit.find_type(column.type);
-    if (!type || unit.types.types[*type].extent.empty()) {
+    const std::optional<TypeId> type = unit.find_sound_type(column.type);
+    if (!type) {
       signature.is_sound = false;
       continue;
     }
     signature.columns.push_back(*type);
-    relation.columns.push_back({column.name.text, unit.types.types[*type].kind});
+    relation.columns.push_back(unit.make_column(column.name.text, *type));
+  }
+
+  relation.is_equivalence = has_qualifier(declaration, "eqrel");
+  if (relation.is_equivalence) check_equivalence(declaration, signature, unit);
+  if (has_qualifier(declaration, "btree_delete") && declaration.columns.empty() && !declaration.delta_of) {
+    unit.reporter.error(name.span, fmt::format("'{}' has no columns, and cannot be 'btree_delete'", name.text));
+  }
+  for (const std::vector<syntax::Name>& names : declaration.choice_domains) {
+    relation.choice_domains.push_back(choice_domain(names, declaration, unit.reporter));
   }
   unit.program.relations.push_back(std::move(relation));
   unit.signatures.push_back(std::move(signature));
+}
+
+/// It has the columns of the relation that it watches, and one for the round in which each row came.
+void declare_delta(const syntax::Name& name, const syntax::Name& watched, Unit& unit) {
+  const RelationId id = unit.relation_ids.at(name.text);
+  const std::optional<RelationId> source = unit.find_relation(watched);
+  Signature& signature = unit.signatures[id];
+  signature.is_sound = source && unit.signatures[*source].is_sound;
+  if (!source) return;
+
+  constexpr auto kUnsigned = static_cast<TypeId>(Kind::Unsigned);
+  signature.delta_of = source;
+  signature.columns = unit.signatures[*source].columns;
+  signature.columns.push_back(kUnsigned);
+  std::vector<Column>& columns = unit.program.relations[id].columns;
+  columns = unit.program.relations[*source].columns;
+  columns.push_back(unit.make_column("<iteration>", kUnsigned));
+}
+
+/// Gives each `debug_delta` its columns, once all that it could watch are declared.
+void declare_deltas(Unit& unit) {
+  std::set<std::string_view> deltas;
+  for (const syntax::RelationDeclaration& declaration : unit.tree.scope.relations) {
+    if (declaration.delta_of) deltas.insert(declaration.name.text);
+  }
+  for (const syntax::RelationDeclaration& declaration : unit.tree.scope.relations) {
+    if (!declaration.delta_of) continue;
+    const syntax::Name& watched = *declaration.delta_of;
+    if (deltas.contains(watched.text)) {
+      unit.reporter.error(watched.span, fmt::format("'{}' is a 'debug_delta' itself", watched.text));
+    }
+    declare_delta(declaration.name, watched, unit);
+  }
 }
 
 }  // namespace
@@ -72,6 +149,7 @@ void declare_relations(Unit& unit) {
     declare(declaration, unit);
     check_qualifiers(declaration, unit.reporter);
   }
+  declare_deltas(unit);
 }
 
 }  // namespace warplog::frontend

@@ -15,14 +15,26 @@ namespace {
 
 using syntax::TypeDeclaration;
 
+/// The type of a record whose context does not give one. Programs cannot name it.
+constexpr auto kAnyRecord = static_cast<TypeId>(Kind::Record);
+
+/// Of a record or an algebraic type. Other types take theirs from their members.
+Kind own_kind(const TypeDeclaration& declaration) {
+  const auto is_bare = [](const syntax::Branch& branch) { return branch.fields.empty(); };
+  const bool is_enumeration =
+      declaration.form == TypeDeclaration::Form::Algebraic && std::ranges::all_of(declaration.branches, is_bare);
+  return is_enumeration ? Kind::Number : Kind::Record;
+}
+
 class TypeDeclarer {
  public:
   explicit TypeDeclarer(Unit& unit) : unit_(unit), types_(unit.types.types) {}
 
   void run() {
     for (const Kind kind : kKinds) add({std::string(spelling(kind)), kind}, nullptr);
+    add({std::string(spelling(Kind::Record)), Kind::Record}, nullptr);
     for (const TypeDeclaration& declaration : unit_.tree.scope.types) declare(declaration);
-    for (TypeId id = kKinds.size(); id < types_.size(); ++id) find_members(id);
+    for (TypeId id = kAnyRecord + 1; id < types_.size(); ++id) find_members(id);
 
     std::vector<TypeId> order;  // The sound types, each after its members.
     for (const std::vector<Node>& group : strongly_connected_components(members_)) {
@@ -33,14 +45,15 @@ class TypeDeclarer {
 
  private:
   struct Entry {
-    const TypeDeclaration* declaration = nullptr;  ///< Null for a primitive type.
+    const TypeDeclaration* declaration = nullptr;  ///< Null for a built-in type.
     bool is_sound = false;
     TypeId meaning = 0;  ///< The type itself, or what an alias stands for in the end.
   };
 
   void add(Type type, const TypeDeclaration* declaration) {
     const auto id = static_cast<TypeId>(types_.size());
-    unit_.type_ids.emplace(type.name, id);
+    if (id != kAnyRecord) unit_.type_ids.emplace(type.name, id);
+    type.root = id;
     types_.push_back(std::move(type));
     entries_.push_back({.declaration = declaration, .meaning = id});
     members_.emplace_back();
@@ -54,7 +67,7 @@ class TypeDeclarer {
     }
     const auto earlier = unit_.type_ids.find(name.text);
     if (earlier == unit_.type_ids.end()) {
-      add({name.text}, &declaration);
+      add({name.text, own_kind(declaration)}, &declaration);
     } else if (const TypeDeclaration* first = entries_[earlier->second].declaration) {
       unit_.reporter.error(name.span, fmt::format("type '{}' is declared twice", name.text),
                            {"it is first declared at " + unit_.sources.where(first->name.span)});
@@ -81,11 +94,12 @@ class TypeDeclarer {
   /// Settles whether a type is sound, and its kind, once those of its members are known.
   bool check_members(TypeId id) {
     Entry& entry = entries_[id];
-    if (entry.declaration != nullptr) {
+    if (entry.declaration != nullptr && !entry.declaration->members.empty()) {
       const std::vector<Node>& members = members_[id];
       if (members.size() < entry.declaration->members.size()) return false;
       if (!std::ranges::all_of(members, [&](TypeId member) { return entries_[member].is_sound; })) return false;
       types_[id].kind = types_[members.front()].kind;
+      types_[id].root = types_[members.front()].root;
       if (!(is_union(id) ? check_union(id) : check_subtype(id))) return false;
       if (is_union(id) && members.size() == 1) entry.meaning = entries_[members.front()].meaning;
     }
@@ -95,21 +109,30 @@ class TypeDeclarer {
 
   bool check_union(TypeId id) {
     const std::vector<Node>& members = members_[id];
-    for (std::size_t i = 1; i < members.size(); ++i) {
+    if (members.size() == 1) return true;
+    for (std::size_t i = 0; i < members.size(); ++i) {
       const Type& member = types_[members[i]];
+      const Span span = entries_[id].declaration->members[i].span;
+      if (!TypeSystem::is_primitive(member)) {
+        unit_.reporter.error(entries_[id].declaration->name.span,
+                             fmt::format("union '{}' cannot hold '{}'", types_[id].name, member.name),
+                             {"a union cannot hold records or algebraic types: write an algebraic type in its place"});
+        return false;
+      }
       if (member.kind == types_[id].kind) continue;
-      unit_.reporter.error(entries_[id].declaration->members[i].span,
-                           fmt::format("union '{}' mixes {} and {} types", types_[id].name, spelling(types_[id].kind),
-                                       spelling(member.kind)));
+      unit_.reporter.error(span, fmt::format("union '{}' mixes {} and {} types", types_[id].name,
+                                             spelling(types_[id].kind), spelling(member.kind)));
       return false;
     }
     return true;
   }
 
   bool check_subtype(TypeId id) {
-    if (!is_union(base_of(id))) return true;
+    const bool of_union = is_union(base_of(id));
+    if (!of_union && !has_form(members_[id].front(), TypeDeclaration::Form::Record)) return true;
     const syntax::Name& base = entries_[id].declaration->members.front();
-    unit_.reporter.error(base.span, fmt::format("'{}' is a union, and cannot have a subtype", base.text));
+    unit_.reporter.error(
+        base.span, fmt::format("'{}' is a {}, and cannot have a subtype", base.text, of_union ? "union" : "record"));
     return false;
   }
 
@@ -118,7 +141,9 @@ class TypeDeclarer {
     for (const TypeId id : std::views::reverse(order)) {
       if (is_union(id)) continue;
       types_[id].extent |= TypeSet::of(id);
-      if (entries_[id].declaration != nullptr) types_[base_of(id)].extent |= types_[id].extent;
+      unit_.types.everything |= TypeSet::of(id);
+      if (has_form(id, TypeDeclaration::Form::Subtype)) types_[base_of(id)].extent |= types_[id].extent;
+      if (has_form(id, TypeDeclaration::Form::Record)) types_[kAnyRecord].extent |= types_[id].extent;
     }
     for (const TypeId id : order) {
       if (!is_union(id)) continue;
@@ -126,9 +151,11 @@ class TypeDeclarer {
     }
   }
 
-  [[nodiscard]] bool is_union(TypeId id) const {
-    return entries_[id].declaration != nullptr && entries_[id].declaration->form == TypeDeclaration::Form::Union;
+  [[nodiscard]] bool has_form(TypeId id, TypeDeclaration::Form form) const {
+    return entries_[id].declaration != nullptr && entries_[id].declaration->form == form;
   }
+
+  [[nodiscard]] bool is_union(TypeId id) const { return has_form(id, TypeDeclaration::Form::Union); }
 
   [[nodiscard]] TypeId base_of(TypeId subtype) const { return entries_[members_[subtype].front()].meaning; }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/passes/passes.hpp"
+#include "frontend/walk.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -82,20 +83,55 @@ std::vector<Conjunction> extend(std::vector<Conjunction> prefixes, const Conditi
   return alternatives;
 }
 
+/// Says whether the body of each of a rule's aggregates comes to a single conjunction.
+bool expand_aggregates(syntax::Rule& rule, Reporter& reporter) {
+  bool all_single = true;
+  walk(rule, [&](syntax::Expression& expression) {
+    if (!expression.is_aggregate()) return;
+    std::vector<Conjunction> bodies(1);
+    for (const Condition& condition : expression.body) {
+      if (count_alternatives(condition, false) > 1) {
+        reporter.error(condition.span, "an aggregate cannot range over a disjunction",
+                       {"give the alternatives a relation of their own, and aggregate over that"});
+        all_single = false;
+        return;
+      }
+      bodies = extend(std::move(bodies), condition, false);
+    }
+    expression.body = std::move(bodies.front());
+  });
+  return all_single;
+}
+
+Condition condition_of(const syntax::Atom& atom) {
+  return {.form = Condition::Form::Atom, .span = atom.span, .atom = atom};
+}
+
+void expand(syntax::Rule rule, Unit& unit) {
+  if (count_alternatives(rule.body, false) > kMaxAlternatives) {
+    unit.reporter.error(rule.span, fmt::format("this rule expands to more than {} alternatives", kMaxAlternatives),
+                        {"move some of its disjunctions into relations of their own"});
+    return;
+  }
+  if (!expand_aggregates(rule, unit.reporter)) return;
+
+  Conjunction start;
+  if (rule.dominant) {
+    start = {condition_of(rule.heads.front()), condition_of(*rule.dominant)};
+    rule.heads.front().arguments.clear();
+  }
+  const std::vector<Conjunction> bodies = extend({std::move(start)}, rule.body, false);
+  for (const syntax::Atom& head : rule.heads) {
+    for (const Conjunction& body : bodies) {
+      unit.clauses.push_back({head, body, rule.span, rule.plan, rule.dominant.has_value()});
+    }
+  }
+}
+
 }  // namespace
 
 void expand_rules(Unit& unit) {
-  for (const syntax::Rule& rule : std::exchange(unit.tree.scope.rules, {})) {
-    if (count_alternatives(rule.body, false) > kMaxAlternatives) {
-      unit.reporter.error(rule.span, fmt::format("this rule expands to more than {} alternatives", kMaxAlternatives),
-                          {"move some of its disjunctions into relations of their own"});
-      continue;
-    }
-    const std::vector<Conjunction> bodies = extend({Conjunction{}}, rule.body, false);
-    for (const syntax::Atom& head : rule.heads) {
-      for (const Conjunction& body : bodies) unit.clauses.push_back({head, body, rule.span, rule.plan});
-    }
-  }
+  for (syntax::Rule& rule : std::exchange(unit.tree.scope.rules, {})) expand(std::move(rule), unit);
 }
 
 }  // namespace warplog::frontend

@@ -1,17 +1,20 @@
 // Each expression has a slot, holding the set of types that it can still have. Atoms, comparisons and operators only
 // ever narrow these sets, and one that would become empty is an error. What is left open is settled by preference.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "frontend/passes/overloads.hpp"
 #include "frontend/passes/passes.hpp"
+#include "frontend/passes/type_slots.hpp"
 #include "frontend/print.hpp"
 #include "frontend/walk.hpp"
 #include "frontend/wording.hpp"
@@ -21,26 +24,7 @@ namespace {
 
 using syntax::Condition;
 using syntax::Expression;
-
-/// The kinds that an operator has an overload for. Its operands and its result are all of one kind.
-std::vector<Kind> overloads(Operator op) {
-  using enum Kind;
-  switch (op) {
-    case Operator::Negate:
-      return {Number, Float};
-    case Operator::Subtract:
-    case Operator::Multiply:
-    case Operator::Divide:
-    case Operator::Power:
-      return {Number, Unsigned, Float};
-    case Operator::Add:
-    case Operator::Min:
-    case Operator::Max:
-      return {Number, Unsigned, Float, Symbol};
-    default:
-      return {Number, Unsigned};
-  }
-}
+using Form = Expression::Form;
 
 class Inference {
  public:
@@ -48,192 +32,324 @@ class Inference {
 
   /// Constraints come in the order that puts an error where a reader would look for it: first what the body reads,
   /// then what it does with that, and last the head. The first step that fails is the last.
-  bool run() {
+  void run() && {
     walk(clause_, [&](const Expression& expression) { add_slot(expression); });
-    for_each_atom(false, [&](const syntax::Atom& atom) { read_from(atom); });
+    walk(clause_, [&](const Condition& condition) {
+      if (condition.is_positive_atom()) read_from(condition.atom);
+    });
+    walk(clause_, [&](const Expression& expression) { constrain(expression); });
     propagate();
-    for (const Condition& condition : clause_.body) {
-      if (condition.form == Condition::Form::Comparison && !failed_) unify(condition);
-    }
+    walk(clause_, [&](const Condition& condition) { compare(condition); });
     propagate();
-    if (failed_) return false;
-
-    for_each_atom(true, [&](const syntax::Atom& atom) { match_kinds(atom); });
-    match_kinds(clause_.head);
+    walk(clause_, [&](const Condition& condition) {
+      if (condition.form == Condition::Form::Atom && condition.negated) match_roots(condition.atom);
+    });
+    match_roots(clause_.head);
     propagate();
-    if (!failed_) check_head();
+    match_untyped_records();
+    if (!unit_.legacy) check_head();
     walk(clause_, [&](Expression& expression) { settle(expression); });
-    return !failed_;
   }
 
  private:
-  struct Slot {
-    TypeSet types;
-    std::size_t parent = 0;                ///< Slots that must be equal are joined into a tree.
-    const syntax::Atom* source = nullptr;  ///< The positive atom that last narrowed it.
-  };
-
   void add_slot(const Expression& expression) {
-    std::size_t index = slots_.size();
-    if (expression.form == Expression::Form::Variable)
-      index = variables_.try_emplace(expression.name.text, index).first->second;
-    slot_of_.emplace(&expression, index);
-    if (index < slots_.size()) return;
-
-    TypeSet possible;
-    for (const Kind kind : kKinds) {
-      if (expression.form != Expression::Form::Constant || expression.constant.as(kind))
-        possible |= types_.of_kind(kind);
-    }
-    slots_.push_back({std::move(possible), index});
-    if (expression.form == Expression::Form::Operation) operations_.push_back(&expression);
-  }
-
-  Slot& slot(const Expression& expression) {
-    std::size_t index = slot_of_.at(&expression);
-    while (slots_[index].parent != index) index = slots_[index].parent = slots_[slots_[index].parent].parent;
-    return slots_[index];
-  }
-
-  template <typename Action>
-  void for_each_atom(bool negated, const Action& action) {
-    for (const Condition& condition : clause_.body) {
-      if (condition.form == Condition::Form::Atom && condition.negated == negated) action(condition.atom);
+    if (expression.form == Form::Constant) {
+      TypeSet possible;
+      for (const Kind kind : kKinds) {
+        if (expression.constant.as(kind)) possible |= types_.of_kind(kind);
+      }
+      if (possible.empty()) fail(expression.span, text(expression) + " is out of the range of every type");
+      slots_.add(expression, possible);
+    } else if (expression.form == Form::Nil || expression.form == Form::Record) {
+      slots_.add(expression, types_.of_kind(Kind::Record));
+    } else if (expression.form == Form::Branch) {
+      slots_.add(expression, types_.types[unit_.constructors.at(expression.name.text).type].extent);
+    } else {
+      slots_.add(expression, types_.everything);
     }
   }
 
   /// What a positive atom holds is of its columns' types.
   void read_from(const syntax::Atom& atom) {
-    for (std::size_t column = 0; column < atom.arguments.size(); ++column) {
-      Slot& argument = slot(atom.arguments[column]);
-      const bool narrowed = narrow_argument(atom, column, unit_.column_type(atom.relation, column).extent);
-      if (narrowed || argument.source == nullptr) argument.source = &atom;
+    for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
+      const Expression& argument = atom.arguments[column];
+      const std::size_t before = slots_.changes();
+      if (!slots_.narrow(argument, unit_.column_type(atom.relation, column).extent, true)) report_argument(atom, column);
+      if (slots_.changes() > before || slots_[argument].source == nullptr) slots_[argument].source = &atom;
     }
   }
 
-  void match_kinds(const syntax::Atom& atom) {
-    for (std::size_t column = 0; column < atom.arguments.size(); ++column) {
-      narrow_argument(atom, column, types_.of_kind(unit_.column_type(atom.relation, column).kind));
+  void match_roots(const syntax::Atom& atom) {
+    for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
+      const Type& root = types_.root_of(unit_.column_type(atom.relation, column));
+      if (!slots_.narrow(atom.arguments[column], root.extent)) report_argument(atom, column);
     }
-  }
-
-  bool narrow_argument(const syntax::Atom& atom, std::size_t column, const TypeSet& allowed) {
-    const Expression& argument = atom.arguments[column];
-    if (slot(argument).types.intersects(allowed)) return narrow(argument, allowed);
-    report_argument(atom, column);
-    return false;
   }
 
   /// Literals and results take any subtype of their kind, but a value that was read keeps its type.
   void check_head() {
     const syntax::Atom& head = clause_.head;
-    for (std::size_t column = 0; column < head.arguments.size(); ++column) {
-      const Slot& argument = slot(head.arguments[column]);
-      if (argument.source != nullptr && !unit_.column_type(head.relation, column).extent.includes(argument.types)) {
+    for (std::size_t column = 0; column < head.arguments.size() && !failed_; ++column) {
+      const TypeSlots::Slot& argument = slots_[head.arguments[column]];
+      const TypeSet& wanted = unit_.column_type(head.relation, column).extent;
+      if (argument.is_declared ? !wanted.includes(argument.types) : !wanted.intersects(argument.types)) {
         report_argument(head, column);
       }
     }
   }
 
-  void unify(const Condition& comparison) {
-    Slot& left = slot(comparison.operands[0]);
-    Slot& right = slot(comparison.operands[1]);
-    if (!left.types.intersects(right.types)) {
-      fail(comparison.span,
-           fmt::format("cannot compare {} with {}", types_.describe(left.types), types_.describe(right.types)),
-           comparison.operands);
+  /// Applies what an expression demands whatever its context, or sets it aside until more is known.
+  void constrain(const Expression& expression) {
+    if (failed_) return;
+    switch (expression.form) {
+      case Form::Operation:
+      case Form::Intrinsic:
+        return constrain_builtin(expression);
+      case Form::Record:
+        return records_.push_back(&expression);
+      case Form::Branch:
+        return fill(expression, unit_.constructors.at(expression.name.text).fields, "field", expression.name.text);
+      case Form::UserFunctor: {
+        const FunctorSignature& functor = unit_.functors.at(expression.name.text);
+        fill(expression, functor.parameters, "parameter", expression.name.text);
+        return give(expression, functor.result);
+      }
+      case Form::Cast:
+        return constrain_cast(expression);
+      case Form::Aggregate:
+        return constrain_aggregate(expression);
+      case Form::UserAggregate:
+        return constrain_user_aggregate(expression);
+      default:
+        return;
+    }
+  }
+
+  void constrain_builtin(const Expression& call) {
+    const Builtin& builtin = builtin_of(call);
+    const std::size_t given = call.operands.size();
+    if (given < builtin.fewest_operands || given > builtin.most_operands) {
+      const std::string fewest =
+          builtin.fewest_operands < builtin.most_operands ? fmt::format("{} or ", builtin.fewest_operands) : "";
+      fail(call.span, fmt::format("'{}' takes {}{}, but is given {}", builtin_name(call), fewest,
+                                  counted(builtin.most_operands, "argument"), given));
+    } else if (builtin.overloads.empty()) {
+      give(call, types_.of_kind(Kind::Number));
+    } else {
+      builtins_.push_back(&call);
+    }
+  }
+
+  /// A cast keeps the bits of any value, but a literal is read as the type that it is cast to.
+  void constrain_cast(const Expression& cast) {
+    const TypeId id = unit_.type_ids.at(cast.name.text);
+    const Expression& operand = cast.operands.front();
+    const bool is_literal = operand.form == Form::Constant || operand.form == Form::Nil || operand.form == Form::Record;
+    if (is_literal && !slots_.narrow(operand, types_.types[id].extent)) {
+      report_misfit(operand, "the cast", types_.types[id]);
+    }
+    give(cast, id);
+  }
+
+  void constrain_aggregate(const Expression& aggregate) {
+    if (aggregate.operands.empty()) return give(aggregate, types_.of_kind(Kind::Number));
+    const Expression& value = aggregate.operands.front();
+    TypeSet allowed = types_.of_kind(Kind::Float);
+    if (aggregate.name.text != "mean") (allowed |= types_.of_kind(Kind::Number)) |= types_.of_kind(Kind::Unsigned);
+    if (!slots_.narrow(value, allowed)) {
+      fail(value.span,
+           fmt::format("'{}' needs {}, but {} has type {}", aggregate.name.text, types_.describe(allowed), text(value),
+                       describe(value)),
+           {&value, 1});
+    } else if (!slots_.unify(aggregate, value)) {
+      report_result(aggregate, slots_[value].types);
+    }
+  }
+
+  void constrain_user_aggregate(const Expression& aggregate) {
+    const FunctorSignature& functor = unit_.functors.at(aggregate.name.text);
+    fill_one(aggregate.operands.back(), functor.parameters[0], "parameter", aggregate.name.text);
+    if (aggregate.operands.size() == 2) {
+      fill_one(aggregate.operands.front(), functor.parameters[1], "parameter", aggregate.name.text);
+    }
+    give(aggregate, functor.result);
+  }
+
+  void give(const Expression& expression, const TypeSet& results, bool is_declared = false) {
+    if (!failed_ && !slots_.narrow(expression, results, is_declared)) report_result(expression, results);
+  }
+
+  void give(const Expression& expression, std::optional<TypeId> type) {
+    if (type) give(expression, types_.types[*type].extent, true);
+  }
+
+  void fill(const Expression& whole, const std::vector<Field>& fields, std::string_view noun, std::string_view owner) {
+    for (std::size_t i = 0; i < fields.size(); ++i) fill_one(whole.operands[i], fields[i], noun, owner);
+  }
+
+  void fill_one(const Expression& operand, const Field& field, std::string_view noun, std::string_view owner) {
+    if (failed_ || !field.type || slots_.narrow(operand, types_.types[*field.type].extent, true)) return;
+    const std::string place = field.name.empty() ? fmt::format("its {} of '{}'", noun, owner)
+                                                 : fmt::format("{} '{}' of '{}'", noun, field.name, owner);
+    report_misfit(operand, place, types_.types[*field.type]);
+  }
+
+  void compare(const Condition& condition) {
+    if (failed_ || condition.operands.empty()) return;
+    const std::vector<Expression>& sides = condition.operands;
+    if (condition.form != Condition::Form::Comparison) {
+      const std::string_view test = condition.form == Condition::Form::Match ? "match" : "contains";
+      for (const Expression& side : sides) {
+        if (failed_ || slots_.narrow(side, types_.of_kind(Kind::Symbol))) continue;
+        fail(side.span, fmt::format("'{}' needs symbols, but {} has type {}", test, text(side), describe(side)),
+             {&side, 1});
+      }
       return;
     }
-    left.types = left.types & right.types;
-    if (left.source == nullptr) left.source = right.source;
-    right.parent = left.parent;
+    unify(sides[0], sides[1], condition.span);
+    if (failed_ || condition.is_equality() || condition.comparator == Comparator::NotEqual) return;
+    TypeSet ordered;
+    for (const Kind kind : kKinds) ordered |= types_.of_kind(kind);
+    if (!slots_.narrow(sides[0], ordered)) {
+      fail(condition.span, fmt::format("values of type {} have no order", describe(sides[0])), sides);
+    }
+  }
+
+  void unify(const Expression& left, const Expression& right, Span span) {
+    if (failed_ || slots_.unify(left, right)) return;
+    std::vector<std::string> notes = sources_of({&left, 1});
+    for (std::string& note : sources_of({&right, 1})) notes.push_back(std::move(note));
+    unit_.reporter.error(span, fmt::format("cannot compare {} with {}", describe(left), describe(right)), notes);
+    failed_ = true;
   }
 
   void propagate() {
-    for (bool changed = true; changed && !failed_;) {
-      changed = false;
+    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !failed_;) {
+      before = slots_.changes();
+      std::erase_if(records_, [&](const Expression* record) { return fill_record(*record); });
       // Operands come after their operation, and are the better place for an error.
-      for (auto next = operations_.rbegin(); next != operations_.rend() && !failed_; ++next) changed |= apply(**next);
+      for (const Expression* call : std::views::reverse(builtins_)) apply_overloads(*call);
     }
   }
 
-  /// Narrows an operation and its operands to the overloads that all of them allow. Says whether any changed.
-  bool apply(const Expression& operation) {
-    TypeSet results;
-    for (const Kind kind : overloads(operation.op)) {
-      const auto allows = [&](const Expression& operand) {
-        return slot(operand).types.intersects(types_.of_kind(kind));
-      };
-      if (std::ranges::all_of(operation.operands, allows)) results |= types_.of_kind(kind);
+  /// Says whether the record's type is known yet.
+  bool fill_record(const Expression& record) {
+    const Type* type = types_.record_holding(slots_[record].types);
+    if (failed_ || type == nullptr) return false;
+    if (type->fields.size() == record.operands.size()) {
+      fill(record, type->fields, "field", type->name);
+    } else {
+      fail(record.span, fmt::format("'{}' has {}, but this record has {}", type->name,
+                                    counted(type->fields.size(), "field"), record.operands.size()));
     }
-    if (!results.intersects(slot(operation).types)) {
-      report_operation(operation, results);
-      return false;
-    }
-
-    bool changed = narrow(operation, results);
-    TypeSet operands;
-    for (const Kind kind : types_.kinds_in(slot(operation).types)) operands |= types_.of_kind(kind);
-    for (const Expression& operand : operation.operands) changed |= narrow(operand, operands);
-    return changed;
-  }
-
-  bool narrow(const Expression& expression, const TypeSet& allowed) {
-    TypeSet& types = slot(expression).types;
-    if (allowed.includes(types)) return false;
-    types = types & allowed;
     return true;
+  }
+
+  /// Records that are only compared with each other need no declared type, so long as their fields agree.
+  void match_untyped_records() {
+    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !failed_;) {
+      before = slots_.changes();
+      std::map<const TypeSlots::Slot*, const Expression*> models;
+      for (const Expression* record : records_) {
+        const Expression& model = *models.try_emplace(&slots_[*record], record).first->second;
+        if (!failed_ && model.operands.size() != record->operands.size()) {
+          fail(record->span, fmt::format("cannot compare a record of {} with one of {}",
+                                         counted(model.operands.size(), "field"), record->operands.size()));
+        }
+        for (std::size_t i = 0; i < model.operands.size() && !failed_; ++i) {
+          unify(model.operands[i], record->operands[i], record->operands[i].span);
+        }
+      }
+      propagate();
+    }
+  }
+
+  /// Narrows a call and its operands to the overloads that all of them allow.
+  void apply_overloads(const Expression& call) {
+    if (failed_) return;
+    const std::vector<Expression>& operands = call.operands;
+    TypeSet results;
+    std::vector<TypeSet> allowed(operands.size());
+    for (const Overload& overload : builtin_of(call).overloads) {
+      const auto accepts = [&](std::size_t i) {
+        return slots_[operands[i]].types.intersects(types_.of_kind(overload.operand(i)));
+      };
+      if (!std::ranges::all_of(std::views::iota(std::size_t{0}, operands.size()), accepts)) continue;
+      results |= types_.of_kind(overload.result);
+      if (!slots_[call].types.intersects(types_.of_kind(overload.result))) continue;
+      for (std::size_t i = 0; i < operands.size(); ++i) allowed[i] |= types_.of_kind(overload.operand(i));
+    }
+    if (results.empty()) return report_operands(call);
+    give(call, results);
+    for (std::size_t i = 0; i < operands.size() && !failed_; ++i) {
+      if (!slots_.narrow(operands[i], allowed[i])) report_operands(call);
+    }
   }
 
   void settle(Expression& expression) {
     if (failed_) return;
-    expression.kind = types_.kinds_in(slot(expression).types).front();
-    if (narrow(expression, types_.of_kind(expression.kind))) propagate();
+    const TypeSet& possible = slots_[expression].types;
+    if (expression.form == Form::Nil && types_.record_holding(possible) == nullptr) {
+      return fail(expression.span, "nothing says which type of record this 'nil' is");
+    }
+    const Kind kind = types_.kind_of(possible);
+    expression.kind = kind;
+    const std::size_t before = slots_.changes();
+    if (kind != Kind::Record) slots_.narrow(expression, types_.of_kind(kind));
+    if (slots_.changes() > before) propagate();
   }
 
   void report_argument(const syntax::Atom& atom, std::size_t column) {
-    const Expression& argument = atom.arguments[column];
-    const Type& wanted = unit_.column_type(atom.relation, column);
-    if (argument.form == Expression::Form::Constant) {
+    report_misfit(atom.arguments[column], unit_.describe_column(atom.relation, column),
+                  unit_.column_type(atom.relation, column));
+  }
+
+  void report_misfit(const Expression& expression, const std::string& place, const Type& wanted) {
+    if (expression.form == Form::Constant) {
       failed_ = true;
-      unit_.report_misfit(argument.constant, atom.relation, column);
-      return;
+      return unit_.report_misfit(expression.constant, place, wanted);
     }
-    fail(argument.span,
-         fmt::format("{} has type {}, but {} has type {}", text(argument), types_.describe(slot(argument).types),
-                     unit_.describe_column(atom.relation, column), wanted.name),
-         {&argument, 1});
+    fail(expression.span,
+         fmt::format("{} has type {}, but {} has type {}", text(expression), describe(expression), place, wanted.name),
+         {&expression, 1});
   }
 
-  void report_operation(const Expression& operation, const TypeSet& results) {
-    if (!results.empty()) {
-      fail(operation.span,
-           fmt::format("{} gives {}, where {} is needed", text(operation), types_.describe(results),
-                       types_.describe(slot(operation).types)),
-           operation.operands);
-      return;
-    }
-    std::string operands;
-    for (const Expression& operand : operation.operands) {
-      const std::string_view kind = spelling(types_.kinds_in(slot(operand).types).front());
-      operands += fmt::format("{}{}", operands.empty() ? "" : " and ", kind);
-    }
-    fail(operation.span, fmt::format("'{}' cannot be applied to {}", spelling(operation.op), operands),
-         operation.operands);
+  void report_result(const Expression& expression, const TypeSet& results) {
+    fail(expression.span,
+         fmt::format("{} gives {}, where {} is needed", text(expression), types_.describe(results), describe(expression)),
+         expression.operands);
   }
 
-  /// Notes say where the variables among `involved` have their types from.
-  void fail(Span span, std::string message, std::span<const Expression> involved) {
-    std::vector<std::string> notes;
-    for (const Expression& expression : involved) {
-      const Slot& found = slot(expression);
-      if (expression.form != Expression::Form::Variable || found.source == nullptr) continue;
-      notes.push_back(fmt::format("{} has its type from '{}' at {}", text(expression), found.source->name.text,
-                                  unit_.sources.where(found.source->span)));
+  void report_operands(const Expression& call) {
+    std::vector<std::string_view> operands;
+    for (const Expression& operand : call.operands) {
+      const TypeSet& possible = slots_[operand].types;
+      const Kind kind = types_.kind_of(possible);
+      const Type& first = types_.root_of(types_.types[possible.first()]);
+      operands.push_back(TypeSystem::is_primitive(first) ? spelling(kind) : first.name);
     }
-    unit_.reporter.error(span, std::move(message), std::move(notes));
+    fail(call.span, fmt::format("'{}' cannot be applied to {}", builtin_name(call), fmt::join(operands, " and ")),
+         call.operands);
+  }
+
+  void fail(Span span, std::string message, std::span<const Expression> involved = {}) {
+    unit_.reporter.error(span, std::move(message), sources_of(involved));
     failed_ = true;
   }
+
+  /// Notes that say where the variables among some expressions have their types from.
+  std::vector<std::string> sources_of(std::span<const Expression> expressions) {
+    std::vector<std::string> notes;
+    for (const Expression& expression : expressions) {
+      const syntax::Atom* source = slots_[expression].source;
+      if (expression.form != Form::Variable || source == nullptr) continue;
+      notes.push_back(fmt::format("{} has its type from '{}' at {}", text(expression), source->name.text,
+                                  unit_.sources.where(source->span)));
+    }
+    return notes;
+  }
+
+  std::string describe(const Expression& expression) { return types_.describe(slots_[expression].types); }
 
   [[nodiscard]] std::string text(const Expression& expression) const {
     return quote(unit_.sources.text(expression.span));
@@ -242,19 +358,16 @@ class Inference {
   const Unit& unit_;
   const TypeSystem& types_;
   syntax::Clause& clause_;
-  std::vector<Slot> slots_;
-  std::unordered_map<const Expression*, std::size_t> slot_of_;
-  std::map<std::string_view, std::size_t> variables_;
-  std::vector<const Expression*> operations_;
+  TypeSlots slots_;
+  std::vector<const Expression*> builtins_;
+  std::vector<const Expression*> records_;  ///< Those whose type is not known yet.
   bool failed_ = false;
 };
 
 }  // namespace
 
 void infer_types(Unit& unit) {
-  for (syntax::Clause& clause : std::exchange(unit.clauses, {})) {
-    if (Inference(unit, clause).run()) unit.clauses.push_back(std::move(clause));
-  }
+  for (syntax::Clause& clause : unit.clauses) Inference(unit, clause).run();
 }
 
 }  // namespace warplog::frontend

@@ -12,10 +12,12 @@ void load_table(const syntax::FactTable& table, RelationId id, Unit& unit) {
   relation.facts.reserve(table.constants.size());
   for (std::size_t i = 0; i < table.constants.size() && !unit.reporter.is_full(); ++i) {
     const std::size_t column = i % relation.columns.size();
-    if (const std::optional<Value> value = table.constants[i].as(relation.columns[column].kind)) {
+    const Type& type = unit.column_type(id, column);
+    const std::optional<Value> value = table.constants[i].as(type.kind);
+    if (value && TypeSystem::is_primitive(type)) {
       relation.facts.push_back(*value);
     } else {
-      unit.report_misfit(table.constants[i], id, column);
+      unit.report_misfit(table.constants[i], unit.describe_column(id, column), type);
     }
   }
 }

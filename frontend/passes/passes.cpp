@@ -1,23 +1,34 @@
 #include "frontend/passes/passes.hpp"
 
+#include "frontend/rewrite/rewrite.hpp"
+
 namespace warplog::frontend {
 
 void run_passes(Unit& unit) {
-  refuse_unsupported(unit);
   if (unit.reporter.has_errors()) return;
 
   declare_types(unit);
+  declare_fields(unit);
+  declare_functors(unit);
   declare_relations(unit);
   resolve_directives(unit);
   load_facts(unit);
   expand_rules(unit);
   resolve_atoms(unit);
-  check_safety(unit);
-  stratify(unit);
+  check_subsumptions(unit);
+  scope_aggregates(unit);
+  // Types are checked as they are written: an inlined rule no longer passes through its relation's columns.
   infer_types(unit);
-  refuse_symbol_operations(unit);
+  unify_records(unit);
+  check_safety(unit);
+  name_wildcards(unit);
+  stratify(unit);
   if (unit.reporter.has_errors()) return;
 
+  list_refusals(unit);
+  if (!unit.program.refusals.empty()) return;
+
+  complete_kinds(unit);
   flatten_clauses(unit);
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <charconv>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -32,6 +34,20 @@ void rewrite_legacy_qualifiers(Unit& unit) {
   }
 }
 
+void limit_size(const syntax::Directive& directive, Relation& relation, Reporter& reporter) {
+  const Span span = directive.relation.span;
+  if (relation.size_limit) reporter.error(span, fmt::format("'{}' has '.limitsize' twice", relation.name));
+
+  const auto given = directive.parameters.find("n");
+  const std::string_view digits = given == directive.parameters.end() ? std::string_view() : given->second;
+  const char* const last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, relation.size_limit.emplace());
+  if (error != std::errc{} || end != last) {
+    reporter.error(span, "'.limitsize' needs a number of rows",
+                   {fmt::format("write '.limitsize {}(n=1000)'", relation.name)});
+  }
+}
+
 }  // namespace
 
 void resolve_directives(Unit& unit) {
@@ -41,6 +57,10 @@ void resolve_directives(Unit& unit) {
     const syntax::Name& name = directive.relation;
     const std::optional<RelationId> relation = unit.find_relation(name);
     if (!relation) continue;
+    if (directive.form == Form::LimitSize) {
+      limit_size(directive, unit.program.relations[*relation], unit.reporter);
+      continue;
+    }
     if (directive.form == Form::PrintSize && !sizes_printed.insert(*relation).second) {
       unit.reporter.error(name.span, fmt::format("'{}' has '.printsize' twice", name.text));
     }

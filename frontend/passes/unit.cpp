@@ -2,31 +2,51 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "frontend/print.hpp"
 #include "frontend/wording.hpp"
 
 namespace warplog::frontend {
 namespace {
 
-template <typename Id>
-std::optional<Id> find(const std::map<std::string, Id, std::less<>>& ids, const syntax::Name& name,
-                       std::string_view what, Reporter& reporter) {
-  if (const auto found = ids.find(name.text); found != ids.end()) return found->second;
-  if (reporter.is_full()) return std::nullopt;
+template <typename Entry>
+const Entry* find(const std::map<std::string, Entry, std::less<>>& entries, const syntax::Name& name,
+                  std::string_view what, Reporter& reporter) {
+  if (const auto found = entries.find(name.text); found != entries.end()) return &found->second;
+  if (reporter.is_full()) return nullptr;
 
   std::vector<std::string_view> candidates;
-  candidates.reserve(ids.size());
-  for (const auto& [candidate, id] : ids) candidates.emplace_back(candidate);
+  candidates.reserve(entries.size());
+  for (const auto& [candidate, entry] : entries) candidates.emplace_back(candidate);
   reporter.error(name.span, fmt::format("{} '{}' is not declared", what, name.text), suggest(name.text, candidates));
-  return std::nullopt;
+  return nullptr;
 }
 
 }  // namespace
 
-std::optional<TypeId> Unit::find_type(const syntax::Name& name) const { return find(type_ids, name, "type", reporter); }
+std::optional<TypeId> Unit::find_type(const syntax::Name& name) const {
+  const TypeId* id = find(type_ids, name, "type", reporter);
+  return id != nullptr ? std::optional(*id) : std::nullopt;
+}
+
+std::optional<TypeId> Unit::find_sound_type(const syntax::Name& name) const {
+  const std::optional<TypeId> id = find_type(name);
+  return id && !types.types[*id].extent.empty() ? id : std::nullopt;
+}
+
+const Constructor* Unit::find_constructor(const syntax::Name& name) const {
+  return find(constructors, name, "branch", reporter);
+}
+
+const FunctorSignature* Unit::find_functor(const syntax::Name& name) const {
+  return find(functors, name, "functor", reporter);
+}
 
 std::optional<RelationId> Unit::find_relation(const syntax::Name& name) const {
-  return find(relation_ids, name, "relation", reporter);
+  const RelationId* id = find(relation_ids, name, "relation", reporter);
+  return id != nullptr ? std::optional(*id) : std::nullopt;
 }
 
 std::optional<RelationId> Unit::find_relation(const syntax::Name& name, std::size_t arity) const {
@@ -51,13 +71,25 @@ std::string Unit::describe_column(RelationId relation, std::size_t column) const
   return fmt::format("column '{}' of '{}'", declared.columns[column].name, declared.name);
 }
 
-void Unit::report_misfit(const Constant& constant, RelationId relation, std::size_t column) const {
-  const Type& type = column_type(relation, column);
-  const bool is_range = constant.form == Constant::Form::Integer && type.kind != Kind::Symbol;
+Column Unit::make_column(std::string name, TypeId type) const {
+  const Type& root = types.root_of(types.types[type]);
+  return {std::move(name), root.kind, root.value_type};
+}
+
+void Unit::report_misfit(const Constant& constant, const std::string& place, const Type& type) const {
+  const bool is_range =
+      constant.form == Constant::Form::Integer && TypeSystem::is_primitive(type) && type.kind != Kind::Symbol;
   reporter.error(constant.span,
                  fmt::format("{} is {} {}", quote(sources.text(constant.span)),
-                             is_range ? "out of the range of" : "not of type", spelling(type.kind)),
-                 {fmt::format("{} has type {}", describe_column(relation, column), type.name)});
+                             is_range ? "out of the range of" : "not of type", types.root_of(type).name),
+                 {fmt::format("{} has type {}", place, type.name)});
+}
+
+bool Unit::is_recursive(const syntax::Clause& clause) const {
+  return std::ranges::any_of(clause.body, [&](const syntax::Condition& condition) {
+    return condition.is_positive_atom() &&
+           signatures[condition.atom.relation].component == signatures[clause.head.relation].component;
+  });
 }
 
 }  // namespace warplog::frontend

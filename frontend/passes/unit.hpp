@@ -22,6 +22,15 @@ struct Signature {
   std::vector<TypeId> columns;
   Span declaration;
   bool is_sound = true;  ///< If not, an error has been reported, and uses of the relation go unchecked.
+  std::optional<RelationId> delta_of;
+  std::size_t component = 0;  ///< In the program's components. Set by `stratify`.
+};
+
+struct FunctorSignature {
+  std::uint32_t number = 0;  ///< In the program's functors.
+  std::vector<Field> parameters;
+  std::optional<TypeId> result;  ///< Nothing if it has an error.
+  bool is_stateful = false;
 };
 
 struct Unit {
@@ -32,6 +41,8 @@ struct Unit {
 
   TypeSystem types;
   std::map<std::string, TypeId, std::less<>> type_ids;
+  std::map<std::string, Constructor, std::less<>> constructors;
+  std::map<std::string, FunctorSignature, std::less<>> functors;
   std::vector<Signature> signatures;  ///< By RelationId.
   std::map<std::string, RelationId, std::less<>> relation_ids;
   std::vector<syntax::Clause> clauses;
@@ -40,7 +51,12 @@ struct Unit {
 
   // These report what they do not find.
   [[nodiscard]] std::optional<TypeId> find_type(const syntax::Name& name) const;
+  [[nodiscard]] const Constructor* find_constructor(const syntax::Name& name) const;
+  [[nodiscard]] const FunctorSignature* find_functor(const syntax::Name& name) const;
   [[nodiscard]] std::optional<RelationId> find_relation(const syntax::Name& name) const;
+
+  /// Like `find_type`, but gives nothing, and says nothing, for a type whose declaration has an error.
+  [[nodiscard]] std::optional<TypeId> find_sound_type(const syntax::Name& name) const;
 
   /// The relation of an atom or a fact, if it is sound and has that many columns.
   [[nodiscard]] std::optional<RelationId> find_relation(const syntax::Name& name, std::size_t arity) const;
@@ -50,8 +66,14 @@ struct Unit {
   /// "column 'x' of 'edge'"
   [[nodiscard]] std::string describe_column(RelationId relation, std::size_t column) const;
 
-  /// Reports a literal that is not of the type that a column has.
-  void report_misfit(const Constant& constant, RelationId relation, std::size_t column) const;
+  /// A column of a relation, or a field, as the flat program has it.
+  [[nodiscard]] Column make_column(std::string name, TypeId type) const;
+
+  /// Reports a literal that is not of the type that its place has.
+  void report_misfit(const Constant& constant, const std::string& place, const Type& type) const;
+
+  /// Whether a clause reads the component of its own head. Needs `stratify`.
+  [[nodiscard]] bool is_recursive(const syntax::Clause& clause) const;
 };
 
 }  // namespace warplog::frontend

@@ -1,0 +1,35 @@
+#include "frontend/passes/constant_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace warplog::frontend {
+
+std::size_t ConstantPool::Hash::operator()(const std::vector<Value>& fields) const {
+  constexpr std::size_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  std::size_t hash = fields.size();
+  for (const Value field : fields) hash = std::rotl(hash * kGoldenRatio, 32) + static_cast<std::size_t>(field);
+  return hash;
+}
+
+Term ConstantPool::record(const std::vector<Term>& fields) {
+  // There is only one record without fields, and it needs no table.
+  if (fields.empty()) return Term::of_constant(Kind::Record, 1);
+
+  std::vector<Value> values(fields.size());
+  std::ranges::transform(fields, values.begin(), &Term::value);
+  std::vector<Value>& table = program_->records[fields.size()];
+  const auto [entry, is_new] = numbers_.try_emplace(std::move(values), table.size() / fields.size() + 1);
+  if (is_new) table.insert(table.end(), entry->first.begin(), entry->first.end());
+  return Term::of_constant(Kind::Record, entry->second);
+}
+
+Term ConstantPool::symbol(std::string_view text) {
+  std::vector<std::string>& symbols = program_->symbols;
+  const Value number = std::ranges::find(symbols, text) - symbols.begin();
+  if (std::cmp_equal(number, symbols.size())) symbols.emplace_back(text);
+  return Term::of_constant(Kind::Symbol, number);
+}
+
+}  // namespace warplog::frontend

@@ -1,0 +1,207 @@
+// An aggregate shares a variable with the scope around it if that scope binds the variable without the aggregate's
+// help, unless the variable stands in the aggregated value. A variable that the scope uses but only an aggregate's
+// body binds is a witness: it ranges over the bindings at which a minimum or a maximum is reached.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "frontend/passes/bindings.hpp"
+#include "frontend/passes/passes.hpp"
+
+namespace warplog::frontend {
+namespace {
+
+using syntax::Condition;
+using syntax::Expression;
+
+/// A clause or an aggregate.
+struct Scope {
+  std::vector<Condition>* body = nullptr;
+  std::vector<Expression>* results = nullptr;  ///< The head's arguments, or the aggregated value.
+  Names inherited;
+
+  /// Those directly in it.
+  [[nodiscard]] std::vector<Expression*> aggregates() const {
+    std::vector<Expression*> found;
+    const auto add = [&](Expression& expression) {
+      if (expression.is_aggregate()) found.push_back(&expression);
+    };
+    syntax::walk_scope(*results, add);
+    syntax::walk_scope(*body, add);
+    return found;
+  }
+
+  /// Taking every aggregate but that one to have a value.
+  [[nodiscard]] Names bound_without(const Expression* excluded) const {
+    return bound_variables(*body, inherited, [&](const Expression& other, const Names&) { return &other != excluded; });
+  }
+
+  [[nodiscard]] Names unbound() const {
+    Names names;
+    add_variables(*results, names);
+    add_variables(*body, names);
+    for (const std::string& name : bound_without(nullptr)) names.erase(name);
+    return names;
+  }
+};
+
+Scope inside(Expression& aggregate, Names inherited) {
+  return {&aggregate.body, &aggregate.operands, std::move(inherited)};
+}
+
+Names common(const Names& left, const Names& right) {
+  Names both;
+  std::ranges::set_intersection(left, right, std::inserter(both, both.end()));
+  return both;
+}
+
+/// The variables that an aggregate sees of the scope around it. Those that are unbound there may be bound later, by
+/// the use of an inline relation.
+Names shared_with(const Expression& aggregate, const Scope& scope) {
+  Names shared = scope.bound_without(&aggregate);
+  if (aggregate.form == Expression::Form::Aggregate || aggregate.operands.size() == 2) {
+    Names in_value;
+    if (!aggregate.operands.empty()) add_variables(aggregate.operands.front(), in_value);
+    for (const std::string& name : in_value) shared.erase(name);
+  }
+  shared.merge(scope.unbound());
+  return shared;
+}
+
+bool is_extremum(const Expression& aggregate) {
+  return aggregate.form == Expression::Form::Aggregate && (aggregate.name.text == "min" || aggregate.name.text == "max");
+}
+
+class Scoper {
+ public:
+  explicit Scoper(Reporter& reporter) : reporter_(reporter) {}
+
+  /// Says whether all is well.
+  bool run(syntax::Clause& clause) && {
+    resolve({&clause.body, &clause.head.arguments, {}});
+    return !failed_;
+  }
+
+ private:
+  void resolve(const Scope& scope) {
+    if (scope.aggregates().empty()) return;
+    name_ignored_results(*scope.body);
+    while (!failed_ && bind_witnesses(scope)) {
+    }
+    if (failed_) return;
+
+    const std::vector<Expression*> aggregates = scope.aggregates();
+    std::vector<Names> shared;
+    shared.reserve(aggregates.size());
+    for (const Expression* aggregate : aggregates) shared.push_back(shared_with(*aggregate, scope));
+    for (std::size_t i = 0; i < aggregates.size(); ++i) {
+      rename(*aggregates[i], [&](const std::string& name) { return !shared[i].contains(name); });
+    }
+    check_independence(aggregates, shared);
+    for (std::size_t i = 0; i < aggregates.size(); ++i) resolve(inside(*aggregates[i], std::move(shared[i])));
+  }
+
+  /// `_ = min x : { ... }` asks for the witnesses alone.
+  void name_ignored_results(std::vector<Condition>& body) {
+    for (Condition& condition : body) {
+      if (!condition.is_equality() || std::ranges::none_of(condition.operands, &Expression::is_aggregate)) continue;
+      for (Expression& side : condition.operands) {
+        if (side.form == Expression::Form::Wildcard) side = variable_named(tagged("_", ++tags_), side.span);
+      }
+    }
+  }
+
+  /// Says whether it found any. The conditions that it adds may have witnesses of their own.
+  bool bind_witnesses(const Scope& scope) {
+    const Names unbound = scope.unbound();
+    if (unbound.empty()) return false;
+    std::vector<Condition> added;
+    for (Expression* aggregate : scope.aggregates()) {
+      export_witnesses(*aggregate, unbound, shared_with(*aggregate, scope), added);
+    }
+    std::ranges::move(added, std::back_inserter(*scope.body));
+    return !added.empty();
+  }
+
+  /// Turns `max v : { body }` into `r`, given `r = max v : { body }`, a copy of the body, and `v = r` for that copy.
+  void export_witnesses(Expression& aggregate, const Names& unbound, const Names& shared, std::vector<Condition>& added) {
+    Names given = shared;
+    for (const std::string& name : unbound) given.erase(name);
+    const Scope inner = inside(aggregate, std::move(given));
+    const Names witnesses = common(unbound, inner.bound_without(nullptr));
+    if (witnesses.empty()) {
+      for (Expression* nested : inner.aggregates()) {
+        export_witnesses(*nested, unbound, common(shared, shared_with(*nested, inner)), added);
+      }
+      return;
+    }
+    if (!is_extremum(aggregate)) {
+      report_witness(aggregate, *witnesses.begin());
+      return;
+    }
+
+    const Span span = aggregate.span;
+    const Expression result = variable_named(tagged(aggregate.name.text, ++tags_), span);
+    Expression copy = aggregate;
+    rename(copy, [&](const std::string& name) { return !shared.contains(name) && !witnesses.contains(name); });
+    rename(aggregate, [&](const std::string& name) { return witnesses.contains(name); });
+    added.push_back(equate(result, std::exchange(aggregate, result), span));
+    std::ranges::move(copy.body, std::back_inserter(added));
+    added.push_back(equate(std::move(copy.operands.front()), result, span));
+  }
+
+  template <typename Predicate>
+  void rename(Expression& aggregate, const Predicate& is_own) {
+    const std::size_t tag = ++tags_;
+    walk(aggregate, [&](Expression& expression) {
+      std::string& name = expression.name.text;
+      if (expression.form == Expression::Form::Variable && is_own(name)) name = tagged(name, tag);
+    });
+  }
+
+  /// Soufflé refuses two aggregates of which each binds a variable that the other only tests.
+  void check_independence(const std::vector<Expression*>& aggregates, const std::vector<Names>& shared) {
+    std::vector<Names> binds;
+    std::vector<Names> tests;
+    for (std::size_t i = 0; i < aggregates.size(); ++i) {
+      const Scope alone = inside(*aggregates[i], {});
+      binds.push_back(alone.bound_without(nullptr));
+      tests.push_back(common(alone.unbound(), shared[i]));
+      for (std::size_t j = 0; j < i; ++j) {
+        const Names forth = common(binds[j], tests[i]);
+        const Names back = common(binds[i], tests[j]);
+        if (forth.empty() || back.empty()) continue;
+        failed_ = true;
+        reporter_.error(aggregates[i]->span, "this aggregate and an earlier one depend on each other",
+                        {fmt::format("it takes '{}' from the other, which takes '{}' from it", untagged(*forth.begin()),
+                                     untagged(*back.begin())),
+                         "move one of them into a rule of its own"});
+      }
+    }
+  }
+
+  void report_witness(const Expression& aggregate, std::string_view witness) {
+    failed_ = true;
+    reporter_.error(aggregate.span,
+                    fmt::format("variable '{}' is bound only inside this '{}'", untagged(witness), aggregate.name.text),
+                    {"only 'min' and 'max' have witnesses: bind it outside too, to get a result for each of its values"});
+  }
+
+  Reporter& reporter_;
+  std::size_t tags_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+void scope_aggregates(Unit& unit) {
+  for (syntax::Clause& clause : std::exchange(unit.clauses, {})) {
+    if (Scoper(unit.reporter).run(clause)) unit.clauses.push_back(std::move(clause));
+  }
+}
+
+}  // namespace warplog::frontend
