@@ -1,26 +1,26 @@
 #include "runtime/database.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <deque>
 #include <future>
-#include <optional>
-#include <ostream>
+#include <iostream>
+#include <iterator>
 #include <utility>
 #include <vector>
 
-#include "frontend/compile.hpp"
+#include "runtime/compiled_program.hpp"
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/evaluation/evaluator.hpp"
-#include "runtime/fact_reader.hpp"
-#include "runtime/fact_writer.hpp"
-#include "runtime/staged_file.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/io/content_order.hpp"
+#include "runtime/io/format.hpp"
 
 namespace warplog {
 namespace {
 
 using runtime::Evaluation;
 using runtime::Transfer;
+using Action = frontend::Directive::Action;
 
 struct OpenDevice {
   Device device = Device::Cpu;
@@ -88,16 +88,20 @@ Receipt make_receipt(const Evaluation& evaluation, Device device, const frontend
   return receipt;
 }
 
-frontend::CompileOptions compile_options(const Options& options) {
-  return {
-      .include_directories = options.include_directories,
-      .macros = options.macros,
-      .preprocess = options.preprocess,
-      .preprocessor = options.preprocessor,
-      .legacy = options.legacy,
-      .pragmas = options.pragmas,
-      .silenced_warnings = options.silenced_warnings,
-  };
+runtime::HostFunctions bind_functions(const runtime::CompiledProgram& compiled, runtime::SymbolTable& symbols) {
+  compiled.require_runnable();
+  try {
+    return {compiled.program, symbols, compiled.libraries};
+  } catch (const runtime::MissingFunctor& error) {
+    throw ProgramError(error.what());
+  }
+}
+
+/// `-D -` prints every relation under the names of its columns, whatever its directive says.
+Transfer sent_to_console(Transfer transfer) {
+  transfer.medium = Transfer::Medium::Console;
+  transfer.dialect.headers = true;
+  return transfer;
 }
 
 }  // namespace
@@ -105,29 +109,29 @@ frontend::CompileOptions compile_options(const Options& options) {
 class Database::State {
  public:
   template <typename Compile>
-  State(const Options& options, const Compile& compile) : device_(start_opening(options)) {
-    frontend::Compilation compilation = compile();
-    auto& program = compilation.program;
-    auto& diagnostics = compilation.diagnostics;
-    if (program) transfers_ = runtime::resolve_transfers(*program, diagnostics);
-    for (const frontend::Diagnostic& diagnostic : diagnostics) diagnostics_ += frontend::render(diagnostic);
-    if (std::ranges::count(diagnostics, frontend::Severity::Error, &frontend::Diagnostic::severity) > 0) {
-      throw ProgramError(diagnostics_);
-    }
-    program_ = std::move(program).value();
-    symbols_ = runtime::SymbolTable(program_.symbols);
-    records_ = runtime::RecordTable(program_.records);
-    functions_.emplace(program_, symbols_);
-  }
+  State(const Options& options, const Compile& compile)
+      : device_(start_opening(options)),
+        compiled_(compile(runtime::compile_options(options)), options),
+        symbols_(compiled_.program.symbols),
+        records_(compiled_.program.records),
+        dictionary_(compiled_.program.types, symbols_, records_),
+        functions_(bind_functions(compiled_, symbols_)) {}
 
-  [[nodiscard]] const std::string& diagnostics() const { return diagnostics_; }
+  [[nodiscard]] const runtime::CompiledProgram& compiled() const { return compiled_; }
 
-  void load_inputs(const std::filesystem::path& directory) {
+  void load_inputs(const runtime::Origin& origin) {
+    const std::vector<bool> needed = runtime::find_needed_relations(compiled_.program);
     std::vector<std::pair<frontend::RelationId, runtime::Rows>> parsed;
-    for (const Transfer& transfer : transfers_) {
-      if (transfer.kind != Transfer::Kind::ReadFile) continue;
-      parsed.emplace_back(transfer.relation, runtime::read_facts(directory / transfer.file, relation_of(transfer),
-                                                                 transfer.delimiter, symbols_));
+    for (const Transfer& transfer : compiled_.transfers) {
+      if (transfer.action != Action::Input) continue;
+      try {
+        const runtime::Format& format = *runtime::find_format(transfer.medium);
+        parsed.emplace_back(transfer.relation, format.read(transfer, relation_of(transfer), origin, dictionary_));
+      } catch (const InputError& error) {
+        // Soufflé never reads such an input, so programs come without its file.
+        if (needed[transfer.relation]) throw;
+        load_warnings_.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
+      }
     }
     converged_ = false;
     runtime::Evaluator& target = evaluator();
@@ -142,84 +146,89 @@ class Database::State {
     converged_ = false;
     const Evaluation evaluation = evaluator().run(settings);
     converged_ = evaluation.status == Evaluation::Status::Converged;
-    return make_receipt(evaluation, device_.get().device, program_);
+    Receipt receipt = make_receipt(evaluation, device_.get().device, compiled_.program);
+    receipt.warnings = std::exchange(load_warnings_, {});
+    std::ranges::move(functions_.take_warnings(), std::back_inserter(receipt.warnings));
+    return receipt;
   }
 
   /// Without a directory, the rows meant for files go to the console too.
   void write_outputs(const std::optional<std::filesystem::path>& directory, std::ostream& console) {
     if (!converged_) throw std::logic_error("there are no results until a run has converged");
 
-    std::deque<runtime::StagedFile> files;
-    for (const Transfer& transfer : transfers_) {
-      if (transfer.kind == Transfer::Kind::WriteFile && directory) {
-        write_file(transfer, files.emplace_back(*directory / transfer.file));
-      } else if (transfer.kind == Transfer::Kind::WriteFile || transfer.kind == Transfer::Kind::PrintRows) {
-        print_rows(transfer, console);
-      } else if (transfer.kind == Transfer::Kind::PrintSize) {
-        console << relation_of(transfer).name << '\t' << evaluator().size(transfer.relation) << '\n';
+    runtime::Destination destination{directory.value_or(""), console};
+    for (const Transfer& transfer : compiled_.transfers) {
+      if (transfer.action == Action::Output) {
+        write_rows(directory ? transfer : sent_to_console(transfer), destination);
+      } else if (transfer.action == Action::PrintSize) {
+        console << transfer.name << '\t' << evaluator().size(transfer.relation) << '\n';
       }
     }
     if (!console.flush()) throw OutputError("cannot write to the console");
-    for (runtime::StagedFile& file : files) file.publish();
+    for (runtime::StagedFile& file : destination.files) file.publish();
   }
 
  private:
   /// The first call waits for the device.
   runtime::Evaluator& evaluator() {
-    if (!evaluator_) evaluator_.emplace(program_, symbols_, records_, *functions_, *device_.get().backend);
+    if (!evaluator_) evaluator_.emplace(compiled_.program, symbols_, records_, functions_, *device_.get().backend);
     return *evaluator_;
   }
 
   [[nodiscard]] const frontend::Relation& relation_of(const Transfer& transfer) const {
-    return program_.relations[transfer.relation];
+    return compiled_.program.relations[transfer.relation];
   }
 
-  void write_file(const Transfer& transfer, runtime::StagedFile& file) {
-    runtime::FactWriter writer(file.stream(), relation_of(transfer), transfer.delimiter, symbols_);
-    write_sorted(transfer.relation, writer);
-    file.close();
-  }
-
-  void print_rows(const Transfer& transfer, std::ostream& console) {
-    runtime::FactWriter writer(console, relation_of(transfer), transfer.delimiter, symbols_);
-    writer.write_heading();
-    write_sorted(transfer.relation, writer);
-    writer.write_footing();
-  }
-
-  void write_sorted(frontend::RelationId relation, runtime::FactWriter& writer) {
-    evaluator().read_sorted(relation, [&](auto values, std::uint64_t count) { writer.write_rows(values, count); });
+  void write_rows(const Transfer& transfer, runtime::Destination& destination) {
+    const frontend::Relation& relation = relation_of(transfer);
+    const runtime::RowSource rows = runtime::order_by_content(
+        [&](const runtime::RowSink& sink) { evaluator().read_sorted(transfer.relation, sink); }, relation, dictionary_);
+    runtime::find_format(transfer.medium)->write(transfer, relation, rows, dictionary_, destination);
   }
 
   std::shared_future<OpenDevice> device_;
-  std::string diagnostics_;
-  frontend::Program program_;
-  std::vector<Transfer> transfers_;
+  runtime::CompiledProgram compiled_;
   runtime::SymbolTable symbols_;
   runtime::RecordTable records_;
-  std::optional<runtime::HostFunctions> functions_;
+  runtime::Dictionary dictionary_;
+  runtime::HostFunctions functions_;
   std::optional<runtime::Evaluator> evaluator_;  // Refers to the members above, so it must be destroyed before them.
+  std::vector<std::string> load_warnings_;       // For the next receipt.
   bool converged_ = false;
 };
 
 Database::Database(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Database::Database(std::string source, const Options& options)
-    : Database(
-          std::make_unique<State>(options, [&] { return frontend::compile_text(std::move(source), "<source>", compile_options(options)); })) {}
+    : Database(std::make_unique<State>(options, [&](const frontend::CompileOptions& settings) {
+        return frontend::compile_text(std::move(source), "<source>", settings);
+      })) {}
 
 Database Database::from_file(const std::filesystem::path& path, const Options& options) {
-  return Database(std::make_unique<State>(options, [&] { return frontend::compile_file(path, compile_options(options)); }));
+  return Database(std::make_unique<State>(
+      options, [&](const frontend::CompileOptions& settings) { return frontend::compile_file(path, settings); }));
+}
+
+std::string Database::check_file(const std::filesystem::path& path, const Options& options) {
+  return runtime::CompiledProgram(frontend::compile_file(path, runtime::compile_options(options)), options).warnings;
 }
 
 Database::Database(Database&&) noexcept = default;
 Database& Database::operator=(Database&&) noexcept = default;
 Database::~Database() = default;
 
-const std::string& Database::warnings() const { return state_->diagnostics(); }
+const std::string& Database::warnings() const { return state_->compiled().warnings; }
 
-void Database::load_inputs(const std::filesystem::path& directory) {
-  with_public_errors([&] { state_->load_inputs(directory); });
+std::optional<std::string> Database::pragma(const std::string& key) const {
+  const auto [first, end] = state_->compiled().pragmas.equal_range(key);
+  if (first == end) return std::nullopt;
+  return std::prev(end)->second;
+}
+
+void Database::load_inputs(const std::filesystem::path& directory) { load_inputs(directory, std::cin); }
+
+void Database::load_inputs(const std::filesystem::path& directory, std::istream& console) {
+  with_public_errors([&] { state_->load_inputs({directory, console}); });
 }
 
 Receipt Database::run(const RunOptions& options) {

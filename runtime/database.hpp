@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iosfwd>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "runtime/errors.hpp"
@@ -18,10 +19,13 @@ namespace warplog {
 /// facts are parsed, so DeviceUnavailableError comes from the first call that needs it: `load_inputs` or `run`.
 class Database {
  public:
-  /// Compiles a program, which messages call `<source>`. Throws ProgramError.
+  /// Compiles a program, which messages call `<source>`, and finds the functors that it calls. Throws ProgramError.
   explicit Database(std::string source, const Options& options = {});
   /// Throws ProgramError, also if the file cannot be read.
   [[nodiscard]] static Database from_file(const std::filesystem::path& path, const Options& options = {});
+  /// Only checks a program, and returns its warnings. It opens no device and no library, and accepts what is sound but
+  /// cannot be run. Throws ProgramError.
+  [[nodiscard]] static std::string check_file(const std::filesystem::path& path, const Options& options = {});
 
   Database(Database&&) noexcept;
   Database& operator=(Database&&) noexcept;
@@ -29,9 +33,13 @@ class Database {
 
   /// What the compiler had to say about a program that it accepted, ready to be shown.
   [[nodiscard]] const std::string& warnings() const;
+  /// The last value that the options or the program give a pragma.
+  [[nodiscard]] std::optional<std::string> pragma(const std::string& key) const;
 
   /// Adds the facts that the `.input` directives name. Throws InputError, and then has added none.
   void load_inputs(const std::filesystem::path& directory);
+  /// The same with `IO=stdin` read from `console`.
+  void load_inputs(const std::filesystem::path& directory, std::istream& console);
 
   /// Derives every relation from the given facts. Unless the receipt says that it converged, there are no results, but
   /// the facts are kept and the database can be run again.

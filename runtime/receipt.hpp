@@ -28,6 +28,8 @@ struct Receipt {
   std::uint64_t launches = 0;
   std::uint64_t peak_bytes = 0;  ///< Of the memory that holds the relations.
   std::vector<Stratum> strata;   ///< Those that have rules, as far as the run came.
+  /// Of the run, such as an invalid pattern, and of the loading before it. A line each.
+  std::vector<std::string> warnings;
 };
 
 /// `converged`, `iteration_limit`, `memory_limit` or `arithmetic_error`.

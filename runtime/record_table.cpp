@@ -25,6 +25,7 @@ struct Shelf {
 
 struct RecordTable::State {
   std::map<std::size_t, Shelf> shelves;
+  std::size_t size = 0;
 };
 
 RecordTable::RecordTable() : state_(std::make_unique<State>()) {}
@@ -46,13 +47,18 @@ Value RecordTable::intern(std::span<const Value> fields) {
   }
   const std::size_t place = shelf.index.intern(
       hash(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
-      [&] { shelf.values.insert(shelf.values.end(), fields.begin(), fields.end()); });
+      [&] {
+        shelf.values.insert(shelf.values.end(), fields.begin(), fields.end());
+        ++state_->size;
+      });
   return static_cast<Value>(place) + 1;
 }
 
 void RecordTable::append(std::size_t arity, std::span<const Value> fields) {
+  if (fields.empty()) return;
   std::vector<Value>& values = state_->shelves[arity].values;
   values.insert(values.end(), fields.begin(), fields.end());
+  state_->size += fields.size() / arity;
 }
 
 std::span<const Value> RecordTable::fields(std::size_t arity, Value record) const {
@@ -67,5 +73,7 @@ std::span<const Value> RecordTable::all(std::size_t arity) const {
   if (shelf == state_->shelves.end()) return {};
   return shelf->second.values;
 }
+
+std::size_t RecordTable::size() const { return state_->size; }
 
 }  // namespace warplog::runtime

@@ -30,6 +30,8 @@ class RecordTable {
   /// These views are valid until a record is added. `fields` is empty for a number that no such record has.
   [[nodiscard]] std::span<const Value> fields(std::size_t arity, Value record) const;
   [[nodiscard]] std::span<const Value> all(std::size_t arity) const;
+  /// How many records are stored, of all arities together.
+  [[nodiscard]] std::size_t size() const;
 
  private:
   struct State;

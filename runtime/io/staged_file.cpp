@@ -1,7 +1,8 @@
-#include "runtime/staged_file.hpp"
+#include "runtime/io/staged_file.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <atomic>
 #include <cerrno>
@@ -25,22 +26,26 @@ fs::path temporary_beside(const fs::path& target) {
 
 }  // namespace
 
-StagedFile::StagedFile(fs::path target) : target_(std::move(target)) {
+StagedFile::StagedFile(fs::path target, bool compress) : target_(std::move(target)) {
   std::error_code ignored;  // Opening the file reports the same cause.
   const fs::file_status status = fs::symlink_status(target_, ignored);
   if (!fs::exists(status) || fs::is_regular_file(status)) temporary_ = temporary_beside(target_);
-  stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
-  if (!stream_) fail(last_error());
+  stream_ = gzopen((temporary_.empty() ? target_ : temporary_).c_str(), compress ? "wbe" : "wbeT");
+  if (stream_ == nullptr) fail(last_error());
 }
 
 StagedFile::~StagedFile() {
+  if (stream_ != nullptr) gzclose(stream_);
   std::error_code ignored;
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
+void StagedFile::write(std::string_view bytes) {
+  if (gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail(last_error());
+}
+
 void StagedFile::close() {
-  stream_.close();
-  if (!stream_) fail(last_error());
+  if (gzclose(std::exchange(stream_, nullptr)) != Z_OK) fail(last_error());
 }
 
 void StagedFile::publish() {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
+#include <string_view>
+#include <system_error>
+
+struct gzFile_s;
 
 namespace warplog::runtime {
 
@@ -9,13 +12,13 @@ namespace warplog::runtime {
 /// pipe or a symbolic link must not be replaced, and is written directly. Failures throw OutputError.
 class StagedFile {
  public:
-  explicit StagedFile(std::filesystem::path target);
+  StagedFile(std::filesystem::path target, bool compress);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   /// Removes what was not published.
   ~StagedFile();
 
-  [[nodiscard]] std::ostream& stream() { return stream_; }
+  void write(std::string_view bytes);
   /// Checks that all that was written has arrived.
   void close();
   /// Gives the closed file its name.
@@ -26,7 +29,7 @@ class StagedFile {
 
   std::filesystem::path target_;
   std::filesystem::path temporary_;  // Empty when there is nothing to rename or to remove.
-  std::ofstream stream_;
+  gzFile_s* stream_ = nullptr;       // zlib also writes what is not compressed.
 };
 
 }  // namespace warplog::runtime

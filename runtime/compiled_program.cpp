@@ -1,0 +1,78 @@
+#include "runtime/compiled_program.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "runtime/errors.hpp"
+#include "runtime/io/format.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Diagnostic;
+using frontend::Severity;
+
+std::vector<std::string> values_of(const std::multimap<std::string, std::string>& pragmas, const std::string& key) {
+  std::vector<std::string> values;
+  for (auto [pragma, end] = pragmas.equal_range(key); pragma != end; ++pragma) values.push_back(pragma->second);
+  return values;
+}
+
+/// As in Soufflé, what the options give replaces what the pragmas give.
+FunctorLibraries find_libraries(const Options& options, const std::multimap<std::string, std::string>& pragmas) {
+  FunctorLibraries libraries{options.libraries,
+                             {options.library_directories.begin(), options.library_directories.end()}};
+  if (libraries.names.empty()) libraries.names = values_of(pragmas, "libraries");
+  if (libraries.directories.empty()) libraries.directories = values_of(pragmas, "library-dir");
+  return libraries;
+}
+
+std::string refuse_medium(Transfer::Medium medium) {
+  if (medium == Transfer::Medium::Sqlite) return "IO=sqlite is not supported";
+  return medium == Transfer::Medium::JsonFile ? "IO=jsonfile is not supported" : "IO=json is not supported";
+}
+
+}  // namespace
+
+frontend::CompileOptions compile_options(const Options& options) {
+  return {
+      .include_directories = options.include_directories,
+      .macros = options.macros,
+      .preprocess = options.preprocess,
+      .preprocessor = options.preprocessor,
+      .legacy = options.legacy,
+      .pragmas = options.pragmas,
+      .silenced_warnings = options.silenced_warnings,
+  };
+}
+
+CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Options& options)
+    : pragmas(std::move(compilation.pragmas)), libraries(find_libraries(options, pragmas)) {
+  std::vector<Diagnostic>& diagnostics = compilation.diagnostics;
+  if (compilation.program) {
+    program = std::move(*compilation.program);
+    transfers = resolve_transfers(program, diagnostics);
+  }
+  const bool quiet = std::ranges::count(options.silenced_warnings, "all") > 0 || pragmas.contains("no-warn");
+  std::string rendered;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (!quiet || diagnostic.severity == Severity::Error) rendered += frontend::render(diagnostic);
+  }
+  if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0) throw ProgramError(rendered);
+  warnings = std::move(rendered);
+}
+
+void CompiledProgram::require_runnable() const {
+  std::string errors;
+  for (const frontend::Refusal& refusal : program.refusals) {
+    errors += frontend::render({.position = refusal.position, .message = refusal.message});
+  }
+  for (const Transfer& transfer : transfers) {
+    if (find_format(transfer.medium) != nullptr) continue;
+    errors += frontend::render({.position = transfer.position, .message = refuse_medium(transfer.medium)});
+  }
+  if (!errors.empty()) throw ProgramError(errors);
+}
+
+}  // namespace warplog::runtime

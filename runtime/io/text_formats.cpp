@@ -1,0 +1,83 @@
+#include "runtime/io/text_formats.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+#include <stdexcept>
+#include <string>
+
+#include "runtime/errors.hpp"
+#include "runtime/io/input_bytes.hpp"
+#include "runtime/io/text_formatter.hpp"
+#include "runtime/io/text_reader.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Relation;
+
+constexpr std::size_t kBlockBytes = std::size_t{1} << 16;
+constexpr std::string_view kSingleRule = "---------------\n";
+constexpr std::string_view kDoubleRule = "===============\n";
+
+template <typename Source>
+Rows read_from(Source& source, std::string_view name, const Relation& relation, const Dialect& dialect,
+               Dictionary& dictionary) {
+  std::string text;
+  try {
+    text = read_all(source);
+  } catch (const std::runtime_error& cause) {
+    throw InputError(fmt::format("{}: error: cannot read the facts of {}: {}", name, relation.name, cause.what()));
+  }
+  return read_text(text, name, relation, dialect, dictionary);
+}
+
+Rows read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
+  const std::filesystem::path file = origin.directory / transfer.file;
+  return read_from(file, file.native(), relation, transfer.dialect, dictionary);
+}
+
+Rows read_console(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
+  return read_from(origin.console, "<stdin>", relation, transfer.dialect, dictionary);
+}
+
+void write_lines(const RowSource& rows, const Relation& relation, const Dialect& dialect, const Dictionary& dictionary,
+                 const std::function<void(std::string_view)>& write) {
+  TextFormatter formatter(relation.columns, dialect, dictionary);
+  const std::size_t arity = relation.columns.size();
+  std::string block;
+  rows([&](std::span<const frontend::Value> values, std::uint64_t count) {
+    for (std::uint64_t row = 0; row < count; ++row) {
+      formatter.append_row(values.subspan(row * arity, arity), block);
+      if (block.size() < kBlockBytes) continue;
+      write(block);
+      block.clear();
+    }
+  });
+  write(block);
+}
+
+void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
+                Destination& destination) {
+  StagedFile& file = destination.files.emplace_back(destination.directory / transfer.file, transfer.compress);
+  if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
+  write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { file.write(block); });
+  file.close();
+}
+
+void write_console(const Transfer& transfer, const Relation& relation, const RowSource& rows,
+                   const Dictionary& dictionary, Destination& destination) {
+  std::ostream& console = destination.console;
+  console << kSingleRule << transfer.name << '\n';
+  if (transfer.dialect.headers) console << transfer.dialect.header << '\n';
+  console << kDoubleRule;
+  write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { console << block; });
+  console << kDoubleRule;
+}
+
+}  // namespace
+
+const Format kTextFile{read_file, write_file};
+const Format kTextConsole{read_console, write_console};
+
+}  // namespace warplog::runtime

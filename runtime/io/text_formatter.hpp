@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/program.hpp"
+#include "runtime/io/dictionary.hpp"
+#include "runtime/io/transfer.hpp"
+
+namespace warplog::runtime {
+
+/// Spells rows as Soufflé does. It changes nothing outside itself, so each thread may have one.
+class TextFormatter {
+ public:
+  using Value = frontend::Value;
+
+  /// All three must outlive it.
+  TextFormatter(std::span<const frontend::Column> columns, const Dialect& dialect, const Dictionary& dictionary)
+      : columns_(columns), dialect_(dialect), dictionary_(dictionary) {}
+
+  /// Appends the row and its line end. Throws OutputError.
+  void append_row(std::span<const Value> row, std::string& out);
+
+ private:
+  /// A record or a branch, and how many of its fields have been written.
+  struct Open {
+    Compound parts;
+    std::size_t done = 0;
+  };
+
+  void append_field(const frontend::Column& column, Value value, std::string& out);
+  void begin_value(const frontend::Column& column, Value value, std::string& out);
+  void append_symbol(std::string_view text, std::string& out) const;
+
+  std::span<const frontend::Column> columns_;
+  const Dialect& dialect_;
+  const Dictionary& dictionary_;
+  std::vector<Open> open_;  // A long list is a deep record, too deep for recursion.
+};
+
+}  // namespace warplog::runtime

@@ -1,0 +1,197 @@
+#include "runtime/io/transfer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "runtime/numerals.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Severity;
+using Action = frontend::Directive::Action;
+using Medium = Transfer::Medium;
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// Soufflé undoes these escapes once more than a string's own, so that `"\\t"` is a tab too.
+std::string unescape_again(const std::string& text) {
+  return replace_all(replace_all(replace_all(text, "\\t", "\t"), "\\n", "\n"), "\\r", "\r");
+}
+
+/// Gives nothing unless `list` is distinct numbers with colons between them.
+std::optional<std::vector<std::size_t>> parse_sources(const std::string& list) {
+  std::vector<std::size_t> sources;
+  std::istringstream items(list);
+  for (std::string item; std::getline(items, item, ':');) {
+    frontend::Value field = 0;
+    if (parse_numeral(item, frontend::Kind::Number, field) != std::errc{} || field < 0) return std::nullopt;
+    sources.push_back(static_cast<std::size_t>(field));
+  }
+  if (std::set(sources.begin(), sources.end()).size() != sources.size()) return std::nullopt;
+  return sources;
+}
+
+class Resolver {
+ public:
+  Resolver(const frontend::Directive& directive, const frontend::Relation& relation,
+           std::vector<frontend::Diagnostic>& diagnostics)
+      : relation_(relation),
+        unused_(directive.parameters),
+        diagnostics_(diagnostics),
+        transfer_{.action = directive.action, .relation = directive.relation, .position = directive.position} {}
+
+  Transfer resolve() && {
+    transfer_.name = take("name").value_or(relation_.name);
+    if (transfer_.action == Action::PrintSize) return std::move(transfer_);
+
+    resolve_medium();
+    transfer_.compress = take_flag("compress");
+    const std::string output_suffix = transfer_.compress ? ".csv.gz" : ".csv";
+    transfer_.file = take("filename").value_or(transfer_.name + (is_input() ? ".facts" : output_suffix));
+    resolve_dialect();
+    if (transfer_.medium == Medium::File || transfer_.medium == Medium::Console) {
+      for (const auto& [key, value] : unused_) {
+        report(Severity::Warning, fmt::format("the parameter {} means nothing here, and is ignored", key));
+      }
+    }
+    return std::move(transfer_);
+  }
+
+ private:
+  void resolve_medium() {
+    const std::string console = is_input() ? "stdin" : "stdout";
+    const std::map<std::string, Medium> media{{"file", Medium::File},
+                                              {console, Medium::Console},
+                                              {"sqlite", Medium::Sqlite},
+                                              {"jsonfile", Medium::JsonFile},
+                                              {"json", Medium::JsonConsole}};
+    const std::string name = take("IO").value_or("file");
+    if (const auto known = media.find(name); known != media.end()) {
+      transfer_.medium = known->second;
+    } else if (name == "stdoutprintsize" && !is_input()) {
+      transfer_.action = Action::PrintSize;
+    } else {
+      report(Severity::Error, fmt::format("IO={:?} is not one of file, {}, sqlite, json and jsonfile", name, console));
+    }
+  }
+
+  void resolve_dialect() {
+    Dialect& dialect = transfer_.dialect;
+    dialect.rfc4180 = take_flag("rfc4180");
+    dialect.headers = take_flag("headers");
+    const std::optional<std::string> delimiter = take("delimiter");
+    dialect.delimiter = unescape_again(delimiter.value_or(dialect.rfc4180 ? "," : "\t"));
+    if (dialect.rfc4180 && dialect.delimiter.find('"') != std::string::npos) {
+      report(Severity::Error, "with rfc4180=true, the delimiter cannot hold a quotation mark");
+    }
+    if (is_input()) {
+      resolve_reading(dialect);
+    } else {
+      // As in Soufflé, the comma that rfc4180 implies does not reach the header.
+      dialect.header = take("attributeNames").value_or(join_column_names(delimiter ? dialect.delimiter : "\t"));
+    }
+  }
+
+  void resolve_reading(Dialect& dialect) {
+    if (dialect.delimiter.empty()) report(Severity::Error, "the delimiter of an input cannot be empty");
+    if (transfer_.medium == Medium::Console && std::exchange(dialect.headers, false)) {
+      report(Severity::Warning, "headers=true skips no line of standard input");
+    }
+
+    dialect.sources.resize(relation_.columns.size());
+    std::iota(dialect.sources.begin(), dialect.sources.end(), 0);
+    const std::string list = take("columns").value_or("");
+    if (list.empty()) return;
+    if (const auto sources = parse_sources(list); sources && sources->size() == dialect.sources.size()) {
+      dialect.sources = *sources;
+    } else {
+      report(Severity::Error, fmt::format("columns={:?} must name a different field for each of the {} columns of {}, "
+                                          "counted from 0 and separated by colons",
+                                          list, relation_.columns.size(), relation_.name));
+    }
+  }
+
+  [[nodiscard]] std::string join_column_names(std::string_view delimiter) const {
+    std::string names;
+    std::string_view separator;
+    for (const frontend::Column& column : relation_.columns) {
+      names.append(std::exchange(separator, delimiter)).append(column.name);
+    }
+    return names;
+  }
+
+  std::optional<std::string> take(const std::string& key) {
+    auto parameter = unused_.extract(key);
+    return parameter ? std::optional(std::move(parameter.mapped())) : std::nullopt;
+  }
+
+  bool take_flag(const std::string& key) {
+    const std::string value = take(key).value_or("false");
+    if (value != "true" && value != "false") {
+      report(Severity::Warning, fmt::format("{}={:?} is neither true nor false, and counts as false", key, value));
+    }
+    return value == "true";
+  }
+
+  void report(Severity severity, std::string message) {
+    diagnostics_.push_back({.severity = severity, .position = transfer_.position, .message = std::move(message)});
+  }
+
+  [[nodiscard]] bool is_input() const { return transfer_.action == Action::Input; }
+
+  const frontend::Relation& relation_;
+  std::map<std::string, std::string> unused_;
+  std::vector<frontend::Diagnostic>& diagnostics_;
+  Transfer transfer_;
+};
+
+void collect_relations(const frontend::Body& body, std::vector<frontend::RelationId>& relations) {
+  for (const frontend::Atom& atom : body.atoms) relations.push_back(atom.relation);
+  for (const frontend::Atom& atom : body.negations) relations.push_back(atom.relation);
+  for (const frontend::Aggregate& aggregate : body.aggregates) collect_relations(aggregate.body, relations);
+}
+
+}  // namespace
+
+std::vector<Transfer> resolve_transfers(const frontend::Program& program,
+                                        std::vector<frontend::Diagnostic>& diagnostics) {
+  std::vector<Transfer> transfers;
+  transfers.reserve(program.directives.size());
+  for (const frontend::Directive& directive : program.directives) {
+    transfers.push_back(Resolver(directive, program.relations[directive.relation], diagnostics).resolve());
+  }
+  return transfers;
+}
+
+std::vector<bool> find_needed_relations(const frontend::Program& program) {
+  std::vector<std::vector<frontend::RelationId>> premises(program.relations.size());
+  for (const frontend::Rule& rule : program.rules) collect_relations(rule.body, premises[rule.head.relation]);
+
+  std::vector<frontend::RelationId> pending;
+  for (const frontend::Directive& directive : program.directives) {
+    if (directive.action != Action::Input) pending.push_back(directive.relation);
+  }
+  std::vector<bool> needed(program.relations.size());
+  while (!pending.empty()) {
+    const frontend::RelationId relation = pending.back();
+    pending.pop_back();
+    if (!needed[relation]) pending.insert(pending.end(), premises[relation].begin(), premises[relation].end());
+    needed[relation] = true;
+  }
+  return needed;
+}
+
+}  // namespace warplog::runtime

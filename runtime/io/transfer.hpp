@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "frontend/diagnostic.hpp"
+#include "frontend/program.hpp"
+
+namespace warplog::runtime {
+
+/// How rows are spelled as lines of text.
+struct Dialect {
+  std::string delimiter = "\t";
+  bool rfc4180 = false;
+  bool headers = false;
+  std::string header;                ///< The line that `headers` writes.
+  std::vector<std::size_t> sources;  ///< For each column, the field of a line that it is read from.
+};
+
+/// A directive with its parameters understood: the rows of one relation, on their way in or out.
+struct Transfer {
+  enum class Medium : std::uint8_t { File, Console, Sqlite, JsonFile, JsonConsole };
+
+  frontend::Directive::Action action = frontend::Directive::Action::Input;
+  Medium medium = Medium::File;
+  frontend::RelationId relation = 0;
+  std::string name;            ///< What the relation is called outside the program.
+  std::filesystem::path file;  ///< Absolute, or relative to the directory of facts or of outputs.
+  bool compress = false;
+  Dialect dialect;
+  frontend::Position position;
+};
+
+/// The program's transfers, in source order. A wrong parameter adds an error, and one that is ignored a warning.
+[[nodiscard]] std::vector<Transfer> resolve_transfers(const frontend::Program& program,
+                                                      std::vector<frontend::Diagnostic>& diagnostics);
+
+/// For each relation, whether some `.output` or `.printsize` depends on it.
+[[nodiscard]] std::vector<bool> find_needed_relations(const frontend::Program& program);
+
+}  // namespace warplog::runtime
