@@ -2,3 +2,8 @@ warplog_tests(system GPU
   SOURCES case_file.cpp cases_test.cpp command_test.cpp database_test.cpp process.cpp random_test.cpp support.cpp
   PRIVATE warplog_oracle warplog_planner warplog_runtime nlohmann_json::nlohmann_json)
 add_dependencies(system_tests warplog)
+
+add_library(functors MODULE functors.cpp)
+warplog_tests(functions SOURCES functions_test.cpp PRIVATE warplog_functions)
+target_compile_definitions(functions_tests PRIVATE WARPLOG_FUNCTOR_DIRECTORY="$<TARGET_FILE_DIR:functors>")
+add_dependencies(functions_tests functors)

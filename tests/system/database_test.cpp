@@ -12,7 +12,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using namespace std::string_literals;  // NOLINT(google-build-using-namespace): a literal has no qualified form.
 
-constexpr Options kOnCpu{.device = Device::Cpu};
+const Options kOnCpu{.device = Device::Cpu};
 
 const std::string kClosureSize = R"(
 .decl edge(from: number, to: number)
@@ -31,10 +31,10 @@ std::string run_and_print(Database& database) {
 }
 
 /// What is written for a relation that was read from `facts`.
-std::string round_trip(const std::string& columns, const std::string& facts) {
+std::string round_trip(const std::string& columns, const std::string& facts, const std::string& types = "") {
   const ScratchDirectory directory;
   directory.write("r.facts", facts);
-  Database database(".decl r(" + columns + ")\n.input r\n.output r\n", kOnCpu);
+  Database database(types + "\n.decl r(" + columns + ")\n.input r\n.output r\n", kOnCpu);
   database.load_inputs(directory.path());
   REQUIRE(database.run().status == Status::Converged);
   std::ostringstream console;
@@ -85,9 +85,46 @@ TEST_CASE("a relation of many rows comes back whole and in order", "[facts]") {
   CHECK(same);
 }
 
+TEST_CASE("records of any depth are read, compared and written", "[facts]") {
+  constexpr std::size_t kDepth = 300'000;
+  std::string start;
+  for (std::size_t i = 0; i < kDepth; ++i) start += "[0, ";
+  const auto list = [&](const std::string& end) { return start + end + std::string(kDepth, ']') + "\n"; };
+  const bool same = round_trip("a: List", list("[2, nil]") + list("[1, nil]"), ".type List = [x: number, t: List]") ==
+                    list("[1, nil]") + list("[2, nil]");
+  CHECK(same);
+}
+
+TEST_CASE("a compressed output is an input under any name, unless it is cut short", "[facts]") {
+  const ScratchDirectory directory;
+  Database database(".decl a(x: number) a(1). a(2). .output a(compress=true)", kOnCpu);
+  REQUIRE(database.run().status == Status::Converged);
+  std::ostringstream console;
+  database.write_outputs(directory.path(), console);
+
+  const std::string compressed = read_file(directory.path() / "a.csv.gz");
+  CHECK(compressed.starts_with("\x1F\x8B"));
+  CHECK(round_trip("x: number", compressed) == "1\n2\n");
+  CHECK_THROWS_WITH(round_trip("x: number", compressed.substr(0, compressed.size() - 6)),
+                    ContainsSubstring("cut short"));
+}
+
+TEST_CASE("IO=stdin reads the console", "[facts]") {
+  Database database(".decl a(x: number) .input a(IO=stdin) .printsize a", kOnCpu);
+  std::istringstream console("1\n2\n");
+  database.load_inputs(".", console);
+  CHECK(run_and_print(database) == "a\t2\n");
+}
+
+TEST_CASE("checking accepts a format that cannot be run, and returns the warnings", "[database]") {
+  const ScratchDirectory directory;
+  directory.write("a.dl", ".decl a(x: number) .input a(IO=sqlite) .output a(colour=blue)");
+  CHECK_THAT(Database::check_file(directory.path() / "a.dl"), ContainsSubstring("colour means nothing"));
+}
+
 TEST_CASE("a refused program throws with its diagnostics", "[database]") {
-  CHECK_THROWS_AS(Database("p(1).", kOnCpu), ProgramError);
-  CHECK_THROWS_WITH(Database("\np(1).", kOnCpu), ContainsSubstring("<source>:2:1"));
+  CHECK_THROWS_AS(Database(".decl q() p(1).", kOnCpu), ProgramError);
+  CHECK_THROWS_WITH(Database(".decl q()\np(1).", kOnCpu), ContainsSubstring("<source>:2:1"));
 }
 
 TEST_CASE("a run that reached its limit has no results, and can be run again", "[database]") {

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <regex>
+
+#include "runtime/functions/host_functions.hpp"
+
+namespace warplog::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using frontend::Function;
+using frontend::Kind;
+using frontend::Value;
+
+struct Host {
+  std::optional<Value> call(Function function, const std::vector<Value>& arguments, Kind kind = Kind::Number) {
+    return functions.evaluate({.function = function, .kind = kind}, arguments);
+  }
+  std::string spell(Function function, const std::vector<Value>& arguments, Kind kind = Kind::Number) {
+    return std::string(symbols.text(call(function, arguments, kind).value_or(0)));
+  }
+  std::optional<Value> match(std::string_view pattern, std::string_view text) {
+    return call(Function::Match, {symbols.intern(pattern), symbols.intern(text)});
+  }
+
+  frontend::Program program;
+  runtime::SymbolTable symbols;
+  runtime::HostFunctions functions{program, symbols};
+};
+
+TEST_CASE_METHOD(Host, "string functions", "[functions]") {
+  const Value abc = symbols.intern("abc");
+  CHECK(spell(Function::Cat, {abc, abc}) == "abcabc");
+  CHECK(spell(Function::Substr, {abc, 1, -1}) == "bc");
+  CHECK(spell(Function::Substr, {abc, 4, 1}).empty());
+  CHECK(functions.take_warnings().size() == 1);
+  CHECK(spell(Function::ToString, {std::bit_cast<Value>(1.5)}, Kind::Float) == "1.500000");
+  CHECK(call(Function::Contains, {symbols.intern("b"), abc}) == 1);
+  CHECK(call(Function::FromString, {symbols.intern(" -0x1Fz")}) == -31);
+  CHECK_FALSE(call(Function::FromString, {abc}));
+}
+
+TEST_CASE_METHOD(Host, "patterns mean what std::regex says", "[functions]") {
+  for (const char* pattern :
+       {"", ".", "..", "[^]", "[]a", "a**", "a+?b", "a{02}", "(a|)b", "\\s", "\\x61\\u0062", "\\pL", "[[:alpha:]\\]]+",
+        "^a$|\\bab\\B.", "(a)\\1", "(?!b).", "a{0,2000}", "a]", "\\\\"}) {
+    const std::regex reference(pattern);
+    for (const char* text : {"", "a", "b", "aa", "ab", "abc", "a]", "pL", "\r", "\v", "\\", "\xC3\xA9"}) {
+      CAPTURE(pattern, text);
+      CHECK(match(pattern, text) == (std::regex_match(text, reference) ? 1 : 0));
+    }
+  }
+}
+
+TEST_CASE_METHOD(Host, "a long symbol exhausts neither time nor the stack", "[functions]") {
+  const std::string text(200'000, 'a');
+  CHECK(match("(a*)*b", text) == 0);
+  CHECK(match("(a)(b|a)*\\1", text) == 1);
+}
+
+TEST_CASE_METHOD(Host, "an invalid pattern warns once", "[functions]") {
+  CHECK(match("a[", "a") == -1);
+  CHECK(match("a[", "b") == -1);
+  CHECK(functions.take_warnings().size() == 1);
+}
+
+TEST_CASE("users' functors take and give C's types", "[functions]") {
+  frontend::Program program;
+  program.functors = {{"half", {Kind::Float}, Kind::Float},
+                      {"describe", {Kind::Number, Kind::Unsigned, Kind::Float, Kind::Symbol}, Kind::Symbol},
+                      {"absent"}};
+  auto& calls = program.rules.emplace_back().body.calls;
+  calls = {{Function::User, 0}, {Function::User, 1}};
+  runtime::SymbolTable symbols;
+  const runtime::FunctorLibraries libraries{.directories = {"nowhere", WARPLOG_FUNCTOR_DIRECTORY}};
+
+  runtime::HostFunctions functions(program, symbols, libraries);
+  const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}).value_or(0);
+  const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")});
+  CHECK(symbols.text(text.value_or(0)) == "-1 18446744073709551615 1.500000 s");
+
+  CHECK_THROWS_WITH(runtime::HostFunctions(program, symbols, {.names = {"none"}}), ContainsSubstring("libnone.so"));
+  calls.push_back({Function::User, 2});
+  CHECK_THROWS_WITH(runtime::HostFunctions(program, symbols, libraries), ContainsSubstring("the functor absent"));
+}
+
+TEST_CASE("symbols keep their numbers, and rank by their bytes", "[functions]") {
+  std::vector<std::string> texts;
+  for (int i = 0; i < 3000; ++i) texts.push_back(std::string(i % 20, '\xE9') + std::to_string(i / 20));
+  texts.emplace_back();
+  runtime::SymbolTable symbols(texts);
+  const std::vector<Value> ranks = symbols.ranks();
+
+  std::vector<std::string> by_rank(texts.size());
+  for (const std::string& text : texts) by_rank.at(ranks.at(symbols.intern(text))) = text;
+  std::ranges::sort(texts);
+  CHECK(by_rank == texts);
+}
+
+}  // namespace
+}  // namespace warplog::test
