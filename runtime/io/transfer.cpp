@@ -19,16 +19,19 @@ using frontend::Severity;
 using Action = frontend::Directive::Action;
 using Medium = Transfer::Medium;
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 /// Soufflé undoes these escapes once more than a string's own, so that `"\\t"` is a tab too.
-std::string unescape_again(const std::string& text) {
-  return replace_all(replace_all(replace_all(text, "\\t", "\t"), "\\n", "\n"), "\\r", "\r");
+std::string unescape_again(std::string_view text) {
+  constexpr std::string_view kLetters = "tnr";
+  constexpr std::string_view kMeanings = "\t\n\r";
+  std::string result;
+  for (const char byte : text) {
+    if (const std::size_t escape = kLetters.find(byte); escape != std::string_view::npos && result.ends_with('\\')) {
+      result.back() = kMeanings[escape];
+    } else {
+      result += byte;
+    }
+  }
+  return result;
 }
 
 /// Gives nothing unless `list` is distinct numbers with colons between them.
