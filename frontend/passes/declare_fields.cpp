@@ -16,7 +16,8 @@ using syntax::TypeDeclaration;
 std::vector<Field> resolve(const std::vector<syntax::Attribute>& attributes, const Unit& unit) {
   std::vector<Field> fields;
   fields.reserve(attributes.size());
-  for (const syntax::Attribute& field : attributes) fields.push_back({field.name.text, unit.find_sound_type(field.type)});
+  for (const syntax::Attribute& field : attributes)
+    fields.push_back({field.name.text, unit.find_sound_type(field.type)});
   return fields;
 }
 
@@ -47,8 +48,9 @@ ValueType declare_branches(const TypeDeclaration& declaration, const Type& type,
     Constructor constructor{type.root, static_cast<Value>(result.branches.size()), resolve(fields, unit)};
     result.branches.push_back({name.text, columns_of(constructor.fields, unit)});
     if (const auto [first, is_new] = unit.constructors.try_emplace(name.text, std::move(constructor)); !is_new) {
-      unit.reporter.error(name.span, fmt::format("branch '{}' is declared twice", name.text),
-                          {fmt::format("it is first declared in type '{}'", unit.types.types[first->second.type].name)});
+      unit.reporter.error(
+          name.span, fmt::format("branch '{}' is declared twice", name.text),
+          {fmt::format("it is first declared in type '{}'", unit.types.types[first->second.type].name)});
     }
   }
   return result;

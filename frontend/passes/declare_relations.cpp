@@ -39,12 +39,12 @@ bool has_qualifier(const syntax::RelationDeclaration& declaration, std::string_v
 void check_equivalence(const syntax::RelationDeclaration& declaration, const Signature& signature, const Unit& unit) {
   const syntax::Name& name = declaration.name;
   if (declaration.columns.size() != 2) {
-    unit.reporter.error(name.span, fmt::format("an 'eqrel' has 2 columns, and '{}' has {}", name.text,
-                                               declaration.columns.size()));
+    unit.reporter.error(
+        name.span, fmt::format("an 'eqrel' has 2 columns, and '{}' has {}", name.text, declaration.columns.size()));
   } else if (signature.is_sound && signature.columns[0] != signature.columns[1]) {
-    unit.reporter.error(name.span, fmt::format("the columns of an 'eqrel' have one type, and '{}' has {} and {}",
-                                               name.text, declaration.columns[0].type.text,
-                                               declaration.columns[1].type.text));
+    unit.reporter.error(name.span,
+                        fmt::format("the columns of an 'eqrel' have one type, and '{}' has {} and {}", name.text,
+                                    declaration.columns[0].type.text, declaration.columns[1].type.text));
   }
 }
 

@@ -127,9 +127,11 @@ class TypeDeclarer {
     return true;
   }
 
+  /// Soufflé does not look through an alias here, and programs that it accepts must run.
   bool check_subtype(TypeId id) {
-    const bool of_union = is_union(base_of(id));
-    if (!of_union && !has_form(members_[id].front(), TypeDeclaration::Form::Record)) return true;
+    const TypeId written = members_[id].front();
+    const bool of_union = members_[written].size() > 1;
+    if (!of_union && !has_form(written, TypeDeclaration::Form::Record)) return true;
     const syntax::Name& base = entries_[id].declaration->members.front();
     unit_.reporter.error(
         base.span, fmt::format("'{}' is a {}, and cannot have a subtype", base.text, of_union ? "union" : "record"));

@@ -189,7 +189,8 @@ class Flattener {
   /// Counted from 1. A rule that is not recursive runs before the first.
   Term current_round(Kind kind) {
     if (!unit_.is_recursive(clause_)) return Term::of_constant(kind, 0);
-    return compute(Operator::Add, kind, {compute(Operator::Iteration, kind, {}, kind), Term::of_constant(kind, 1)}, kind);
+    return compute(Operator::Add, kind, {compute(Operator::Iteration, kind, {}, kind), Term::of_constant(kind, 1)},
+                   kind);
   }
 
   Term concatenate(std::vector<Term> parts) {

@@ -74,7 +74,8 @@ class Inference {
     for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
       const Expression& argument = atom.arguments[column];
       const std::size_t before = slots_.changes();
-      if (!slots_.narrow(argument, unit_.column_type(atom.relation, column).extent, true)) report_argument(atom, column);
+      if (!slots_.narrow(argument, unit_.column_type(atom.relation, column).extent, true))
+        report_argument(atom, column);
       if (slots_.changes() > before || slots_[argument].source == nullptr) slots_[argument].source = &atom;
     }
   }
@@ -316,7 +317,8 @@ class Inference {
 
   void report_result(const Expression& expression, const TypeSet& results) {
     fail(expression.span,
-         fmt::format("{} gives {}, where {} is needed", text(expression), types_.describe(results), describe(expression)),
+         fmt::format("{} gives {}, where {} is needed", text(expression), types_.describe(results),
+                     describe(expression)),
          expression.operands);
   }
 

@@ -13,7 +13,9 @@ struct Overload {
   std::vector<Kind> operands;  ///< The last stands for any that follow.
   Kind result = Kind::Number;
 
-  [[nodiscard]] Kind operand(std::size_t index) const { return index < operands.size() ? operands[index] : operands.back(); }
+  [[nodiscard]] Kind operand(std::size_t index) const {
+    return index < operands.size() ? operands[index] : operands.back();
+  }
 };
 
 struct Builtin {

@@ -33,8 +33,9 @@ bool check_name(const Expression& expression, const Unit& unit) {
       const FunctorSignature* functor = unit.find_functor(expression.name);
       if (functor == nullptr) return false;
       if (functor->parameters.size() == 2) return true;
-      unit.reporter.error(expression.name.span,
-                          fmt::format("to aggregate, '{}' must take the result so far and a value", expression.name.text));
+      unit.reporter.error(
+          expression.name.span,
+          fmt::format("to aggregate, '{}' must take the result so far and a value", expression.name.text));
       return false;
     }
     case Expression::Form::Cast:

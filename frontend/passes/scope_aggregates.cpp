@@ -72,8 +72,20 @@ Names shared_with(const Expression& aggregate, const Scope& scope) {
   return shared;
 }
 
+struct Member {
+  Expression* aggregate = nullptr;
+  Names shared;
+};
+
+std::vector<Member> members_of(const Scope& scope) {
+  std::vector<Member> members;
+  for (Expression* aggregate : scope.aggregates()) members.push_back({aggregate, shared_with(*aggregate, scope)});
+  return members;
+}
+
 bool is_extremum(const Expression& aggregate) {
-  return aggregate.form == Expression::Form::Aggregate && (aggregate.name.text == "min" || aggregate.name.text == "max");
+  return aggregate.form == Expression::Form::Aggregate &&
+         (aggregate.name.text == "min" || aggregate.name.text == "max");
 }
 
 class Scoper {
@@ -94,15 +106,12 @@ class Scoper {
     }
     if (failed_) return;
 
-    const std::vector<Expression*> aggregates = scope.aggregates();
-    std::vector<Names> shared;
-    shared.reserve(aggregates.size());
-    for (const Expression* aggregate : aggregates) shared.push_back(shared_with(*aggregate, scope));
-    for (std::size_t i = 0; i < aggregates.size(); ++i) {
-      rename(*aggregates[i], [&](const std::string& name) { return !shared[i].contains(name); });
+    const std::vector<Member> members = members_of(scope);
+    for (const Member& member : members) {
+      rename(*member.aggregate, [&](const std::string& name) { return !member.shared.contains(name); });
     }
-    check_independence(aggregates, shared);
-    for (std::size_t i = 0; i < aggregates.size(); ++i) resolve(inside(*aggregates[i], std::move(shared[i])));
+    check_independence(members);
+    for (const Member& member : members) resolve(inside(*member.aggregate, member.shared));
   }
 
   /// `_ = min x : { ... }` asks for the witnesses alone.
@@ -120,22 +129,21 @@ class Scoper {
     const Names unbound = scope.unbound();
     if (unbound.empty()) return false;
     std::vector<Condition> added;
-    for (Expression* aggregate : scope.aggregates()) {
-      export_witnesses(*aggregate, unbound, shared_with(*aggregate, scope), added);
-    }
+    for (const Member& member : members_of(scope)) export_witnesses(*member.aggregate, unbound, member.shared, added);
     std::ranges::move(added, std::back_inserter(*scope.body));
     return !added.empty();
   }
 
   /// Turns `max v : { body }` into `r`, given `r = max v : { body }`, a copy of the body, and `v = r` for that copy.
-  void export_witnesses(Expression& aggregate, const Names& unbound, const Names& shared, std::vector<Condition>& added) {
+  void export_witnesses(Expression& aggregate, const Names& unbound, const Names& shared,
+                        std::vector<Condition>& added) {
     Names given = shared;
     for (const std::string& name : unbound) given.erase(name);
     const Scope inner = inside(aggregate, std::move(given));
     const Names witnesses = common(unbound, inner.bound_without(nullptr));
     if (witnesses.empty()) {
-      for (Expression* nested : inner.aggregates()) {
-        export_witnesses(*nested, unbound, common(shared, shared_with(*nested, inner)), added);
+      for (const Member& nested : members_of(inner)) {
+        export_witnesses(*nested.aggregate, unbound, common(shared, nested.shared), added);
       }
       return;
     }
@@ -164,19 +172,19 @@ class Scoper {
   }
 
   /// Soufflé refuses two aggregates of which each binds a variable that the other only tests.
-  void check_independence(const std::vector<Expression*>& aggregates, const std::vector<Names>& shared) {
+  void check_independence(const std::vector<Member>& members) {
     std::vector<Names> binds;
     std::vector<Names> tests;
-    for (std::size_t i = 0; i < aggregates.size(); ++i) {
-      const Scope alone = inside(*aggregates[i], {});
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const Scope alone = inside(*members[i].aggregate, {});
       binds.push_back(alone.bound_without(nullptr));
-      tests.push_back(common(alone.unbound(), shared[i]));
+      tests.push_back(common(alone.unbound(), members[i].shared));
       for (std::size_t j = 0; j < i; ++j) {
         const Names forth = common(binds[j], tests[i]);
         const Names back = common(binds[i], tests[j]);
         if (forth.empty() || back.empty()) continue;
         failed_ = true;
-        reporter_.error(aggregates[i]->span, "this aggregate and an earlier one depend on each other",
+        reporter_.error(members[i].aggregate->span, "this aggregate and an earlier one depend on each other",
                         {fmt::format("it takes '{}' from the other, which takes '{}' from it", untagged(*forth.begin()),
                                      untagged(*back.begin())),
                          "move one of them into a rule of its own"});
@@ -186,9 +194,10 @@ class Scoper {
 
   void report_witness(const Expression& aggregate, std::string_view witness) {
     failed_ = true;
-    reporter_.error(aggregate.span,
-                    fmt::format("variable '{}' is bound only inside this '{}'", untagged(witness), aggregate.name.text),
-                    {"only 'min' and 'max' have witnesses: bind it outside too, to get a result for each of its values"});
+    reporter_.error(
+        aggregate.span,
+        fmt::format("variable '{}' is bound only inside this '{}'", untagged(witness), aggregate.name.text),
+        {"only 'min' and 'max' have witnesses: bind it outside too, to get a result for each of its values"});
   }
 
   Reporter& reporter_;

@@ -74,11 +74,11 @@ void report_cycle(RelationId reader, RelationId read, const Dependencies& depend
     from = to;
   }
   const Use& first = dependencies.uses.at({reader, read});
-  unit.reporter.error(first.span,
-                      fmt::format("'{}' depends on {}: {}", name(reader),
-                                  first.reading == Reading::Negated ? "its own negation" : "an aggregate of itself",
-                                  cycle),
-                      std::move(notes));
+  unit.reporter.error(
+      first.span,
+      fmt::format("'{}' depends on {}: {}", name(reader),
+                  first.reading == Reading::Negated ? "its own negation" : "an aggregate of itself", cycle),
+      std::move(notes));
 }
 
 void check_cycles(const Dependencies& dependencies, Unit& unit) {

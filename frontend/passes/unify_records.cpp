@@ -66,7 +66,8 @@ bool match_one(std::vector<Condition>& body, Names& done) {
       if (&other == &definition || !other.is_equality()) continue;
       for (std::size_t i = 0; i < 2; ++i) {
         const Expression& operand = other.operands[i];
-        if (operand.form == Expression::Form::Variable && operand.name.text == name && is_pattern(other.operands[1 - i])) {
+        if (operand.form == Expression::Form::Variable && operand.name.text == name &&
+            is_pattern(other.operands[1 - i])) {
           split(record, other.operands[1 - i], other.span, implied);
         }
       }

@@ -14,13 +14,16 @@ using Lines = std::vector<std::string>;
 constexpr const char* kDeclarations = R"(
   .decl n(x: number)  .decl edge(x: number, y: number)  .decl u(x: unsigned)  .decl f(x: float)  .decl s(x: symbol)
   .type A <: number  .type B <: number  .type AB = A | B  .decl a(x: A)  .decl b(x: B)
+  .type R = [x: A, next: R]  .type Tree = Leaf {} | Box {x: A}  .type E = On {} | Off {}
+  .decl list(x: R)  .decl tree(x: Tree)  .decl state(x: E)  .functor g(x: A): number
 )";
 
-/// Each diagnostic as "LINE:COL message".
+/// Each error as "LINE:COL message".
 Lines errors(const std::string& text) {
   const Compilation compilation = compile_text(text, "p.dl");
   Lines lines;
   for (const Diagnostic& diagnostic : compilation.diagnostics) {
+    if (diagnostic.severity != Severity::Error) continue;
     const Position& at = diagnostic.position;
     lines.push_back(std::to_string(at.line) + ':' + std::to_string(at.column) + ' ' + diagnostic.message);
   }
@@ -30,7 +33,9 @@ Lines errors(const std::string& text) {
 
 std::string rendered(const std::string& text) {
   std::string all;
-  for (const Diagnostic& diagnostic : compile_text(text, "p.dl").diagnostics) all += render(diagnostic);
+  for (const Diagnostic& diagnostic : compile_text(text, "p.dl").diagnostics) {
+    if (diagnostic.severity == Severity::Error) all += render(diagnostic);
+  }
   return all;
 }
 
@@ -166,40 +171,89 @@ TEST_CASE("types are checked") {
   });
 }
 
-TEST_CASE("the rest of the syntax parses, and is refused by name") {
-  const std::vector<Refusal> cases = {
-      {".type R = [x: number, next: R] n([1, [2, nil]]). n([]).", "records"},
-      {".type T = L {} | @[a] N { @![b] l: T, r: c.T } n($N($L(), $c.L())).", "algebraic data types"},
-      {"n(x) :- x = count : n(_) + sum y * 2 : { n(y); a(y) } - min (y) : n(y), 1 = mean y : n(y).", "aggregates"},
-      {"n(x) :- x = @@fold y : 0, { n(y) }, x = @@size : 0, n(_).", "user-defined aggregates"},
-      {".functor g(x: number, symbol): float stateful f(@g(1, \"a\")).", "user-defined functors"},
-      {".comp C<T, U> : D<T>, E { .override r .comp F {} .init i = F r(1). } .init c = C<A, B> c.type(1).",
-       "components"},
-      {".lattice A<> { Bottom -> 0, Lub -> @lub(_, _) } .decl r(x: A<>)", "lattices"},
-      {"n(x) <= n(y) :- x < y.", "subsumption"},
-      {"n(x) :- n(x), a(x). .plan 0: (2, 1), 1: ()", "'.plan'"},
-      {".decl r(x: A, y: A) choice-domain x, (x, y)", "'choice-domain'"},
-      {".decl r(x: A, y: A) eqrel", "'eqrel' relations"},
-      {".decl r() inline", "'inline' relations"},
-      {".decl r = debug_delta(n)", "'debug_delta'"},
-      {".limitsize n(n=1)", "'.limitsize'"},
-      {R"(.pragma "legacy" .pragma "key" "value")", "'.pragma'"},
-      {R"(.include "other.dl")", "'.include'"},
-      {".once", "'.once'"},
-      {"#define TWO \\\n  2 +\n", "directives of the C preprocessor"},
-      {"n(__LINE__).", "'__LINE__'"},
-      {"n($). n(autoinc()).", "the functor 'autoinc'"},
-      {"n(range(1, 9, 2)).", "the functor 'range'"},
-      {"a(as(1, A)).", "casts with 'as'"},
-      {R"(s(x) :- s(x), !match("a", x).)", "'match'"},
-      {R"(s(x) :- s(x), contains("a", x).)", "'contains'"},
-      {"s(x + x) :- s(x).", "'+' on symbols"},
-  };
-  for (const auto& [source, construct] : cases) {
-    const Lines found = errors(source + kDeclarations);
-    CAPTURE(source, found);
-    CHECK((found.size() == 1 && found[0].ends_with(" not supported yet: " + construct)));
-  }
+TEST_CASE("records and algebraic types are checked") {
+  check_refusals({
+      {".type U = R | A", "1:7 union 'U' cannot hold 'R'"},
+      {".type U = E | A", "1:7 union 'U' cannot hold 'E'"},
+      {".type U <: R", "1:12 'R' is a record, and cannot have a subtype"},
+      {".type U = [x: A, x: A]", "1:18 'U' has two fields named 'x'"},
+      {".type U = [x: Nope] .decl r(x: U) r([1]).", "1:15 type 'Nope' is not declared"},
+      {".type U = Up {} | Up {x: A}", "1:19 branch 'Up' is declared twice"},
+      {"tree($Lief()).", "1:7 branch 'Lief' is not declared"},
+      {"tree($Box()).", "1:6 'Box' has 1 field, but is given 0 arguments"},
+      {"tree($Box(x)) :- b(x).", "1:11 'x' has type B, but field 'x' of 'Box' has type A"},
+      {"tree(nil).", "1:6 'nil' has type record, but column 'x' of 'tree' has type Tree"},
+      {"state(0).", "1:7 '0' is not of type E"},
+      {"n($On()).", "1:3 '$On()' has type E, but column 'x' of 'n' has type number"},
+      {"list([1]).", "1:6 'R' has 2 fields, but this record has 1"},
+      {"list([1, [1.5, nil]]).", "1:11 '1.5' is not of type number"},
+      {"b(x) :- list([x, _]).", "1:3 'x' has type A, but column 'x' of 'b' has type B"},
+      {"n(1) :- list(x), list(y), x < y.", "1:27 values of type R have no order"},
+      {"n(1) :- [1, 2] = [1].", "1:18 cannot compare a record of 2 fields with one of 1"},
+      {"n(1) :- [1u] != [1.0].", "1:18 cannot compare unsigned with float"},
+      {"n(1) :- x = nil.", "1:13 nothing says which type of record this 'nil' is"},
+      {"list([1, _]) :- n(1).", "1:10 '_' has no value, so it cannot stand in the head of a rule"},
+      {"n(1) :- !list([1, _]).", "1:19 '_' has no value, so it cannot stand in a record of a negated atom"},
+      {"n(1) :- list(x), x != [1, _].", "1:27 '_' has no value, so it cannot stand in a comparison"},
+      {"list(as(0, R)).", "1:9 '0' is not of type R"},
+      {"a(as(x, number)) :- a(x).", "1:3 'as(x, number)' has type number, but column 'x' of 'a' has type A"},
+  });
+}
+
+TEST_CASE("functors are checked") {
+  check_refusals({
+      {"n(strlen(1)).", "1:3 'strlen' cannot be applied to number"},
+      {"n(range(1)).", "1:3 'range' takes 2 or 3 arguments, but is given 1"},
+      {"s(to_string(x)) :- list(x).", "1:3 'to_string' cannot be applied to R"},
+      {"s(ord(x)) :- s(x).", "1:3 'ord(x)' has type number, but column 'x' of 's' has type symbol"},
+      {R"(n(x) :- n(x), match("a", x).)", "1:26 'match' needs symbols, but 'x' has type number"},
+      {"n(autoinc()).", "1:3 a fact cannot hold 'autoinc'"},
+      {"n(autoinc()) :- n(_).", "1:3 'autoinc' cannot stand in a recursive rule"},
+      {"n(@h(1)).", "1:4 functor 'h' is not declared"},
+      {"n(@g(1, 2)).", "1:3 'g' has 1 parameter, but is given 2 arguments"},
+      {"n(@g(x)) :- b(x).", "1:6 'x' has type B, but parameter 'x' of 'g' has type A"},
+      {"a(@g(1)).", "1:3 '@g(1)' has type number, but column 'x' of 'a' has type A"},
+      {".functor h(): A .functor h(): A", "1:26 functor 'h' is declared twice"},
+      {".functor h(x: R): A", "1:10 functor 'h' must be 'stateful' to take or give the type 'R'"},
+      {"n(@@g x : 0, { a(x) }).", "1:5 to aggregate, 'g' must take the result so far and a value"},
+      {".lattice A<> { Bottom -> 0 }", "1:10 lattice 'A' has no 'Lub'"},
+      {".lattice A<> { Lub -> 0 }", "1:23 'Lub' must be a user-defined functor"},
+      {".decl r(x: A<>)", "1:12 type 'A' has no '.lattice'"},
+  });
+}
+
+TEST_CASE("aggregates are checked") {
+  check_refusals({
+      {"n(count : { a(x); b(x) }).", "1:13 an aggregate cannot range over a disjunction"},
+      {"n(count : { n(_) }).", "1:13 'n' depends on an aggregate of itself: n -> n"},
+      {"n(min x : { a(y) }).", "1:7 variable 'x' is not bound"},
+      {"n(y) :- a(x), y = sum x : { b(_) }.", "1:23 variable 'x' is not bound"},
+      {"n(min _ : a(x)).", "1:7 '_' has no value, so it cannot stand in an aggregate's value"},
+      {"edge(x, y) :- y = count : a(x).", "1:19 variable 'x' is bound only inside this 'count'"},
+      {"n(min x : s(x)).", "1:7 'min' needs number, unsigned or float, but 'x' has type symbol"},
+      {"f(mean x : n(x)).", "1:8 'mean' needs float, but 'x' has type number"},
+      {"a(sum x : b(x)).", "1:3 'sum x : b(x)' has type B, but column 'x' of 'a' has type A"},
+      {"n(i) :- edge(i, j), 0 = count : { a(i), j > 0 }, 0 = count : { a(j), i > 0 }.",
+       "1:54 this aggregate and an earlier one depend on each other"},
+  });
+  CHECK(errors(std::string("edge(x, y) :- x = count : a(y), y = count : a(x).") + kDeclarations) ==
+        Lines{"1:6 variable 'x' is not bound", "1:9 variable 'y' is not bound"});
+}
+
+TEST_CASE("equivalences, choices, subsumptions and limits are checked") {
+  check_refusals({
+      {".decl r(x: A) eqrel", "1:7 an 'eqrel' has 2 columns, and 'r' has 1"},
+      {".decl r(x: A, y: B) eqrel", "1:7 the columns of an 'eqrel' have one type, and 'r' has A and B"},
+      {".decl r(x: A) choice-domain y", "1:29 'r' has no column 'y'"},
+      {"n(x) <= a(y) :- x < y.", "1:1 a row of 'n' cannot be subsumed by a row of 'a'"},
+      {".decl r() r() <= r() :- true.", "1:7 'r' has no columns, and cannot have a subsumption"},
+      {".decl r(x: A) brie r(x) <= r(y) :- x < y.", "1:7 'r' has a subsumption, and cannot be 'brie'"},
+      {"n(x) <= n(y) :- x < z.", "1:21 variable 'z' is not bound"},
+      {".limitsize n", "1:12 '.limitsize' needs a number of rows"},
+      {".limitsize n(n=1) .limitsize n(n=2)", "1:30 'n' has '.limitsize' twice"},
+      {".decl r = debug_delta(q)", "1:23 relation 'q' is not declared"},
+      {".decl r = debug_delta(r)", "1:23 'r' is a 'debug_delta' itself"},
+  });
 }
 
 TEST_CASE("one run reports every error, with its line, a caret and notes") {

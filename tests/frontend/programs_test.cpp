@@ -18,6 +18,8 @@ constexpr const char* kDeclarations = R"(
   .type A <: number  .type B <: number  .type C <: number  .type InA <: AliasOfA  .type AliasOfA = A
   .type AB = A | B  .type BC = B | C
   .decl a(x: A)  .decl b(x: B)  .decl in_a(x: InA)  .decl ab(x: AB)  .decl bc(x: BC)
+  .type List = [head: number, tail: List]  .type Tree = Leaf {} | Box {x: number} | Fork {l: Tree, r: Tree}
+  .type State = On {} | Off {}  .decl list(x: List)  .decl tree(x: Tree)  .decl state(x: State)
 )";
 
 Program accept(const std::string& text) {
@@ -51,7 +53,7 @@ TEST_CASE("heads, disjunctions and negated groups expand to conjunctions") {
       {"n(x) :- m(x), !(e(x, _); x <= 3).", {"n(x) :- m(x), !e(x, _), x > 3."}},
       {"n(x) :- m(x), !(yes(), !e(x, 1)).", {"n(x) :- m(x), !yes().", "n(x) :- m(x), e(x, 1)."}},
       {"n(y) :- !!m(x), !(y != x).", {"n(y) :- m(x), y = x."}},
-      {"yes() :- true, !false.", {"yes() :- true."}},
+      {"yes() :- true, m(1), !false.", {"yes() :- m(1)."}},
       {"n(x) :- m(x), false.", {}},
       {"n(x) :- m(x), ((x) + 1) > 2, ((x > 1)).", {"n(x) :- m(x), _1 = x + 1, _1 > 2, x > 1."}},
   });
@@ -103,6 +105,94 @@ TEST_CASE("a value may go where its supertypes are wanted") {
       {"a(x) :- a(x), !b(x).", {"a(x) :- a(x), !b(x)."}},
       {"a(x + 1) :- b(x).", {"a(_1) :- b(x), _1 = x + 1."}},
   });
+}
+
+TEST_CASE("records and branches become constructions") {
+  check_flattenings({
+      {"list([x, l]) :- list(l), n(x).", {"list(_1) :- list(l), n(x), _1 = [x, l]."}},
+      {"n(x) :- list([_, [x, nil]]).", {"n(x) :- list(_2), _1 = [x, nil], _2 = [_, _1]."}},
+      {"tree($Fork(t, t)) :- tree(t).", {"tree(_2) :- tree(t), _1 = [t, t], _2 = [1, _1]."}},
+      {"n(x) :- tree($Box(x)), tree($Fork(_, _)).", {"n(x) :- tree(_1), tree(_2), _1 = [0, x], _2 = [1, _]."}},
+      {"yes() :- tree($Fork($Leaf(), $Box(1))).", {"yes() :- tree($Fork($Leaf(), $Box(1)))."}},
+      {"yes() :- state(x), x != $On().", {"yes() :- state(x), x != 1."}},
+      {"e(x, y) :- [x, 1] = [2, y].", {"e(x, y) :- x = 2, 1 = y."}},
+  });
+}
+
+TEST_CASE("functors become calls, computations or nothing") {
+  check_flattenings({
+      {R"(s(x + cat(x, "a", x)) :- s(x).)", {R"(s(_2) :- s(x), _1 = cat(x, "a", x), _2 = cat(x, _1).)"}},
+      {"n(to_number(x)) :- n(x); f(x); s(x).",
+       {"n(x) :- n(x).", "n(_1) :- f(x), _1 = to_number(x).", "n(_1) :- s(x), _1 = to_number(x)."}},
+      {"a(as(x, A)), n(ord(x)) :- b(x).", {"a(x) :- b(x).", "n(x) :- b(x)."}},
+      {"n(ord(x)) :- s(x).", {"n(_1) :- s(x), _1 = x."}},
+      {R"(yes() :- s(x), !match("a", x).)", {R"(yes() :- s(x), _1 = match("a", x), _1 = 0.)"}},
+      {"e(range(0, 3), $) :- true.", {"e(_1, _2) :- _1 = range(0, 3), _2 = autoinc()."}},
+      {".functor g(x: float): symbol s(@g(1)).", {"s(_1) :- _1 = @g(1.0)."}},
+      {"u(recursive_iteration_cnt()) :- u(_); yes().",
+       {"u(_2) :- u(_), _1 = finished_rounds(), _2 = _1 + 1u.", "u(0u) :- yes()."}},
+  });
+}
+
+TEST_CASE("an aggregate has variables of its own, and a witness a copy of its body") {
+  check_flattenings({
+      {"n(x + y) :- x = min v : m(v), y = max v : m(v).",
+       {"n(_4) :- _4 = x + y, _1 = min v : { m(v) }, _3 = max v_2 : { m(v_2) }, x = _1, y = _3."}},
+      {"n(x) :- _ = max y : e(x, y).",
+       {"n(x) :- e(x, y), _4 = max y_2 : { e(x_3, y_2) }, _1 = max, max = _4, y = max."}},
+      {"n(x) <= n(y) :- x < y.", {"n(x) <= n(y) :- x < y."}},
+  });
+
+  const Program program = accept(std::string(kDeclarations) + "n(c) :- m(x), c = count : { e(x, y), !m(y) }.");
+  const Rule& rule = program.rules.at(0);
+  const Aggregate& aggregate = rule.body.aggregates.at(0);
+  REQUIRE((aggregate.outer.size() == 1 && aggregate.locals.size() == 1));
+  CHECK(rule.variables[aggregate.outer[0]].name == "x");
+  CHECK(rule.variables[aggregate.locals[0]].name == "y");
+}
+
+TEST_CASE("a wildcard that an aggregate does not count is warned of") {
+  const auto warnings = [](const std::string& rule) {
+    return std::ranges::count_if(compile_text(kDeclarations + rule, "p.dl").diagnostics, [](const Diagnostic& found) {
+      return found.message.ends_with("takes rows that differ only at this '_' as one");
+    });
+  };
+  CHECK(warnings("n(count : { m(_), e(_, 1) }).") == 2);
+  CHECK(warnings("n(count : { e(x, _), !m(x), x > 0 }).") == 0);
+  CHECK(warnings("n(min x : { m(x), e(x, _) }).") == 0);
+}
+
+TEST_CASE("what is well formed but cannot run is listed once") {
+  const Program program = accept(std::string(kDeclarations) + R"(
+    .functor join(x: A, y: A): A stateful  .functor unused(): List stateful
+    .lattice A<> { Bottom -> 0, Lub -> @join(_, _) }  .decl best(x: A<>)
+    n(@join(1, @join(2, 3))).  n(x) :- x = @@join y : 0, { a(y) }.
+  )");
+  std::vector<std::string> messages;
+  for (const Refusal& refusal : program.refusals) messages.push_back(refusal.message);
+  CHECK(messages == std::vector<std::string>{"not supported yet: the lattice 'A'",
+                                             "not supported yet: the stateful functor 'join'",
+                                             "not supported yet: the user-defined aggregate 'join'"});
+}
+
+TEST_CASE("constant records are rows too, and are numbered once") {
+  const std::string text = R"(.type List = [head: number, tail: List]
+.type Tree = Box {x: List} | Leaf {}
+.decl r(x: List, y: Tree) choice-domain (x), (x, y)
+.limitsize r(n=5)
+r([7, nil], $Leaf()).
+r([8, [7, nil]], $Box([7, nil])).
+)";
+  const Program program = accept(text);
+  CHECK(program.rules.empty());
+  CHECK(program.records.at(2) == std::vector<Value>{7, kNil, 1, 0, 8, 1, 0, 1});
+  CHECK(to_string(program) == text);
+}
+
+TEST_CASE("a relation is observed if an output depends on it") {
+  const Program program = accept(".decl top, base, spare() .input spare .printsize top top() :- 0 = count : base().");
+  CHECK((program.relations[0].is_observed && program.relations[1].is_observed));
+  CHECK_FALSE(program.relations[2].is_observed);
 }
 
 TEST_CASE("constant facts are rows, not rules") {
