@@ -40,7 +40,9 @@ class CpuBackend final : public relational::Backend {
   }
 
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
-  relational::Staffing staff(const relational::FrameShape& /*frame*/) override { return {threads_.count(), true}; }
+  relational::Staffing staff(const relational::FrameShape& /*frame*/, bool /*is_basic*/) override {
+    return {threads_.count(), true};
+  }
   void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/) override {
     run_loop(loop, threads_);
   }

@@ -37,7 +37,7 @@ void extend_indexes(const Loop& loop, Threads& threads) {
 }
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
-  relational::Worker<Lanes>(loop, loop.frames + number * loop.frame.size()).run(static_cast<u32>(number));
+  relational::Worker<Lanes, false>(loop, loop.frames + number * loop.frame.size()).run(static_cast<u32>(number));
 }
 
 void run_pass(const Loop& loop, Threads& threads) {

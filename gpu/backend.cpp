@@ -93,13 +93,13 @@ class GpuBackend final : public relational::Backend {
 
   [[nodiscard]] u32 lanes() const override { return kWarpSize; }
 
-  relational::Staffing staff(const relational::FrameShape& frame) override {
-    const LoopShape shape = shape_loop(multiprocessors_, frame);
+  relational::Staffing staff(const relational::FrameShape& frame, bool is_basic) override {
+    const LoopShape shape = shape_loop(multiprocessors_, frame, is_basic);
     return {shape.workers(), shape.shared_frame_size == 0};
   }
 
   void launch(const Loop& loop, std::span<const void* const> buffers) override {
-    LoopShape shape = shape_loop(multiprocessors_, loop.frame);
+    LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.code.is_basic);
     shape.has_indexes = loop.indexes.rows() > 0;
     upload(loop_.data(), &loop, sizeof loop);
     if (driving_ == Driving::FromHost) {

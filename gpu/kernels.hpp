@@ -19,6 +19,7 @@ struct LoopShape {
   u32 multiprocessors = 0;
   u32 blocks = 0;
   u32 shared_frame_size = 0;  ///< 0 if the frames are too large for shared memory.
+  bool is_basic = true;
   bool has_indexes = false;
 
   [[nodiscard]] u32 workers() const;
@@ -29,7 +30,7 @@ struct LoopShape {
 using LoopCondition = std::optional<cudaGraphConditionalHandle>;
 
 void preload_loop_kernels();
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame);
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, bool is_basic);
 void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, LoopCondition condition);
 void enqueue_turn(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
                   LoopCondition condition);

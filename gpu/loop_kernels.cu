@@ -61,16 +61,19 @@ __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) ex
     Extender(*loop, ticket, frames[warp_in_block()]).run<Stage>();
 }
 
-template <bool SharedFrames>
-__global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) run_pass(const Loop* far) {
+template <bool SharedFrames, bool Basic>
+__global__ void __launch_bounds__(kThreadsPerBlock, Basic ? kBlocksPerMultiprocessor : 5) run_pass(const Loop* far) {
   extern __shared__ Value shared_frames[];
   const Loop& loop = nearby(far);
   Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  relational::Worker<Warp>(loop, frame).run(warp_in_grid());
+  relational::Worker<Warp, Basic>(loop, frame).run(warp_in_grid());
 }
 
-auto* pass_kernel(const LoopShape& shape) { return shape.shared_frame_size > 0 ? run_pass<true> : run_pass<false>; }
+auto* pass_kernel(const LoopShape& shape) {
+  if (shape.shared_frame_size == 0) return run_pass<false, false>;
+  return shape.is_basic ? run_pass<true, true> : run_pass<true, false>;
+}
 u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
 
 template <bool Starts>
@@ -84,14 +87,14 @@ u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
 
 void preload_loop_kernels() {
   preload(steer<true, true>, steer<false, true>, extend_indexes<IndexStage::Count>, extend_indexes<IndexStage::Place>,
-          extend_indexes<IndexStage::Scatter>, run_pass<true>);
+          extend_indexes<IndexStage::Scatter>, run_pass<true, true>);
 }
 
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame) {
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, bool is_basic) {
   // Rounding makes strata share graphs.
   constexpr u32 kFrameStep = 256;
   const auto rounded = static_cast<u32>(relational::divide_up(frame.size(), kFrameStep) * kFrameStep);
-  LoopShape shape{.multiprocessors = multiprocessors};
+  LoopShape shape{.multiprocessors = multiprocessors, .is_basic = is_basic};
   if (rounded <= kMostSharedBytes / shared_bytes(1)) shape.shared_frame_size = rounded;
   int resident_blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, pass_kernel(shape), kThreadsPerBlock,

@@ -11,9 +11,10 @@ namespace warplog::planner {
 class Bindings {
  public:
   explicit Bindings(const Rule& rule)
-      : body_(&rule.body),
+      : rule_(&rule),
         bound_(rule.variables.size()),
-        done_(rule.body.comparisons.size() + rule.body.negations.size() + rule.body.computations.size()) {}
+        done_(rule.body.comparisons.size() + rule.body.negations.size() + rule.body.computations.size() +
+              rule.records.size() + rule.requests.size() + rule.body.sequences.size()) {}
 
   [[nodiscard]] bool has(VariableId variable) const { return bound_[variable]; }
   [[nodiscard]] bool has(const Term& term) const {
@@ -37,15 +38,16 @@ class Bindings {
       if (term.is_variable()) bound_[term.variable()] = true;
   }
 
-  /// Runs every condition that can run. `visit` gets each Comparison, negated Atom or Computation before it binds.
+  /// Runs the conditions that can run, cheap ones first, and shows each to `visit` before it binds. What is costly or
+  /// multiplies the bindings waits for `finish`, unless something tests it.
   template <class Visit>
   void settle(Visit&& visit) {
     for (bool progress = true; progress;) {
       progress = false;
       std::size_t number = 0;
-      const auto run_ready = [&](const auto& conditions) {
+      const auto run_ready = [&](const auto& conditions, bool costly) {
         for (const auto& condition : conditions) {
-          if (!done_[number] && ready(condition)) {
+          if (!done_[number] && !(costly && progress) && ready(condition)) {
             visit(condition);
             bind_results(condition);
             done_[number] = progress = true;
@@ -53,25 +55,49 @@ class Bindings {
           ++number;
         }
       };
-      run_ready(body_->comparisons);
-      run_ready(body_->negations);
-      run_ready(body_->computations);
+      run_ready(rule_->body.comparisons, false);
+      run_ready(rule_->body.negations, false);
+      run_ready(rule_->body.computations, false);
+      run_ready(rule_->records, false);
+      run_ready(rule_->requests, true);
+      run_ready(rule_->body.sequences, true);
     }
   }
 
+  /// Runs all that is left, once the atoms have been joined.
+  template <class Visit>
+  void finish(Visit&& visit) {
+    finishing_ = true;
+    settle(visit);
+  }
+
  private:
+  [[nodiscard]] bool wanted(VariableId variable) const { return finishing_ || rule_->tested[variable]; }
+
   [[nodiscard]] bool ready(const Comparison& comparison) const {
     const int known = (has(comparison.left) ? 1 : 0) + (has(comparison.right) ? 1 : 0);
     return known >= (comparison.op == frontend::Comparator::Equal ? 1 : 2);
   }
   [[nodiscard]] bool ready(const Atom& negation) const { return cover(negation.terms); }
   [[nodiscard]] bool ready(const Computation& computation) const { return cover(computation.arguments); }
+  [[nodiscard]] bool ready(const Record& record) const {
+    return has(record.record) || (wanted(record.record.variable()) &&
+                                  std::ranges::all_of(record.fields, [&](const Term& field) { return has(field); }));
+  }
+  [[nodiscard]] bool ready(const auto& definition) const {
+    return wanted(definition.result) && cover(definition.arguments);
+  }
 
   void bind_results(const Comparison& comparison) { bind({comparison.left, comparison.right}); }
   void bind_results(const Atom& /*negation*/) {}
-  void bind_results(const Computation& computation) { bound_[computation.result] = true; }
+  void bind_results(const Record& record) {
+    bind({record.record});
+    bind(record.fields);
+  }
+  void bind_results(const auto& definition) { bound_[definition.result] = true; }
 
-  const frontend::Body* body_;
+  const Rule* rule_;
+  bool finishing_ = false;
   std::vector<bool> bound_;
   std::vector<bool> done_;
 };

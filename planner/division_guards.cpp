@@ -27,42 +27,34 @@ Rule without_divisions(Rule rule, const std::vector<Term>& divisors) {
 Bindings keep_runnable(Rule& rule) {
   Bindings bindings(rule);
   for (const Atom& atom : rule.body.atoms) bindings.bind(atom.terms);
-  frontend::Body kept{.atoms = rule.body.atoms};
-  bindings.settle(Overloaded{[&](const Comparison& comparison) { kept.comparisons.push_back(comparison); },
-                             [&](const Atom& negation) { kept.negations.push_back(negation); },
-                             [&](const Computation& computation) { kept.computations.push_back(computation); }});
-  rule.body = std::move(kept);
+  Rule kept = rule;
+  kept.body = {.atoms = rule.body.atoms};
+  kept.records.clear();
+  kept.requests.clear();
+  bindings.finish(Overloaded{[&](const Comparison& comparison) { kept.body.comparisons.push_back(comparison); },
+                             [&](const Atom& negation) { kept.body.negations.push_back(negation); },
+                             [&](const Computation& computation) { kept.body.computations.push_back(computation); },
+                             [&](const Sequence& sequence) { kept.body.sequences.push_back(sequence); },
+                             [&](const Record& record) { kept.records.push_back(record); },
+                             [&](const Request& request) { kept.requests.push_back(request); }});
+  rule = std::move(kept);
   return bindings;
 }
 
 /// Whether anything that can reject a binding depends on a division by this divisor.
 bool may_excuse(const Rule& rule, const Term& divisor) {
-  std::vector<Term> dependent;
-  const auto depends = [&](const Term& term) { return std::ranges::count(dependent, term) > 0; };
-  std::size_t results = 0;
-  for (std::size_t before = ~std::size_t{0}; before != dependent.size();) {
-    before = dependent.size();
-    results = 0;
-    for (const Computation& computation : rule.body.computations) {
-      const Term result = Term::of_variable(computation.result);
-      if (!depends(result) && ((may_fail(computation) && computation.arguments[1] == divisor) ||
-                               std::ranges::any_of(computation.arguments, depends)))
-        dependent.push_back(result);
-      if (depends(result)) ++results;
-    }
-  }
-  Rule conditions = rule;
-  conditions.head = {};
-  conditions.body.computations.clear();
-  bool tested = results > dependent.size();
-  for_each_term(conditions, [&](const Term& term) { tested = tested || depends(term); });
-  return tested;
+  return std::ranges::any_of(rule.body.computations, [&](const Computation& computation) {
+    return may_fail(computation) && computation.arguments[1] == divisor && rule.tested[computation.result];
+  });
 }
 
 void add_guard(const Rule& rule, const std::vector<Term>& zeros, std::vector<Term> ignored, std::vector<Rule>& guards) {
   ignored.insert(ignored.end(), zeros.begin(), zeros.end());
   Rule guard = without_divisions(rule, ignored);
-  guard.head = {kDivisionByZero, {}};
+  guard.head = {kError, {}};
+  for (const Request& request : rule.requests)
+    if (request.reply == relational::Reply::Existence && Term::of_variable(request.result) == zeros.front())
+      guard.head.terms = request.arguments;
   const Bindings bindings = keep_runnable(guard);
   for (const Term& divisor : zeros) {
     // A divisor that itself needs a failed division is never reached.

@@ -61,13 +61,30 @@ void Estimate::apply(const Comparison& comparison) {
   }
 }
 
-void Estimate::apply(const Computation& computation) {
-  if (bindings_.has(computation.result)) {
-    rows_ /= values_[computation.result];
+void Estimate::define(VariableId result, const std::vector<Term>& arguments) {
+  if (bindings_.has(result)) {
+    rows_ /= values_[result];
     return;
   }
-  for (const Term& argument : computation.arguments)
-    values_[computation.result] = std::max(values_[computation.result], values_of(argument));
+  for (const Term& argument : arguments) values_[result] = std::max(values_[result], values_of(argument));
+}
+
+void Estimate::apply(const Sequence& sequence) {
+  constexpr double kAssumedLength = 16;
+  if (bindings_.has(sequence.result)) return;
+  values_[sequence.result] = kAssumedLength;
+  rows_ = std::min(rows_ * kAssumedLength, kMostRows);
+}
+
+void Estimate::apply(const Record& record) {
+  if (!bindings_.has(record.record)) {
+    define(record.record.variable(), record.fields);
+    return;
+  }
+  for (const Term& field : record.fields) {
+    if (bindings_.has(field)) rows_ /= std::max(values_of(field), 2.0);
+    if (field.is_variable() && !bindings_.has(field)) values_[field.variable()] = std::sqrt(values_of(record.record));
+  }
 }
 
 void Estimate::apply(const Atom& /*negation*/) { rows_ *= 0.8; }

@@ -28,9 +28,22 @@ class Estimate {
     });
   }
 
+  /// As Bindings::finish.
+  template <class Visit>
+  void finish(Visit visit) {
+    bindings_.finish([&](const auto& condition) {
+      apply(condition);
+      visit(condition);
+    });
+  }
+
  private:
+  void define(VariableId result, const std::vector<Term>& arguments);
   void apply(const Comparison& comparison);
-  void apply(const Computation& computation);
+  void apply(const Computation& computation) { define(computation.result, computation.arguments); }
+  void apply(const Request& request) { define(request.result, request.arguments); }
+  void apply(const Sequence& sequence);
+  void apply(const Record& record);
   void apply(const Atom& negation);
   [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
 

@@ -10,6 +10,7 @@ namespace {
 /// In units of one binding passing one step.
 constexpr double kCostOfIndexingRow = 4;
 constexpr double kCostOfListingKey = 1;
+constexpr double kCostOfRequest = 8;
 
 /// Changing the order wastes the round under way.
 constexpr double kIncumbentsAdvantage = 2;
@@ -35,7 +36,8 @@ class OrderSearch {
         planned_(planned) {}
 
   [[nodiscard]] Prefix best() const {
-    std::vector<Prefix> beam{variant_.delta ? extended(empty(), *variant_.delta) : empty()};
+    const bool is_pinned = variant_.delta || variant_.rule->starts_at_first_atom;
+    std::vector<Prefix> beam{is_pinned ? extended(empty(), variant_.delta.value_or(0)) : empty()};
     while (beam.front().order.size() < atoms_.size()) beam = next_beam(beam);
     return beam.front();
   }
@@ -61,11 +63,12 @@ class OrderSearch {
       prefix.cost += prefix.estimate.rows();
       const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
       if (index && !planned_.contains(*index) && !statistics_.has_index(*index))
-        prefix.cost += rows * (index->has_runs ? kCostOfIndexingRow : kCostOfListingKey);
+        prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
     }
     prefix.estimate.join(atom);
     prefix.cost += prefix.estimate.rows();
-    prefix.estimate.settle([](const auto& /*condition*/) {});
+    prefix.estimate.settle(Overloaded{[&](const Request&) { prefix.cost += kCostOfRequest * prefix.estimate.rows(); },
+                                      [](const auto& /*condition*/) {}});
     prefix.order.push_back(number);
     prefix.placed[number] = true;
     return prefix;
@@ -99,7 +102,8 @@ class OrderSearch {
 std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum) {
   // The set of a growing relation already has the rows of the round under way, which no rule may see.
   if (known == all_columns(atom.terms.size()) && !stratum.derives(atom.relation)) return std::nullopt;
-  return IndexKey{atom.relation, known, binds};
+  // Where rows can die, a key says nothing without its rows.
+  return IndexKey{atom.relation, known, binds || stratum.judges(atom.relation) ? Holding::Run : Holding::Nothing};
 }
 
 JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,

@@ -13,6 +13,7 @@ namespace warplog::planner {
 struct Variant {
   const Rule* rule = nullptr;
   std::optional<u32> delta;
+  relational::Phase phase = relational::Phase::Derive;
 };
 
 /// The numbers of a rule's atoms. The first is scanned, and the others are looked up.

@@ -1,11 +1,10 @@
 #include "planner/pipeline.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "planner/estimate.hpp"
-#include "planner/layout.hpp"
 #include "planner/operators.hpp"
-#include "planner/ranges.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -32,22 +31,21 @@ class StageWriter {
       settle();
     }
     for (const u32 atom : pipeline_.order) {
-      join(rule_.body.atoms[atom], version_of(atom));
+      join(atom);
       settle();
     }
-    if (rule_.head.relation == kDivisionByZero) {
-      add({.step = {.kind = StepKind::Raise}});
-    } else {
-      add({.step = {.kind = StepKind::Emit}, .relation = rule_.head.relation, .inputs = rule_.head.terms});
-    }
+    estimate_.finish([&](const auto& condition) { run(condition); });
+    conclude();
   }
 
  private:
   /// A combination of rows with several from the delta is left to the variant that starts at the first of them.
   [[nodiscard]] Version version_of(u32 atom) const {
     const std::optional<u32> delta = pipeline_.variant.delta;
-    if (!delta || atom > *delta || !stratum_.derives(rule_.body.atoms[atom].relation)) return Version::Full;
-    return atom == *delta ? Version::Delta : Version::Old;
+    if (atom == delta) return Version::Delta;
+    const bool left_to_another = atom < delta && pipeline_.variant.phase == relational::Phase::Derive &&
+                                 stratum_.derives(rule_.body.atoms[atom].relation);
+    return left_to_another ? Version::Old : Version::Full;
   }
 
   void add(Stage stage) {
@@ -69,25 +67,50 @@ class StageWriter {
     return stage;
   }
 
-  void join(const Atom& atom, Version version) {
-    Stage stage{.step = {.kind = StepKind::Scan}, .relation = atom.relation};
-    if (!pipeline_.stages.empty())
-      stage = lookup(atom, estimate_.bindings().cover(atom.terms) ? StepKind::Probe : StepKind::Expand);
-    if (stage.step.kind != StepKind::Probe) stage.step.version = version;
-
-    // A constant that is no part of a key, and a variable's second column, are read and then compared.
+  /// Adds a stage that reads the terms outside its key. One that is already known, or that stands twice, is read into a
+  /// temporary and compared.
+  void read(Stage stage, const std::vector<Term>& terms, const Bindings& before) {
     std::vector<std::pair<Term, Term>> equalities;
-    for (u32 column = 0; column < atom.terms.size(); ++column) {
-      const Term& term = atom.terms[column];
-      if (term.is_wildcard() || (stage.key & column_bit(column)) != 0) continue;
+    for (u32 column = 0; column < terms.size(); ++column) {
+      const Term& term = terms[column];
+      if (term.is_wildcard() || (stage.key != 0 && (stage.key & column_bit(column)) != 0)) continue;
       const bool binds =
-          term.is_variable() && std::ranges::count(stage.outputs, term.variable(), &Output::variable) == 0;
+          !before.has(term) && std::ranges::count(stage.outputs, term.variable(), &Output::variable) == 0;
       stage.outputs.push_back({column, binds ? term.variable() : temporary()});
       if (!binds) equalities.emplace_back(Term::of_variable(stage.outputs.back().variable), term);
     }
-    estimate_.join(atom);
     add(std::move(stage));
-    for (const auto& [read, expected] : equalities) filter(Test::Equal, Domain::Signed, read, expected);
+    for (const auto& [found, expected] : equalities) filter(Test::Equal, Domain::Signed, found, expected);
+  }
+
+  void join(u32 number) {
+    const Atom& atom = rule_.body.atoms[number];
+    const Bindings before = estimate_.bindings();
+    const bool can_die = stratum_.judges(atom.relation);
+    Stage stage{.step = {.kind = StepKind::Scan}, .relation = atom.relation};
+    if (!pipeline_.stages.empty())
+      stage = lookup(atom, before.cover(atom.terms) && !can_die ? StepKind::Probe : StepKind::Expand);
+    if (stage.step.kind != StepKind::Probe) stage.step.version = version_of(number);
+    if (can_die)
+      stage.outputs.push_back({relational::kRowNumber, (rows_[number] = Term::of_variable(temporary())).variable()});
+    estimate_.join(atom);
+    read(std::move(stage), atom.terms, before);
+    if (can_die) add({.step = {.kind = StepKind::Alive}, .relation = atom.relation, .inputs = {rows_[number]}});
+    // No row subsumes itself.
+    if (rule_.subsumes && number < 2 && rows_.contains(1 - number))
+      filter(Test::NotEqual, Domain::Signed, rows_[0], rows_[1]);
+  }
+
+  void conclude() {
+    const Atom& head = rule_.head;
+    if (rule_.choice) add({.step = {.kind = StepKind::Loses}, .relation = head.relation, .inputs = {rows_[0]}});
+    if (head.relation == kError) {
+      add({.step = {.kind = StepKind::Raise}, .inputs = head.terms});
+    } else if (rule_.choice || rule_.subsumes) {
+      add({.step = {.kind = StepKind::Kill}, .relation = head.relation, .inputs = {rows_[0]}});
+    } else {
+      add({.step = {.kind = StepKind::Emit}, .relation = head.relation, .inputs = head.terms});
+    }
   }
 
   void settle() {
@@ -101,15 +124,38 @@ class StageWriter {
     add(std::move(stage));
   }
 
+  void define(Stage stage, VariableId result) {
+    read(std::move(stage), {Term::of_variable(result)}, estimate_.bindings());
+  }
+
   void run(const Computation& computation) {
-    const bool tests = estimate_.bindings().has(computation.result);
-    const VariableId result = tests ? temporary() : computation.result;
-    add({.step = {.kind = StepKind::Compute,
-                  .operation = operation_of(computation.op),
-                  .domain = domain_of(computation.kind)},
-         .inputs = computation.arguments,
-         .outputs = {{0, result}}});
-    if (tests) filter(Test::Equal, Domain::Signed, Term::of_variable(result), Term::of_variable(computation.result));
+    define({.step = {.kind = computation.op == frontend::Operator::Iteration ? StepKind::Round : StepKind::Compute,
+                     .operation = operation_of(computation.op),
+                     .domain = domain_of(computation.kind)},
+            .inputs = computation.arguments},
+           computation.result);
+  }
+
+  void run(const Sequence& sequence) {
+    define({.step = {.kind = StepKind::Enumerate, .domain = domain_of(sequence.kind)}, .inputs = sequence.arguments},
+           sequence.result);
+  }
+
+  void run(const Request& request) {
+    define({.step = {.kind = StepKind::Ask, .reply = request.reply},
+            .relation = request.memo,
+            .inputs = request.arguments},
+           request.result);
+  }
+
+  void run(const Record& record) {
+    if (estimate_.bindings().has(record.record)) {
+      read({.step = {.kind = StepKind::Unpack}, .relation = record.table, .inputs = {record.record}}, record.fields,
+           estimate_.bindings());
+    } else {
+      define({.step = {.kind = StepKind::Pack}, .relation = record.table, .inputs = record.fields},
+             record.record.variable());
+    }
   }
 
   void run(const Comparison& comparison) {
@@ -134,49 +180,8 @@ class StageWriter {
   const Stratum& stratum_;
   Statistics& statistics_;
   Estimate estimate_;
+  std::map<u32, Term> rows_;  ///< The row numbers of the atoms whose rows can die.
 };
-
-/// Once a variable has died, bindings that differed only in it are duplicates, and each would be expanded again.
-void remove_duplicates_early(Pipeline& pipeline, Statistics& statistics, const Tuning& tuning) {
-  // Removing a duplicate costs about as much as this many steps.
-  constexpr double kLeastWorkPerBinding = 1.5;
-  const Rule& rule = *pipeline.variant.rule;
-  const std::vector<Stage>& stages = pipeline.stages;
-  const std::vector<std::size_t> last_uses = pipeline.last_uses();
-  const std::vector<Range> ranges =
-      variable_ranges(rule, [&](RelationId id) -> auto& { return statistics.ranges(id); });
-
-  std::vector<Stage> result;
-  std::vector<VariableId> live;
-  bool duplicates = false;
-  for (std::size_t at = 0; at < stages.size(); ++at) {
-    const Stage& stage = stages[at];
-    duplicates = std::erase_if(live, [&](VariableId variable) { return last_uses[variable] < at; }) > 0 || duplicates;
-    if (duplicates && stage.step.kind == StepKind::Expand) {
-      pipeline.may_have_duplicates = true;
-      double work = 0;
-      for (std::size_t later = at; later + 1 < stages.size(); ++later) work += stages[later].rows;
-      Stage distinct{.step = {.kind = StepKind::Distinct}, .rows = stages[at - 1].rows};
-      std::vector<Range> key;
-      for (const VariableId variable : live) {
-        distinct.inputs.push_back(Term::of_variable(variable));
-        key.push_back(ranges[variable]);
-      }
-      const bool pays =
-          work >= tuning.distinct_work && (tuning.distinct_work == 0 || work >= kLeastWorkPerBinding * distinct.rows);
-      if (pays && key_space(lay_out_rows(key).columns) != ~u64{0}) {
-        result.push_back(std::move(distinct));
-        duplicates = false;
-      }
-    }
-    result.push_back(stage);
-    for (const Output& output : stage.outputs)
-      if (output.variable < rule.variables.size()) live.push_back(output.variable);
-    if (stage.step.kind <= StepKind::Expand && stage.relation != relational::kNoRelation)
-      duplicates = duplicates || stage.inputs.size() + stage.outputs.size() < statistics.ranges(stage.relation).size();
-  }
-  pipeline.stages = std::move(result);
-}
 
 }  // namespace
 
@@ -188,11 +193,9 @@ std::vector<std::size_t> Pipeline::last_uses() const {
   return last;
 }
 
-Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics,
-                        const Tuning& tuning) {
+Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics) {
   Pipeline pipeline{variant, std::move(order), {}, variant.rule->variables.size()};
   StageWriter(pipeline, stratum, statistics).write();
-  remove_duplicates_early(pipeline, statistics, tuning);
   return pipeline;
 }
 

@@ -4,13 +4,12 @@
 #include <vector>
 
 #include "planner/join_order.hpp"
-#include "planner/tuning.hpp"
 #include "relational/code.hpp"
 
 namespace warplog::planner {
 
 struct Output {
-  u32 column = 0;
+  u32 column = 0;  ///< Or kRowNumber.
   VariableId variable = 0;
 };
 
@@ -37,7 +36,6 @@ struct Pipeline {
   [[nodiscard]] std::vector<std::size_t> last_uses() const;
 };
 
-Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics,
-                        const Tuning& tuning);
+Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics);
 
 }  // namespace warplog::planner

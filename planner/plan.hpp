@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "planner/pipeline.hpp"
 #include "planner/strata.hpp"
+#include "planner/tuning.hpp"
+#include "relational/index.hpp"
 
 namespace warplog::planner {
 
@@ -16,10 +19,12 @@ struct DuplicateFilter {
 struct Tables {
   std::vector<RelationId> relations;
   std::vector<IndexKey> indexes;
-  std::vector<u32> rules;
+  std::map<IndexKey, relational::Contest> contests;
+  std::vector<relational::RuleEntry> rules;
   std::vector<relational::Step> steps;
   std::vector<relational::Slot> operands;
   std::vector<relational::Move> moves;
+  std::vector<relational::Shape> shapes;
   u32 levels = 0;
   u32 slots = 0;
 
@@ -34,6 +39,7 @@ struct Plan {
   /// Whether other statistics could lead to another plan.
   [[nodiscard]] bool has_choices() const;
   [[nodiscard]] bool orders_symbols() const;
+  [[nodiscard]] bool is_basic() const;
 };
 
 /// A rule that reads an empty relation of an earlier stratum is left out of either.

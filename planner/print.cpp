@@ -42,8 +42,25 @@ class PipelinePrinter {
         return fmt::format("distinct ({})", fmt::join(inputs, ", "));
       case StepKind::Emit:
         return fmt::format("emit {}({})", schedule_.relations[stage.relation].name, fmt::join(inputs, ", "));
+      case StepKind::Enumerate:
+        return fmt::format("each {} in range({})", variable(stage.outputs[0].variable), fmt::join(inputs, ", "));
+      case StepKind::Round:
+        return fmt::format("let {} = the round", variable(stage.outputs[0].variable));
+      case StepKind::Pack:
+        return fmt::format("let {} = [{}]", variable(stage.outputs[0].variable), fmt::join(inputs, ", "));
+      case StepKind::Unpack:
+        return fmt::format("unpack {} as {}", inputs[0], atom(stage));
+      case StepKind::Ask:
+        return fmt::format("ask {} = {}({})", variable(stage.outputs[0].variable),
+                           schedule_.relations[stage.relation].name, fmt::join(inputs, ", "));
+      case StepKind::Alive:
+        return fmt::format("filter {} is alive", inputs[0]);
+      case StepKind::Loses:
+        return fmt::format("filter {} loses its key", inputs[0]);
+      case StepKind::Kill:
+        return fmt::format("remove {}", inputs[0]);
       default:
-        return "raise division by zero";
+        return "raise an error";
     }
   }
 
@@ -70,10 +87,12 @@ class PipelinePrinter {
     const Signature& relation = schedule_.relations[stage.relation];
     std::vector<std::string> columns(relation.columns.size(), "_");
     auto input = stage.inputs.begin();
-    for (std::size_t column = 0; column < columns.size(); ++column)
+    for (std::size_t column = 0; column < columns.size() && stage.key != 0; ++column)
       if ((stage.key & column_bit(column)) != 0) columns[column] = term(*input++);
-    for (const Output& output : stage.outputs) columns[output.column] = variable(output.variable);
-    return fmt::format("{}({})", relation.name, fmt::join(columns, ", "));
+    std::string row;
+    for (const Output& output : stage.outputs)
+      (output.column == relational::kRowNumber ? row : columns[output.column]) = variable(output.variable);
+    return fmt::format("{}({}){}{}", relation.name, fmt::join(columns, ", "), row.empty() ? "" : " at ", row);
   }
 
   const Rule& rule_;
@@ -90,7 +109,8 @@ std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolTe
     text += fmt::format("  {}:{}\n", position.file, position.line);
     const PipelinePrinter printer(pipeline, schedule, symbol_text);
     for (const Stage& stage : pipeline.stages) {
-      const bool joins = stage.relation != relational::kNoRelation && stage.step.kind != StepKind::Emit;
+      const bool joins = stage.relation != relational::kNoRelation &&
+                         (stage.step.kind <= StepKind::Expand || stage.step.kind == StepKind::Probe);
       text += fmt::format("    {}{}\n", printer.stage(stage), joins ? fmt::format("  ~{:.2g}", stage.rows) : "");
     }
   }
@@ -105,9 +125,11 @@ std::string_view to_string(relational::TableKind kind, TableUse use) {
 
 std::string to_string(const IndexKey& key, const Schedule& schedule) {
   const Signature& relation = schedule.relations[key.relation];
+  constexpr std::array kHoldings{"_", "value", "chosen"};
   std::vector<std::string_view> columns;
   for (std::size_t column = 0; column < relation.columns.size(); ++column)
-    columns.emplace_back((key.columns & column_bit(column)) != 0 ? "key" : key.has_runs ? "value" : "_");
+    columns.emplace_back((key.columns & column_bit(column)) != 0 ? "key"
+                                                                 : kHoldings[static_cast<std::size_t>(key.holding)]);
   return fmt::format("{}({})", relation.name, fmt::join(columns, ", "));
 }
 

@@ -8,7 +8,11 @@
 namespace warplog::planner {
 namespace {
 
-constexpr Range kSmallNumbers{0, 255};
+Range guess(Kind kind) {
+  constexpr Range kSmallNumbers{0, 255};
+  constexpr Range kNames{0, (1 << 20) - 1};
+  return kind == Kind::Float ? Range::all() : kind == Kind::Symbol || kind == Kind::Record ? kNames : kSmallNumbers;
+}
 
 Range range_of(const Term& term, const std::vector<Range>& variables) {
   return term.is_constant() ? Range{term.value, term.value} : variables[term.variable()];
@@ -27,18 +31,27 @@ std::vector<Range> variable_ranges(const Rule& rule,
         ranges[term.variable()] = ranges[term.variable()].overlap(columns[column]);
     bindings.bind(atom.terms);
   }
-  bindings.settle(Overloaded{[&](const Comparison& comparison) {
+  const auto guess_if_new = [&](const Term& term) {
+    if (term.is_variable() && !bindings.has(term))
+      ranges[term.variable()] = guess(rule.variables[term.variable()].kind);
+  };
+  bindings.finish(Overloaded{[&](const Comparison& comparison) {
                                if (!bindings.has(comparison.left))
                                  ranges[comparison.left.variable()] = range_of(comparison.right, ranges);
                                if (!bindings.has(comparison.right))
                                  ranges[comparison.right.variable()] = range_of(comparison.left, ranges);
                              },
-                             [&](const Computation& computation) {
-                               if (bindings.has(computation.result) || computation.kind == Kind::Float) return;
-                               Range guess = computation.kind == Kind::Symbol ? Range{} : kSmallNumbers;
-                               for (const Term& argument : computation.arguments)
-                                 guess = guess.hull(range_of(argument, ranges));
-                               ranges[computation.result] = guess;
+                             [&](const Record& record) {
+                               guess_if_new(record.record);
+                               std::ranges::for_each(record.fields, guess_if_new);
+                             },
+                             [&](const Request& request) { guess_if_new(Term::of_variable(request.result)); },
+                             // The result of a computation or a sequence is likely to lie near its arguments.
+                             [&](const auto& definition) {
+                               guess_if_new(Term::of_variable(definition.result));
+                               if (bindings.has(definition.result) || definition.kind == Kind::Float) return;
+                               for (const Term& argument : definition.arguments)
+                                 ranges[definition.result] = ranges[definition.result].hull(range_of(argument, ranges));
                              },
                              [](const Atom& /*negation*/) {}});
   return ranges;

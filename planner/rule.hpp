@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "frontend/program.hpp"
+#include "relational/code.hpp"
 #include "relational/rows.hpp"
 
 namespace warplog::planner {
@@ -14,7 +18,7 @@ using frontend::Comparison;
 using frontend::Computation;
 using frontend::Kind;
 using frontend::RelationId;
-using frontend::Rule;
+using frontend::Sequence;
 using frontend::Term;
 using frontend::VariableId;
 using relational::Range;
@@ -28,23 +32,63 @@ using ColumnSet = u64;
 constexpr ColumnSet column_bit(std::size_t column) { return ColumnSet{1} << column; }
 constexpr ColumnSet all_columns(std::size_t arity) { return arity == 0 ? 0 : ~ColumnSet{0} >> (64 - arity); }
 
-/// The head of a rule whose every binding is a division by zero.
-constexpr RelationId kDivisionByZero = ~RelationId{0};
+/// The head of a rule whose every binding is an error: a division by zero or, if it has a term, text that is no number.
+constexpr RelationId kError = ~RelationId{0};
 
-inline Term add_variable(Rule& rule, Kind kind) {
-  rule.variables.push_back({"_" + std::to_string(rule.variables.size()), kind});
+struct Record : frontend::Construction {
+  RelationId table = 0;
+};
+
+/// `result` is the answer to the arguments, as a row of relation `memo`.
+struct Request {
+  RelationId memo = 0;
+  std::vector<Term> arguments;
+  VariableId result = 0;
+  relational::Reply reply = relational::Reply::Value;
+};
+
+struct Choice {
+  std::set<ColumnSet> keys;
+  bool old_rows_win = false;
+  std::vector<relational::Shape> shapes;  ///< The columns' come first. Their tables are RelationIds.
+};
+
+/// Once it is lowered, its body has no constructions, calls, counters or aggregates, but records and requests.
+struct Rule : frontend::Rule {
+  std::vector<Record> records;
+  std::vector<Request> requests;
+  std::optional<Choice> choice;  ///< If set, the rule removes the rows of its one atom that lose.
+  bool starts_at_first_atom = false;
+  std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.
+};
+
+inline Term add_variable(frontend::Rule& rule, Kind kind, const std::string& name = "") {
+  rule.variables.push_back({name.empty() ? "_" + std::to_string(rule.variables.size()) : name, kind});
   return Term::of_variable(static_cast<VariableId>(rule.variables.size() - 1));
 }
 
-/// Calls `visit` on every term of the rule. The results of computations are not terms.
+/// Calls `visit(result, arguments)` for each computation, sequence and request.
+template <class AnyRule, class Visit>
+void for_each_definition(AnyRule& rule, Visit visit) {
+  for (auto& computation : rule.body.computations) visit(computation.result, computation.arguments);
+  for (auto& sequence : rule.body.sequences) visit(sequence.result, sequence.arguments);
+  for (auto& request : rule.requests) visit(request.result, request.arguments);
+}
+
+/// Calls `visit` on every term of the rule. The results of definitions are not terms.
 template <class AnyRule, class Visit>
 void for_each_term(AnyRule& rule, Visit visit) {
   for (auto& term : rule.head.terms) visit(term);
   for (auto* atoms : {&rule.body.atoms, &rule.body.negations})
     for (auto& atom : *atoms)
       for (auto& term : atom.terms) visit(term);
-  for (auto& computation : rule.body.computations)
-    for (auto& term : computation.arguments) visit(term);
+  for_each_definition(rule, [&](VariableId, auto& arguments) {
+    for (auto& term : arguments) visit(term);
+  });
+  for (auto& record : rule.records) {
+    visit(record.record);
+    for (auto& term : record.fields) visit(term);
+  }
   for (auto& comparison : rule.body.comparisons) {
     visit(comparison.left);
     visit(comparison.right);

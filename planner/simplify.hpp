@@ -4,7 +4,8 @@
 
 namespace warplog::planner {
 
-/// Substitutes equalities, so that they become joins and keys, and turns variables that occur once into wildcards.
+/// Substitutes equalities, so that they become joins and keys, turns variables that occur once into wildcards,
+/// and finds the tested ones.
 Rule simplify(Rule rule);
 
 }  // namespace warplog::planner

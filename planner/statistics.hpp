@@ -8,11 +8,14 @@
 
 namespace warplog::planner {
 
+/// What an index keeps for each key.
+enum class Holding : std::uint8_t { Nothing, Run, Champion };
+
 /// Names an index. All rules that look up the same columns share it.
 struct IndexKey {
   RelationId relation = 0;
   ColumnSet columns = 0;
-  bool has_runs = true;  ///< Otherwise it only tells which keys exist.
+  Holding holding = Holding::Nothing;
 
   auto operator<=>(const IndexKey&) const = default;
 };

@@ -2,63 +2,127 @@
 
 #include <algorithm>
 
-#include "planner/division_guards.hpp"
-#include "planner/simplify.hpp"
+#include "planner/choice.hpp"
+#include "planner/equivalence.hpp"
+#include "planner/lowering.hpp"
 
 namespace warplog::planner {
 namespace {
 
-Rule copy_of_given_facts(const frontend::Relation& relation, RelationId id, RelationId given) {
-  Rule rule{.head = {id, {}}, .position = relation.position};
-  for (const frontend::Column& column : relation.columns) {
-    rule.head.terms.push_back(Term::of_variable(static_cast<VariableId>(rule.variables.size())));
-    rule.variables.push_back({column.name, column.kind});
-  }
+frontend::Rule copy_of_given_facts(const frontend::Relation& relation, RelationId id, RelationId given) {
+  frontend::Rule rule{.head = {id, {}}, .position = relation.position};
+  for (const frontend::Column& column : relation.columns)
+    rule.head.terms.push_back(add_variable(rule, column.kind, column.name));
   rule.body.atoms.push_back({given, rule.head.terms});
   return rule;
 }
 
-void add_rule(Stratum& stratum, Rule rule) {
-  const bool recursive =
-      std::ranges::any_of(rule.body.atoms, [&](const Atom& atom) { return stratum.derives(atom.relation); });
-  (recursive ? stratum.loop_rules : stratum.seed_rules).push_back(std::move(rule));
-}
+class Stratifier {
+ public:
+  explicit Stratifier(const frontend::Program& program) : program_(program), rules_by_head_(program.relations.size()) {
+    for (const frontend::Rule& rule : program.rules) rules_by_head_[rule.head.relation].push_back(&rule);
+    schedule_.first_given = static_cast<RelationId>(program.relations.size());
+    for (const char* prefix : {"", "given "})
+      for (const frontend::Relation& relation : program.relations) {
+        std::vector<Kind> kinds;
+        for (const frontend::Column& column : relation.columns) kinds.push_back(column.kind);
+        schedule_.add_relation(prefix + relation.name, std::move(kinds));
+      }
+  }
+
+  Schedule run() && {
+    for (const std::vector<RelationId>& component : program_.components) {
+      schedule_.strata.push_back(stratum_of(component));
+      for (const RelationId id : component)
+        if (classes_.contains(id)) add_views_of_classes(id);
+    }
+    return std::move(schedule_);
+  }
+
+ private:
+  Stratum stratum_of(const std::vector<RelationId>& component) {
+    Stratum stratum{.declared = component};
+    std::ranges::sort(stratum.declared);
+    for (const RelationId id : stratum.declared) add_storage(id, stratum);
+    std::ranges::sort(stratum.relations);
+
+    for (const RelationId id : stratum.declared) {
+      const frontend::Relation& relation = program_.relations[id];
+      add(copy_of_given_facts(relation, id, schedule_.given(id)), stratum);
+      for (const frontend::Rule* rule : rules_by_head_[id]) add(*rule, stratum);
+      stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
+      if (relation.is_equivalence) {
+        for (frontend::Rule& rule : labelling_rules(classes_.at(id), relation.position)) add(std::move(rule), stratum);
+        stratum.judging_rules.push_back(least_label_rule(classes_.at(id).labels, relation.position));
+      } else if (!relation.choice_domains.empty()) {
+        stratum.judging_rules.push_back(choice_rule(program_, id, schedule_));
+      }
+    }
+    return stratum;
+  }
+
+  void add_storage(RelationId id, Stratum& stratum) {
+    const frontend::Relation& relation = program_.relations[id];
+    RelationId limited = id;
+    if (relation.is_equivalence) {
+      const std::vector pair{Kind::Number, Kind::Number};
+      const Classes& classes = classes_[id] = {schedule_.add_relation("links of " + relation.name, pair),
+                                               schedule_.add_relation("classes of " + relation.name, pair)};
+      stratum.relations.push_back(classes.links);
+      limited = classes.labels;
+    }
+    stratum.relations.push_back(limited);
+    schedule_.relations[limited].size_limit = relation.size_limit;
+  }
+
+  void add_views_of_classes(RelationId id) {
+    const frontend::Relation& relation = program_.relations[id];
+    Equivalence equivalence{schedule_.add_relation("size of " + relation.name, {Kind::Unsigned}), {.relations = {id}}};
+    lowering_.add(pairs_rule(id, classes_.at(id).labels, relation.position), equivalence.pairs);
+    Stratum counting{.relations = {equivalence.size}};
+    lowering_.add(size_rule(equivalence.size, classes_.at(id).labels, relation.position), counting);
+    schedule_.strata.push_back(std::move(counting));
+    schedule_.equivalences.emplace(id, std::move(equivalence));
+  }
+
+  void add(frontend::Rule rule, Stratum& stratum) {
+    // An equivalence relation is closed, so no pair can be taken from it.
+    if (rule.subsumes && classes_.contains(rule.head.relation)) return;
+    use_classes(rule, classes_);
+    lowering_.add(std::move(rule), stratum);
+  }
+
+  const frontend::Program& program_;
+  std::vector<std::vector<const frontend::Rule*>> rules_by_head_;
+  std::map<RelationId, Classes> classes_;
+  Schedule schedule_;
+  Lowering lowering_{schedule_};
+};
 
 }  // namespace
 
 bool Stratum::derives(RelationId relation) const { return std::ranges::binary_search(relations, relation); }
+
+bool Stratum::judges(RelationId relation) const {
+  return std::ranges::any_of(judging_rules, [&](const Rule& rule) { return rule.body.atoms[0].relation == relation; });
+}
 
 bool Stratum::can_fire(const Rule& rule, Statistics& statistics) const {
   return std::ranges::all_of(
       rule.body.atoms, [&](const Atom& atom) { return derives(atom.relation) || statistics.rows(atom.relation) > 0; });
 }
 
-Schedule stratify(const frontend::Program& program) {
-  Schedule schedule;
-  schedule.first_given = static_cast<RelationId>(program.relations.size());
-  for (const char* prefix : {"", "given "})
-    for (const frontend::Relation& relation : program.relations) {
-      Signature& signature = schedule.relations.emplace_back(Signature{prefix + relation.name, {}});
-      for (const frontend::Column& column : relation.columns) signature.columns.push_back(column.kind);
-    }
-
-  std::vector<std::size_t> stratum_of(program.relations.size());
-  for (const std::vector<RelationId>& component : program.components) {
-    Stratum& stratum = schedule.strata.emplace_back(Stratum{.relations = component});
-    std::ranges::sort(stratum.relations);
-    for (const RelationId id : stratum.relations) {
-      stratum_of[id] = schedule.strata.size() - 1;
-      add_rule(stratum, copy_of_given_facts(program.relations[id], id, schedule.given(id)));
-    }
-  }
-  for (const Rule& written : program.rules) {
-    Stratum& stratum = schedule.strata[stratum_of[written.head.relation]];
-    stratum.has_own_rules = true;
-    Rule rule = simplify(written);
-    for (Rule& guard : division_guards(rule)) add_rule(stratum, simplify(std::move(guard)));
-    add_rule(stratum, std::move(rule));
-  }
-  return schedule;
+RelationId Schedule::add_relation(std::string name, std::vector<Kind> columns) {
+  relations.push_back({std::move(name), std::move(columns), std::nullopt});
+  return static_cast<RelationId>(relations.size() - 1);
 }
+
+RelationId Schedule::record_table(std::size_t arity) {
+  const auto [table, fresh] = record_tables.try_emplace(arity);
+  if (fresh) table->second = add_relation("records of " + std::to_string(arity), std::vector(arity, Kind::Number));
+  return table->second;
+}
+
+Schedule stratify(const frontend::Program& program) { return Stratifier(program).run(); }
 
 }  // namespace warplog::planner

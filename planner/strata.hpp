@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "planner/rule.hpp"
@@ -10,12 +14,16 @@ namespace warplog::planner {
 
 /// Relations that reach their fixpoint together.
 struct Stratum {
+  std::vector<RelationId> declared;   ///< The program's relations that it stands for.
   std::vector<RelationId> relations;  ///< In ascending order.
   std::vector<Rule> seed_rules;       ///< Read only earlier strata, so they run once.
   std::vector<Rule> loop_rules;
-  bool has_own_rules = false;  ///< Beyond those that copy given facts.
+  std::vector<Rule> judging_rules;  ///< Remove rows, after the seeds and after each round.
+  bool has_own_rules = false;       ///< Beyond those that copy given facts.
 
   [[nodiscard]] bool derives(RelationId relation) const;
+  /// Whether rows of the relation can die.
+  [[nodiscard]] bool judges(RelationId relation) const;
   /// False if the rule reads an empty relation of an earlier stratum.
   [[nodiscard]] bool can_fire(const Rule& rule, Statistics& statistics) const;
 };
@@ -23,16 +31,42 @@ struct Stratum {
 struct Signature {
   std::string name;
   std::vector<Kind> columns;
+  std::optional<u64> size_limit;
+};
+
+/// Answers a batch of requests for an aggregate.
+struct Aggregation {
+  frontend::Aggregator op = frontend::Aggregator::Count;
+  Kind kind = Kind::Number;
+  RelationId pending = 0;   ///< The requests, each followed by its position.
+  RelationId bindings = 0;  ///< A request's position, the local variables, then any value.
+  Stratum stratum;          ///< Derives the second from the first.
+};
+
+struct Numbering {};
+
+/// Who answers the requests in a relation. Of a call, only what it calls counts.
+using Responder = std::variant<frontend::Call, Aggregation, Numbering>;
+
+/// An equivalence relation is kept as its classes. Its pairs are listed only if someone wants to read them.
+struct Equivalence {
+  RelationId size = 0;  ///< Has the number of pairs as its only row.
+  Stratum pairs;
 };
 
 /// A program as strata, in the order of their evaluation.
 struct Schedule {
-  /// The program's relations, then as many that hold their given facts.
+  /// The program's relations, then as many that hold their given facts, then those that the planner adds.
   std::vector<Signature> relations;
   std::vector<Stratum> strata;
   RelationId first_given = 0;
+  std::map<std::size_t, RelationId> record_tables;  ///< By their number of fields.
+  std::map<RelationId, Responder> responders;
+  std::map<RelationId, Equivalence> equivalences;
 
   [[nodiscard]] RelationId given(RelationId relation) const { return first_given + relation; }
+  RelationId add_relation(std::string name, std::vector<Kind> columns);
+  RelationId record_table(std::size_t arity);
 };
 
 Schedule stratify(const frontend::Program& program);

@@ -27,15 +27,18 @@ WARPLOG_SHARED u64 choose_grain(const Loop& loop, u64 rows) {
 }
 
 template <class Crew>
-WARPLOG_SHARED void begin_round(Crew crew, const Loop& loop) {
+WARPLOG_SHARED void begin_phase(Crew crew, const Loop& loop) {
   Control& control = *loop.control;
-  const auto rows_of = [&](u32 rule) {
-    const RowSpan rows = scanned_rows(loop, loop.code.steps[loop.code.rules[rule]]);
+  const auto rows_of = [&](u32 number) -> u64 {
+    const RuleEntry rule = loop.code.rules[number];
+    if (rule.phase != control.phase || (control.only_askers && !rule.asks)) return 0;
+    const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
   crew.alone([&] {
     control.pass = {};
     control.scanned_rows = control.tickets_taken = control.shared_tasks = control.shared_snapshots = 0;
+    control.unanswered = 0;
   });
   crew.each(loop.code.rule_count, [&](u32 rule) {
     if (const u64 rows = rows_of(rule)) atomic::add(control.scanned_rows, rows);
@@ -47,18 +50,35 @@ WARPLOG_SHARED void begin_round(Crew crew, const Loop& loop) {
   crew.alone([&] {
     control.pass.grain = grain;
     control.pass.tickets = control.pass.rules.tickets();
-    control.round_begun = true;
-    if (loop.repetition != Repetition::Seed && control.convergence.out_of_rounds())
-      control.convergence.stop(Status::IterationLimit);
+    control.phase_begun = true;
   });
 }
 
-/// Readies a turn of the loop, at the start of a launch or of a round. Returns whether to take it.
+/// A size limit ends the stratum as a fixpoint would.
+template <class Crew>
+WARPLOG_SHARED void check_limits(Crew crew, const Loop& loop) {
+  Control& control = *loop.control;
+  if (loop.has_size_limits)
+    crew.each(loop.relations.rows(), [&](u32 number) {
+      const RelationView& relation = loop.relations[number];
+      if (relation.cursor.end - relation.cursor.dead >= relation.size_limit) atomic::store(control.size_reached, 1U);
+    });
+  crew.alone([&] {
+    if (control.size_reached != 0) control.convergence.stop(Status::Converged);
+    if (control.convergence.out_of_rounds()) control.convergence.stop(Status::IterationLimit);
+  });
+}
+
+/// Readies a turn of the loop, at the start of a launch or of a phase. Returns whether to take it.
 template <class Crew>
 WARPLOG_SHARED bool prepare(Crew crew, const Loop& loop) {
-  if (!loop.control->round_begun) begin_round(crew, loop);
+  Control& control = *loop.control;
+  if (!control.phase_begun) {
+    if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(crew, loop);
+    begin_phase(crew, loop);
+  }
   schedule_indexes(crew, loop);
-  return !loop.control->convergence.stopping();
+  return !control.convergence.stopping();
 }
 
 template <class Crew>
@@ -77,7 +97,6 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
   Control& control = *loop.control;
   Pass& pass = control.pass;
   control.indexes = {};
-  control.changed = 0;
   if (control.stalled != 0) return;
   pass.next_ticket += loop.workers + control.tickets_taken;
   control.tickets_taken = 0;
@@ -88,30 +107,71 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
 }
 
 template <class Crew>
-WARPLOG_SHARED void end_round(Crew crew, const Loop& loop) {
+WARPLOG_SHARED void move_deltas(Crew crew, const Loop& loop) {
   Control& control = *loop.control;
   crew.each(loop.relations.rows(), [&](u32 number) {
     RelationCursor& cursor = loop.relations[number].cursor;
     cursor.delta_begin = cursor.end;
     cursor.end = cursor.tail;
-    if (cursor.delta_begin < cursor.end) atomic::store(control.changed, 1U);
-  });
-  crew.alone([&] {
-    control.round_begun = false;
-    control.convergence.end_round(control.changed != 0, loop.repetition != Repetition::Seed);
-    if (control.changed == 0 || loop.repetition != Repetition::Fixpoint) control.convergence.stop(Status::Converged);
+    if (cursor.delta_begin < cursor.end && !loop.relations[number].interns) atomic::store(control.changed, 1U);
   });
 }
 
-/// Ends a turn of the loop. Returns whether to take another. An interrupted round does not advance.
+/// Makes a phase's deaths take effect. If some were champions of other keys, the delta contends for those again.
+template <class Crew>
+WARPLOG_SHARED void bury_dead(Crew crew, const Loop& loop) {
+  Control& control = *loop.control;
+  crew.each(loop.relations.rows(), [&](u32 number) {
+    u32& epoch = loop.relations[number].cursor.epoch;
+    epoch = greater(epoch + 1, 1U);
+  });
+  if (control.phase != Phase::Choose || control.killed == 0) return;
+  crew.each(loop.indexes.rows(), [&](u32 number) {
+    IndexView& index = loop.indexes[number];
+    if (!index.contest.has_other_keys) return;
+    index.cursor.rows = loop.relations[index.relation].cursor.delta_begin;
+    atomic::store(control.contest_open, 1U);
+  });
+}
+
+WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
+  Control& control = *loop.control;
+  if (control.phase == Phase::Derive)
+    control.convergence.end_round(control.changed != 0, loop.repetition != Repetition::Seed);
+  u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
+  control.phase_begun = control.only_askers = false;
+  control.changed = control.killed = control.contest_open = 0;
+
+  const bool changed = control.convergence.receipt().changed;
+  if (changed && loop.code.phases >> next != 0) {
+    while ((loop.code.phases >> next & 1) == 0) ++next;
+    control.phase = static_cast<Phase>(next);
+    return;
+  }
+  control.phase = Phase::Derive;
+  if (!changed || loop.repetition != Repetition::Fixpoint) control.convergence.stop(Status::Converged);
+}
+
+/// Ends a turn of the loop. Returns whether to take another. An interrupted phase does not advance.
 template <class Crew>
 WARPLOG_SHARED bool advance(Crew crew, const Loop& loop) {
   Control& control = *loop.control;
   settle_indexes(crew, loop);
-  crew.alone([&] { settle_pass(loop); });
+  crew.alone([&] {
+    settle_pass(loop);
+    if (control.pass.tickets > 0 || control.unanswered == 0 || control.convergence.stopping()) return;
+    control.convergence.stop(Status::NeedsAnswers);
+    control.phase_begun = false;
+    control.only_askers = true;
+  });
   if (control.convergence.stopping()) return false;
   if (control.pass.tickets > 0) return true;
-  end_round(crew, loop);
+  if (control.phase == Phase::Derive) {
+    move_deltas(crew, loop);
+  } else {
+    bury_dead(crew, loop);
+  }
+  crew.alone([&] { choose_next_phase(loop); });
   return !control.convergence.stopping() && prepare(crew, loop);
 }
 

@@ -1,8 +1,8 @@
 // A plan as the tables that workers interpret.
 //
-// A rule is a run of steps that begins with a scan and ends with an emit or a raise. A batch of bindings is kept in
-// slots, each with one value for every lane. The scan and each expand open a level, which has slots of its own and
-// copies into them the values that later steps still need.
+// A rule is a run of steps that begins with a scan and ends with an emit, a kill or a raise. A batch of bindings is
+// kept in slots, each with one value for every lane. Each level has slots of its own, and copies into them the values
+// that later steps still need.
 #pragma once
 
 #include "relational/scalar.hpp"
@@ -10,15 +10,43 @@
 namespace warplog::relational {
 
 enum class StepKind : u8 {
-  Scan,      ///< Reads the rows of relation `target`.
-  Expand,    ///< Pairs each binding with the entries under its key in index `target`.
+  // These open a level.
+  Scan,       ///< Reads the rows of relation `target`.
+  Expand,     ///< Pairs each binding with the entries under its key in index `target`.
+  Enumerate,  ///< Pairs each binding with the sequence that its `count` operands describe.
+
+  // These narrow the batch or give it a value.
   Constant,  ///< Sets `result`.
   Compute,   ///< Sets `result` from two operands. It drops a binding that would divide by zero.
   Filter,    ///< Keeps the bindings whose two operands pass the test.
   Probe,     ///< Keeps the bindings whose key is in, or is not in, relation or index `target`.
   Distinct,  ///< Drops bindings whose key duplicate filter `target` has seen.
-  Emit,      ///< Adds the operands as a row of relation `target`.
-  Raise,     ///< Ends the launch with a division by zero in rule `target`.
+  Round,     ///< Sets `result` to the rounds that the loop has finished.
+  Pack,      ///< Sets `result` to the record of the operands, in relation `target`.
+  Unpack,    ///< Reads the fields of a record of relation `target`, and drops nil.
+  Ask,       ///< Sets `result` from the answer to the operands, a request of relation `target`, if it has come.
+  Alive,     ///< Keeps the bindings whose operand is a living row of relation `target`.
+  Loses,     ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
+
+  // These end a rule.
+  Emit,   ///< Adds the operands as a row of relation `target`.
+  Kill,   ///< The operand is a row of relation `target`, which dies.
+  Raise,  ///< Ends the launch with an error in rule `target`, about its `count` operands: none or one.
+};
+
+WARPLOG_SHARED constexpr bool opens_level(StepKind kind) { return kind <= StepKind::Enumerate; }
+WARPLOG_SHARED constexpr bool ends_rule(StepKind kind) { return kind >= StepKind::Emit; }
+
+/// Most plans have only these steps, and a kernel without the others needs fewer registers.
+WARPLOG_SHARED constexpr bool is_basic(StepKind kind) {
+  return kind != StepKind::Enumerate && (kind <= StepKind::Distinct || kind == StepKind::Emit);
+}
+
+/// What an ask takes from an answer.
+enum class Reply : u8 {
+  Value,        ///< Its value. If it has none, the binding is dropped.
+  ValueOrZero,  ///< Its value, or 0.
+  Existence,    ///< 1 if it has a value, or 0.
 };
 
 /// Which of a relation's rows an atom reads. Reading more than the old rows costs time but changes no answer.
@@ -33,12 +61,16 @@ struct Move {
   bool operator==(const Move&) const = default;
 };
 
+/// In place of a column: the number of the row.
+constexpr u32 kRowNumber = ~0U;
+
 struct alignas(16) Step {
   StepKind kind = StepKind::Scan;
   Version version = Version::Full;
   Operation operation = Operation::Add;
   Test test = Test::Equal;
   Domain domain = Domain::Signed;
+  Reply reply = Reply::Value;
   bool negated = false;
   bool in_index = false;
   u32 target = 0;
@@ -46,7 +78,8 @@ struct alignas(16) Step {
   u32 moves = 0;     ///< Where its copies begin in `Code::moves`. Its reads follow them.
   u32 copy_count = 0;
   u32 read_count = 0;
-  /// An expand keeps the ends of the bindings' runs here, and their origins in the next slot: the last of their level.
+  u32 count = 0;
+  /// Opening a level keeps the ends of the bindings' runs here, and their origins in the next slot: the last of theirs.
   Slot result = 0;
   Value constant = 0;
 
@@ -56,12 +89,41 @@ struct alignas(16) Step {
 /// The target of a scan that gives one empty binding.
 constexpr u32 kNoRelation = ~0U;
 
+/// The parts of a round, in order. The delta moves after the first, and the others judge it.
+enum class Phase : u8 {
+  Derive,
+  Choose,  ///< Rows that compete for a key.
+  Reject,  ///< New rows that others subsume.
+  Retire,  ///< Rows that the remaining new ones subsume.
+};
+
+struct RuleEntry {
+  u32 first_step = 0;
+  Phase phase = Phase::Derive;
+  bool asks = false;
+
+  bool operator==(const RuleEntry&) const = default;
+};
+
+/// How to compare values by their content.
+struct Shape {
+  Domain domain = Domain::Signed;
+  u32 table = kNoRelation;  ///< The relation that holds them, if they are records.
+  u32 parts = 0;            ///< Where the shapes of the fields, or of each branch's payload, begin.
+  u32 branches = 0;
+
+  bool operator==(const Shape&) const = default;
+};
+
 struct Code {
-  const u32* rules = nullptr;  ///< The first step of each.
+  const RuleEntry* rules = nullptr;
   const Step* steps = nullptr;
   const Slot* operands = nullptr;
   const Move* moves = nullptr;
+  const Shape* shapes = nullptr;
   u32 rule_count = 0;
+  u8 phases = 0;  ///< A bit for each that has rules.
+  bool is_basic = true;
 };
 
 }  // namespace warplog::relational

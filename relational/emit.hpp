@@ -33,6 +33,14 @@ class Emitter {
     if (team.any()) stage(team, number, key);
   }
 
+  /// Gives each lane the number of its row in a relation that interns, or drops it if there is no room.
+  template <class Key>
+  WARPLOG_SHARED void intern(Team& team, u32 number, Key key, Local<Team, u64>& rows) {
+    encode(team, loop_.relations[number].set, key, rows);
+    add_wide_rows(team, number, key, rows);
+    team.keep([&](u32 lane) { return rows[lane] != kAbsent; });
+  }
+
   /// Must be called before the worker ends: every row in a set has to reach its log.
   WARPLOG_SHARED void flush(const Team& team) {
     if (staged_ == 0) return;
@@ -104,10 +112,12 @@ class Emitter {
   }
 
   /// Walks on from `slot` until it finds the row, claims an empty slot, or meets one whose row is being written.
+  /// When it is done, `code` has turned from the hash into the row's number.
   template <class Key>
-  WARPLOG_SHARED Search search(u32 number, u64 hash, u64& slot, Key key, u32 lane) const {
+  WARPLOG_SHARED Search search(u32 number, u64& code, u64& slot, Key key, u32 lane) const {
     const RelationView& relation = loop_.relations[number];
     const Table& set = relation.set;
+    const u64 hash = code;
     for (u32 probes = 0; probes < kMaxProbes; ++probes, slot = next_slot(set, slot)) {
       u64 held = atomic::load(set.slots[slot]);
       if (held == 0) held = atomic::swap_if(set.slots[slot], u64{0}, wide_slot::busy(hash));
@@ -116,24 +126,28 @@ class Emitter {
       if (held == wide_slot::busy(hash)) return Search::Blocked;
       // Acquiring empties a GPU's nearest cache, and the rows of earlier rounds do not need it.
       if (wide_slot::row_of(held) >= relation.cursor.end) held = atomic::acquire(set.slots[slot]);
-      if (row_has_key(set, wide_slot::row_of(held), key, lane)) return Search::Done;
+      if (!row_has_key(set, wide_slot::row_of(held), key, lane)) continue;
+      code = wide_slot::row_of(held);
+      return Search::Done;
     }
+    code = kAbsent;
     report_overflow(number, 0);
     return Search::Done;
   }
 
   /// A team publishes all the rows that it has claimed before it waits for another's, so no two wait for each other.
+  /// The codes become row numbers.
   template <class Key>
-  WARPLOG_SHARED void add_wide_rows(Team& team, u32 number, Key key, Local<Team, u64>& hashes) {
+  WARPLOG_SHARED void add_wide_rows(Team team, u32 number, Key key, Local<Team, u64>& codes) {
     const RowsView log = loop_.relations[number].log;
     const Table& set = loop_.relations[number].set;
     Local<Team, u64> slots;
     Local<Team, Search> searches;
-    team.each([&](u32 lane) { slots[lane] = home_slot(set, hashes[lane]); });
+    team.each([&](u32 lane) { slots[lane] = home_slot(set, codes[lane]); });
     while (team.any()) {
       Team claimers = team;
       claimers.keep([&](u32 lane) {
-        searches[lane] = search(number, hashes[lane], slots[lane], key, lane);
+        searches[lane] = search(number, codes[lane], slots[lane], key, lane);
         return searches[lane] == Search::Claimed;
       });
       const u64 first = claimers.any() ? reserve(team, number, claimers.count()) : 0;
@@ -142,7 +156,8 @@ class Emitter {
         const bool fits = row < log.words.rows();
         for (u32 column = 0; fits && column < log.arity(); ++column)
           log.columns[column].write(log.words.row(row), key(column)(lane));
-        atomic::release(set.slots[slots[lane]], fits ? wide_slot::holding(hashes[lane], row) : 0);
+        atomic::release(set.slots[slots[lane]], fits ? wide_slot::holding(codes[lane], row) : 0);
+        codes[lane] = fits ? row : kAbsent;
       });
       team.keep([&](u32 lane) { return searches[lane] == Search::Blocked; });
     }

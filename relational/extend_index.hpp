@@ -2,6 +2,7 @@
 // key, move the runs that lack room for theirs, and scatter the rows into the runs.
 #pragma once
 
+#include "relational/contest.hpp"
 #include "relational/loop.hpp"
 
 namespace warplog::relational {
@@ -24,7 +25,8 @@ class IndexExtender {
     if constexpr (Stage == IndexStage::Count) {
       if (cursor.counted < relation_.end) in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { count(first); });
     } else if (index_.buckets == nullptr || cursor.keys_full != 0) {
-      return;
+      if (Stage == IndexStage::Scatter && index_.champions != nullptr && cursor.keys_full == 0)
+        each_item(team_, rows_.begin, rows_.end, [&](u64 row) { contend(loop_, index_, row); });
     } else if constexpr (Stage == IndexStage::Place) {
       // Every ticket takes every n-th bucket, as there may be far fewer buckets than rows.
       const u64 tickets = divide_up(relation_.end - cursor.rows, index_grain(loop_));
@@ -60,7 +62,7 @@ class IndexExtender {
     encode(team_, keys, key, slots);
     if (keys.kind != TableKind::Dense) {
       if (!add_hashed_keys(keys, first, slots)) return;
-    } else if (index_.buckets == nullptr) {
+    } else if (keys.slots != nullptr) {
       team_.each([&](u32 lane) { set_bit(keys, slots[lane]); });
     }
     if (index_.buckets == nullptr) return;
@@ -162,7 +164,9 @@ class IndexExtender {
     for (u32 part = 0; part < index_.payload.rows(); ++part) {
       const Payload payload = index_.payload[part];
       team_.each([&](u32 lane) {
-        payload.in_entry.write(entries.row(places[lane]), payload.in_row.read(keys.rows.row(first + lane)));
+        const u64 row = first + lane;
+        const Value value = payload.is_row_number ? static_cast<Value>(row) : payload.in_row.read(keys.rows.row(row));
+        payload.in_entry.write(entries.row(places[lane]), value);
       });
     }
   }

@@ -24,6 +24,16 @@ WARPLOG_SHARED u64 stamp_of(const RelationCursor& cursor) { return cursor.delta_
 struct Payload {
   Column in_row;
   Column in_entry;
+  bool is_row_number = false;
+};
+
+/// The terms on which rows compete for a key; see contest.hpp.
+struct Contest {
+  u32 shapes = 0;  ///< Where those of the relation's columns begin in `Code::shapes`.
+  bool old_rows_win = false;
+  bool has_other_keys = false;
+
+  bool operator==(const Contest&) const = default;
 };
 
 struct alignas(kCacheLine) IndexCursor {
@@ -37,11 +47,14 @@ struct alignas(kCacheLine) IndexCursor {
   u32 run_too_long = 0;
 };
 
-/// Maps some of a relation's columns to the rest of each row. Without buckets it only says which keys exist.
+/// Maps some of a relation's columns to the rest of each row. Without buckets it only says which keys exist
+/// or, with champions, which row holds each.
 struct IndexView {
   Table keys;
   Bucket* buckets = nullptr;  ///< One for each slot of `keys`.
   u64* touched = nullptr;     ///< The buckets with incoming rows.
+  u64* champions = nullptr;
+  Contest contest;
   u64 key_capacity = 0;
   TensorView<Word> entries;
   VectorView<const Payload> payload;

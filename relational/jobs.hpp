@@ -4,7 +4,8 @@
 #include <array>
 #include <variant>
 
-#include "relational/scalar.hpp"
+#include "relational/answer_jobs.hpp"
+#include "relational/row_order.hpp"
 #include "relational/table.hpp"
 
 namespace warplog::relational {
@@ -26,6 +27,27 @@ struct RepackRows {
         team.each([&](u32 lane) {
           to.columns[column].write(to.words.row(first + lane), from.columns[column].read(from.words.row(first + lane)));
         });
+    });
+  }
+};
+
+/// Copies the rows that have not died, and counts them.
+struct CopyLiveRows {
+  TensorView<Word> from;
+  const u32* deaths;
+  TensorView<Word> to;
+  u64* count;
+
+  [[nodiscard]] u64 size() const { return from.rows(); }
+  [[nodiscard]] std::array<const void*, 4> buffers() const { return {from.data(), deaths, to.data(), count}; }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    in_batches(team, begin, end, [&](u64 first) {
+      team.keep([&](u32 lane) { return deaths[first + lane] == 0; });
+      take_numbers(team, *count, [&](u32 lane, u64 place) {
+        for (u32 word = 0; word < from.columns(); ++word) to.row(place)[word] = from.row(first + lane)[word];
+      });
     });
   }
 };
@@ -84,12 +106,6 @@ struct MeasureRanges {
   }
 };
 
-/// A row's number, with as much of its place in a sort order as fits one word.
-struct RowRef {
-  u64 prefix;
-  u64 row;
-};
-
 /// Unpacks the chosen rows.
 struct GatherRows {
   RowsView rows;
@@ -112,47 +128,6 @@ struct GatherRows {
   }
 };
 
-/// How a column sorts. Its sort keys lie within `bits` bits above `least`.
-struct SortColumn {
-  Domain domain;
-  u32 bits;
-  u64 least;
-};
-
-/// Orders rows by their columns.
-struct RowOrder {
-  RowsView rows;
-  const SortColumn* columns;
-  const Value* symbol_ranks;
-
-  [[nodiscard]] std::array<const void*, 4> buffers() const {
-    return {rows.words.data(), rows.columns.data(), columns, symbol_ranks};
-  }
-
-  [[nodiscard]] WARPLOG_SHARED u64 key(u64 row, u32 column) const {
-    const Value value = rows.columns[column].read(rows.words.row(row));
-    return sort_key(columns[column].domain, value, symbol_ranks) - columns[column].least;
-  }
-
-  [[nodiscard]] WARPLOG_SHARED u64 prefix(u64 row) const {
-    u64 prefix = 0;
-    for (u32 column = 0, room = 64; column < rows.arity() && room > 0; ++column) {
-      const u32 bits = lesser(columns[column].bits, room);
-      if (bits == 0) continue;
-      room -= bits;
-      prefix |= key(row, column) >> (columns[column].bits - bits) << room;
-    }
-    return prefix;
-  }
-
-  WARPLOG_SHARED bool operator()(const RowRef& a, const RowRef& b) const {
-    if (a.prefix != b.prefix) return a.prefix < b.prefix;
-    for (u32 column = 0; column < rows.arity(); ++column)
-      if (key(a.row, column) != key(b.row, column)) return key(a.row, column) < key(b.row, column);
-    return false;
-  }
-};
-
 /// Lists every row, ready to be sorted.
 struct ListRows {
   RowOrder order;
@@ -166,12 +141,11 @@ struct ListRows {
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    in_batches(team, begin, end, [&](u64 first) {
-      team.each([&](u32 lane) { list[first + lane] = {order.prefix(first + lane), first + lane}; });
-    });
+    each_item(team, begin, end, [&](u64 row) { list[row] = {order.prefix(row), row}; });
   }
 };
 
-using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows>;
+using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, CopyLiveRows, NumberRequests,
+                         CountOff, FoldBindings, SumInOrder, FinishAnswers>;
 
 }  // namespace warplog::relational

@@ -2,7 +2,7 @@
 //
 //   count, place and scatter the rows that indexes lack; run one pass of the rules; advance.
 //
-// A round's first pass runs the rules that have a delta. Workers that fall behind leave their work in a backlog, and
+// A phase's first pass runs the rules that have a delta. Workers that fall behind leave their work in a backlog, and
 // further passes run that, until none is left.
 #pragma once
 
@@ -69,9 +69,15 @@ struct Pass {
 /// What changes during a launch, apart from relations and indexes.
 struct Control {
   ConvergenceControl convergence;
-  bool round_begun = false;
-  u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
+  Phase phase = Phase::Derive;
+  bool phase_begun = false;
+  bool only_askers = false;  ///< The other rules have run to their end in this phase.
+  u32 stalled = 0;           ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
+  u32 unanswered = 0;
+  u32 killed = 0;
+  u32 contest_open = 0;
+  u32 size_reached = 0;
   u64 scanned_rows = 0;
   Pass pass;
   AgendaSize indexes;
@@ -131,6 +137,7 @@ struct Loop {
   u32 slice = 0;  ///< Batches after which a worker looks up from its task.
   u64 batch_budget = kNoBudget;
   Repetition repetition = Repetition::Once;
+  bool has_size_limits = false;
 };
 
 struct RowSpan {

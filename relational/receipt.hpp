@@ -8,12 +8,13 @@ enum class Status : u32 {
   Running,
   Converged,
   IterationLimit,
-  DivisionByZero,  ///< In rule `subject`.
-  NearlyFull,      ///< Relation `subject` has `amount` rows and needs more room soon.
-  Full,            ///< Relation `subject` lost rows.
-  OutOfRange,      ///< Relation `subject` could not store a value.
-  IndexFull,       ///< Index `subject` needs room before rules can run.
-  OverBudget,      ///< The plan has taken `amount` batches, and a better one may exist.
+  Raised,        ///< Rule `subject` found an error, about the value `amount`.
+  NeedsAnswers,  ///< The rules that ask must run again once their requests are answered.
+  NearlyFull,    ///< Relation `subject` has `amount` rows and needs more room soon.
+  Full,          ///< Relation `subject` lost rows.
+  OutOfRange,    ///< Relation `subject` could not store a value.
+  IndexFull,     ///< Index `subject` needs room before rules can run.
+  OverBudget,    ///< The plan has taken `amount` batches, and a better one may exist.
 };
 
 /// How a launch ended: the one record that the host reads to learn it.
@@ -26,7 +27,7 @@ struct Receipt {
   u64 amount = 0;
 
   /// Otherwise the host sees to the cause and launches again.
-  [[nodiscard]] bool is_final() const { return status <= Status::DivisionByZero; }
+  [[nodiscard]] bool is_final() const { return status <= Status::Raised; }
 };
 
 /// Owns a loop's receipt. Any worker may ask for the launch to end, and the first to ask writes the receipt.
@@ -64,7 +65,7 @@ class ConvergenceControl {
   }
 
   [[nodiscard]] WARPLOG_SHARED bool out_of_rounds() const { return receipt_.total_rounds >= max_rounds_; }
-  [[nodiscard]] const Receipt& receipt() const { return receipt_; }
+  [[nodiscard]] WARPLOG_SHARED const Receipt& receipt() const { return receipt_; }
 
   void rearm() {
     claimed_ = spoiled_ = 0;

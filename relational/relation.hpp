@@ -13,8 +13,16 @@ struct alignas(kCacheLine) RelationCursor {
   u64 tail = 0;          ///< Beyond the log's capacity if rows were lost.
   u32 overflowed = 0;    ///< The set may hold rows that the log lacks.
   u32 out_of_range = 0;  ///< A row did not fit the columns; `wanted` has its values.
+  u64 dead = 0;
   alignas(kCacheLine) u64 delta_begin = 0;
   u64 end = 0;
+  u32 epoch = 1;  ///< Names the phase under way, and is never 0.
+};
+
+/// What a request came to. The least of no values, for one, does not exist.
+struct Answer {
+  Value value;
+  u64 exists;
 };
 
 struct RelationView {
@@ -22,7 +30,23 @@ struct RelationView {
   Table set;
   u64 high_water = 0;  ///< Past this many rows the launch pauses, while there is still room for those on their way.
   Range* wanted = nullptr;
+  u64 size_limit = ~u64{0};
+  /// Records and requests are named by their row numbers, and a new one is no change to the fixpoint.
+  bool interns = false;
+  VectorView<const Answer> answers;  ///< To the first requests.
+  u32* deaths = nullptr;             ///< If rows can die: for each, 0 or the epoch in which it did.
   RelationCursor cursor;
+
+  /// A row that dies is still seen until the phase ends, so the outcome does not depend on who comes first.
+  [[nodiscard]] WARPLOG_SHARED bool is_alive(u64 row) const {
+    const u32 death = atomic::load(deaths[row]);
+    return death == 0 || death == cursor.epoch;
+  }
+
+  WARPLOG_SHARED void kill(u64 row) {
+    if (atomic::load(deaths[row]) == 0 && atomic::swap_if(deaths[row], 0U, cursor.epoch) == 0)
+      atomic::add(cursor.dead, u64{1});
+  }
 };
 
 }  // namespace warplog::relational

@@ -60,6 +60,7 @@ struct RowsView {
   VectorView<const Column> columns;
 
   [[nodiscard]] WARPLOG_SHARED u32 arity() const { return static_cast<u32>(columns.rows()); }
+  [[nodiscard]] WARPLOG_SHARED Value read(u64 row, u32 column) const { return columns[column].read(words.row(row)); }
 };
 
 }  // namespace warplog::relational

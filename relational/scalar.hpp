@@ -49,10 +49,20 @@ WARPLOG_SHARED To same_bits(From from) {
   return to;
 }
 
-/// Processors disagree on the bits of the NaNs that they make, so every NaN becomes the same one.
+/// Processors disagree on the bits of the NaNs that they make, so every one becomes the one that x86-64 makes.
 WARPLOG_SHARED Value from_double(double number) {
-  constexpr Value kNan = 0x7FF8000000000000;
-  return std::isnan(number) ? kNan : same_bits<Value>(number);
+  constexpr u64 kNan = 0xFFF8000000000000;
+  return std::isnan(number) ? static_cast<Value>(kNan) : same_bits<Value>(number);
+}
+
+WARPLOG_SHARED double to_double(Domain domain, Value value) {
+  if (domain == Domain::Float) return same_bits<double>(value);
+  return domain == Domain::Unsigned ? static_cast<double>(static_cast<u64>(value)) : static_cast<double>(value);
+}
+
+/// Cuts off the fraction. What does not fit becomes the least number, as on x86-64.
+WARPLOG_SHARED Value to_integer(double number) {
+  return std::fabs(number) < 0x1p63 ? static_cast<Value>(number) : INT64_MIN;
 }
 
 /// Maps values to numbers in the order of sorted output. `ranks` gives each symbol's place among all of them.
@@ -62,6 +72,13 @@ WARPLOG_SHARED u64 sort_key(Domain domain, Value value, const Value* ranks) {
   if (domain == Domain::Symbol) return static_cast<u64>(ranks[bits]);
   if (domain == Domain::Unsigned) return bits;
   return domain == Domain::Float && value < 0 ? ~bits : bits ^ kSign;
+}
+
+/// Undoes `sort_key` for a number.
+WARPLOG_SHARED Value from_sort_key(Domain domain, u64 key) {
+  constexpr u64 kSign = u64{1} << 63;
+  if (domain == Domain::Unsigned) return static_cast<Value>(key);
+  return static_cast<Value>(domain == Domain::Float && key < kSign ? ~key : key ^ kSign);
 }
 
 template <class T>
@@ -79,7 +96,13 @@ WARPLOG_SHARED bool holds(Test test, Domain domain, Value a, Value b, const Valu
 WARPLOG_SHARED_COLD Value apply_to_floats(Operation operation, double a, double b) {
   switch (operation) {
     case Operation::Negate:
-      return from_double(-a);
+      return same_bits<Value>(a) ^ INT64_MIN;
+    case Operation::ToNumber:
+      return to_integer(a);
+    case Operation::ToUnsigned:
+      return a >= 0x1p63 ? to_integer(a - 0x1p63) ^ INT64_MIN : to_integer(a);
+    case Operation::ToFloat:
+      return same_bits<Value>(a);
     case Operation::Add:
       return from_double(a + b);
     case Operation::Subtract:
@@ -150,6 +173,11 @@ WARPLOG_SHARED u64 apply_to_integers(Operation operation, u64 a, u64 b, bool is_
       return a != 0 || b != 0 ? 1 : 0;
     case Operation::LogicalXor:
       return (a != 0) != (b != 0) ? 1 : 0;
+    case Operation::ToNumber:
+    case Operation::ToUnsigned:
+      return a;
+    case Operation::ToFloat:
+      return same_bits<u64>(to_double(is_signed ? Domain::Signed : Domain::Unsigned, static_cast<Value>(a)));
     case Operation::Min:
       return a_is_less ? a : b;
     default:

@@ -1,23 +1,37 @@
 // What each kind of step does to a batch of bindings.
 #pragma once
 
+#include "relational/contest.hpp"
 #include "relational/emit.hpp"
 #include "relational/loop.hpp"
+#include "relational/sequence.hpp"
 
 namespace warplog::relational {
 
-template <class Team>
+/// With `Basic`, it knows only the basic steps.
+template <class Team, bool Basic>
 class Batch {
  public:
-  WARPLOG_SHARED Batch(const Loop& loop, Value* slots) : loop_(loop), slots_(slots) {}
+  WARPLOG_SHARED Batch(const Loop& loop, Value* slots, Emitter<Team>& emitter)
+      : loop_(loop), slots_(slots), emitter_(emitter) {}
 
-  /// Fills the batch with `count` matches of a scan or an expand, from `position` on.
+  /// Fills the batch with `count` of a level's matches, from `position` on.
   WARPLOG_SHARED void fill(const Step& step, u64 position, u32 count) {
     team_.sync();
     if (step.kind == StepKind::Scan) {
       read_rows(step, position, count);
+      return;
+    }
+    Local<Team, u32> parents;
+    team_.spread(numbers(step.result), position, count, parents);
+    for (u32 copy = 0; copy < step.copy_count; ++copy) {
+      const Move move = loop_.code.moves[step.moves + copy];
+      team_.each([&, from = slot(move.from), to = slot(move.to)](u32 lane) { to[lane] = from[parents[lane]]; });
+    }
+    if (Basic || step.kind == StepKind::Expand) {
+      read_entries(step, position, parents);
     } else {
-      read_entries(step, position, count);
+      read_sequences(step, position, parents);
     }
   }
 
@@ -25,7 +39,7 @@ class Batch {
   WARPLOG_SHARED bool narrow(const Step& step) {
     switch (step.kind) {
       case StepKind::Constant:
-        team_.each([&, result = slot(step.result)](u32 lane) { result[lane] = step.constant; });
+        assign(step, step.constant);
         return true;
       case StepKind::Compute:
         compute(step);
@@ -36,13 +50,61 @@ class Batch {
       case StepKind::Probe:
         probe(step);
         break;
-      default:
+      case StepKind::Distinct:
         drop_duplicates(step);
+        break;
+      default:
+        if constexpr (!Basic) narrow_further(step);
     }
     return team_.any();
   }
 
-  /// Finds each binding's run for an expand. Returns the number of matches in all.
+  /// Finds each binding's run for a step that opens a level. Returns the number of matches in all.
+  WARPLOG_SHARED u64 measure(const Step& step) {
+    return Basic || step.kind == StepKind::Expand ? find_runs(step) : measure_sequences(step);
+  }
+
+  WARPLOG_SHARED void finish(const Step& step) {
+    if (Basic || step.kind == StepKind::Emit) {
+      emitter_.emit(team_, step.target, key(step));
+    } else if (step.kind == StepKind::Kill) {
+      team_.each([&, rows = operand(step, 0)](u32 lane) { loop_.relations[step.target].kill(rows[lane]); });
+      team_.alone([&] { atomic::store(loop_.control->killed, 1U); });
+    } else {
+      team_.each([&](u32 lane) {
+        loop_.control->convergence.spoil(Status::Raised, step.target, step.count == 0 ? 0 : operand(step, 0)[lane]);
+      });
+    }
+  }
+
+ private:
+  [[nodiscard]] WARPLOG_SHARED Value* slot(Slot number) const { return slots_ + u64{number} * Team::kLanes; }
+  [[nodiscard]] WARPLOG_SHARED u64* numbers(Slot number) const { return reinterpret_cast<u64*>(slot(number)); }
+  [[nodiscard]] WARPLOG_SHARED const Value* operand(const Step& step, u32 position) const {
+    return slot(loop_.code.operands[step.operands + position]);
+  }
+
+  [[nodiscard]] WARPLOG_SHARED auto key(const Step& step) const {
+    return [slots = slots_, operands = loop_.code.operands + step.operands](u32 field) {
+      return [values = slots + u64{operands[field]} * Team::kLanes](u32 lane) { return values[lane]; };
+    };
+  }
+
+  WARPLOG_SHARED void read_rows(const Step& step, u64 first, u32 count) {
+    team_.begin(count);
+    for (u32 read = 0; read < step.read_count; ++read) {
+      const RowsView& log = loop_.relations[step.target].log;
+      const TensorView<Word> rows = log.words.slice(first, count);
+      const Move move = loop_.code.moves[step.moves + read];
+      if (!Basic && move.from == kRowNumber) {
+        team_.each([&, to = numbers(move.to)](u32 lane) { to[lane] = first + lane; });
+        continue;
+      }
+      const Column column = log.columns[move.from];
+      team_.each([&, to = slot(move.to)](u32 lane) { to[lane] = column.read(rows.row(lane)); });
+    }
+  }
+
   WARPLOG_SHARED u64 find_runs(const Step& step) {
     const IndexView& index = loop_.indexes[step.target];
     const u64 delta = step.version == Version::Old ? stamp_of(loop_.relations[index.relation].cursor) : kAbsent;
@@ -67,50 +129,41 @@ class Batch {
     return total;
   }
 
-  WARPLOG_SHARED void emit(const Step& step, Emitter<Team>& emitter) { emitter.emit(team_, step.target, key(step)); }
-
- private:
-  [[nodiscard]] WARPLOG_SHARED Value* slot(Slot number) const { return slots_ + u64{number} * Team::kLanes; }
-  [[nodiscard]] WARPLOG_SHARED u64* numbers(Slot number) const { return reinterpret_cast<u64*>(slot(number)); }
-  [[nodiscard]] WARPLOG_SHARED const Value* operand(const Step& step, u32 position) const {
-    return slot(loop_.code.operands[step.operands + position]);
-  }
-
-  [[nodiscard]] WARPLOG_SHARED auto key(const Step& step) const {
-    return [slots = slots_, operands = loop_.code.operands + step.operands](u32 field) {
-      return [values = slots + u64{operands[field]} * Team::kLanes](u32 lane) { return values[lane]; };
-    };
-  }
-
-  WARPLOG_SHARED void read_rows(const Step& step, u64 first, u32 count) {
-    team_.begin(count);
-    for (u32 read = 0; read < step.read_count; ++read) {
-      const RowsView& log = loop_.relations[step.target].log;
-      const TensorView<Word> rows = log.words.slice(first, count);
-      const Move move = loop_.code.moves[step.moves + read];
-      const Column column = log.columns[move.from];
-      team_.each([&, to = slot(move.to)](u32 lane) { to[lane] = column.read(rows.row(lane)); });
-    }
-  }
-
-  WARPLOG_SHARED void read_entries(const Step& step, u64 position, u32 count) {
+  WARPLOG_SHARED void read_entries(const Step& step, u64 position, Local<Team, u32>& parents) {
     const IndexView& index = loop_.indexes[step.target];
     const TensorView<Word> entries = index.entries;
-    const Move* moves = loop_.code.moves + step.moves;
     const u64* const origins = numbers(step.result + 1);
-    Local<Team, u32> parents;
-    team_.spread(numbers(step.result), position, count, parents);
-    for (u32 copy = 0; copy < step.copy_count; ++copy) {
-      const Move move = *moves++;
-      team_.each([&, from = slot(move.from), to = slot(move.to)](u32 lane) { to[lane] = from[parents[lane]]; });
-    }
     for (u32 read = 0; read < step.read_count; ++read) {
-      const Move move = *moves++;
+      const Move move = loop_.code.moves[step.moves + step.copy_count + read];
       const Column column = index.payload[move.from].in_entry;
       team_.each([&, to = slot(move.to)](u32 lane) {
         to[lane] = column.read(entries.row(origins[parents[lane]] + position + lane));
       });
     }
+  }
+
+  [[nodiscard]] WARPLOG_SHARED Sequence sequence(const Step& step, u32 lane) const {
+    return Sequence::of(step.domain, operand(step, 0)[lane], operand(step, 1)[lane],
+                        step.count == 3 ? operand(step, 2) + lane : nullptr);
+  }
+
+  WARPLOG_SHARED u64 measure_sequences(const Step& step) {
+    u64* const ends = numbers(step.result);
+    Local<Team, u64> lengths;
+    const u64 total = team_.accumulate(ends, [&](u32 lane) { return lengths[lane] = sequence(step, lane).length(); });
+    team_.each([&, origins = numbers(step.result + 1)](u32 lane) { origins[lane] = lengths[lane] - ends[lane]; });
+    return total;
+  }
+
+  WARPLOG_SHARED void read_sequences(const Step& step, u64 position, Local<Team, u32>& parents) {
+    const u64* const origins = numbers(step.result + 1);
+    team_.each([&, to = slot(loop_.code.moves[step.moves + step.copy_count].to)](u32 lane) {
+      to[lane] = sequence(step, parents[lane]).at(origins[parents[lane]] + position + lane);
+    });
+  }
+
+  WARPLOG_SHARED void assign(const Step& step, Value value) {
+    team_.each([&, result = slot(step.result)](u32 lane) { result[lane] = value; });
   }
 
   WARPLOG_SHARED void compute(const Step step) {
@@ -143,8 +196,65 @@ class Batch {
     team_.keep([&](u32 lane) { return first_sighting(table, codes[lane]); });
   }
 
+  WARPLOG_SHARED void narrow_further(const Step& step) {
+    switch (step.kind) {
+      case StepKind::Round:
+        assign(step, static_cast<Value>(loop_.control->convergence.receipt().rounds));
+        break;
+      case StepKind::Unpack:
+        unpack(step);
+        break;
+      case StepKind::Alive:
+        team_.keep(
+            [&, rows = operand(step, 0)](u32 lane) { return loop_.relations[step.target].is_alive(rows[lane]); });
+        break;
+      case StepKind::Loses:
+        team_.keep([&, rows = operand(step, 0)](u32 lane) {
+          return loses(&loop_.indexes[step.target], step.count, rows[lane]);
+        });
+        break;
+      default:
+        intern(step);
+    }
+  }
+
+  WARPLOG_SHARED void unpack(const Step& step) {
+    RelationView& records = loop_.relations[step.target];
+    const Value* const record = operand(step, 0);
+    // A cast can make any number pass for a record.
+    team_.keep([&](u32 lane) {
+      const u64 row = static_cast<u64>(record[lane]) - 1;
+      return row < records.cursor.end || (row < records.log.words.rows() && row < atomic::load(records.cursor.tail));
+    });
+    for (u32 read = 0; read < step.read_count; ++read) {
+      const Move move = loop_.code.moves[step.moves + read];
+      team_.each([&, to = slot(move.to)](u32 lane) { to[lane] = records.log.read(record[lane] - 1, move.from); });
+    }
+  }
+
+  /// Packs a record, or asks.
+  WARPLOG_SHARED void intern(const Step& step) {
+    Local<Team, u64> rows;
+    emitter_.intern(team_, step.target, key(step), rows);
+    Value* const result = slot(step.result);
+    if (step.kind == StepKind::Pack) {
+      team_.each([&](u32 lane) { result[lane] = static_cast<Value>(rows[lane] + 1); });
+      return;
+    }
+    const VectorView<const Answer> answers = loop_.relations[step.target].answers;
+    const u32 asked = team_.count();
+    team_.keep([&](u32 lane) { return rows[lane] < answers.rows(); });
+    if (team_.count() < asked) team_.alone([&] { atomic::store(loop_.control->unanswered, 1U); });
+    team_.keep([&](u32 lane) {
+      const Answer answer = answers[rows[lane]];
+      result[lane] = step.reply == Reply::Existence ? static_cast<Value>(answer.exists) : answer.value;
+      return step.reply != Reply::Value || answer.exists != 0;
+    });
+  }
+
   const Loop& loop_;
   Value* slots_;
+  Emitter<Team>& emitter_;
   Team team_;
 };
 

@@ -33,6 +33,27 @@ WARPLOG_SHARED void in_batches(Team& team, u64 begin, u64 end, Batch batch) {
   }
 }
 
+template <class Team, class F>
+WARPLOG_SHARED void each_item(Team& team, u64 begin, u64 end, F f) {
+  in_batches(team, begin, end, [&](u64 first) { team.each([&](u32 lane) { f(first + lane); }); });
+}
+
+/// As much of a team as one lane needs to work by itself.
+struct OneLane {
+  static constexpr bool kPrefetches = false;
+
+  template <class T>
+  struct Local {
+    T value{};
+    WARPLOG_SHARED T& operator[](u32 /*lane*/) { return value; }
+  };
+
+  template <class F>
+  WARPLOG_SHARED void each(F f) const {
+    f(0U);
+  }
+};
+
 /// Gives each live lane one of a run of consecutive numbers from `counter`, at the cost of one atomic operation.
 template <class Team, class Use>
 WARPLOG_SHARED void take_numbers(const Team& team, u64& counter, Use use) {

@@ -10,7 +10,7 @@
 
 namespace warplog::relational {
 
-template <class Team>
+template <class Team, bool Basic>
 class Worker {
  public:
   WARPLOG_SHARED Worker(const Loop& loop, Value* frame)
@@ -45,7 +45,7 @@ class Worker {
     const Pass& pass = loop_.control->pass;
     if (pass.number == 0) {
       const Assignment rule = pass.rules.owner(loop_.rule_agenda, ticket);
-      const u32 scan = loop_.code.rules[rule.subject];
+      const u32 scan = loop_.code.rules[rule.subject].first_step;
       const RowSpan rows = scanned_rows(loop_, loop_.code.steps[scan]);
       const u64 begin = rows.begin + (ticket - rule.first_ticket) * pass.grain;
       return {scan, 0, begin, lesser(begin + pass.grain, rows.end)};
@@ -56,7 +56,7 @@ class Worker {
     return task;
   }
 
-  /// Copies the slots on which the matches of a scan or an expand depend.
+  /// Copies the slots on which the matches of a level depend.
   WARPLOG_SHARED void copy_levels(Value* to, const Value* from, u32 step_number) const {
     const Step& step = loop_.code.steps[step_number];
     if (step.kind == StepKind::Scan) return;
@@ -65,7 +65,7 @@ class Worker {
   }
 
   WARPLOG_SHARED void join(const Task& task) {
-    Batch<Team> batch(loop_, slots_);
+    Batch<Team, Basic> batch(loop_, slots_, emitter_);
     u32 batches = 0;
     u32 counted = 0;
     u32 depth = 0;
@@ -91,19 +91,15 @@ class Worker {
       ++batches;
 
       const Step* step = loop_.code.steps + ++number;
-      for (; narrows(step->kind) && batch.narrow(*step); ++step) ++number;
-      if (step->kind == StepKind::Expand) {
-        if (const u64 matches = batch.find_runs(*step)) enter(++depth, {0, matches, 0, number, batches});
-      } else if (step->kind == StepKind::Emit) {
-        batch.emit(*step, emitter_);
-      } else if (step->kind == StepKind::Raise) {
-        team_.alone([&] { loop_.control->convergence.spoil(Status::DivisionByZero, step->target); });
+      for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step) ++number;
+      if (ends_rule(step->kind)) {
+        batch.finish(*step);
+      } else if (opens_level(step->kind)) {
+        if (const u64 matches = batch.measure(*step)) enter(++depth, {0, matches, 0, number, batches});
       }
     }
     team_.alone([&] { charge(batches - counted); });
   }
-
-  WARPLOG_SHARED static bool narrows(StepKind kind) { return kind > StepKind::Expand && kind < StepKind::Emit; }
 
   WARPLOG_SHARED void enter(u32 depth, const Level& level) const {
     team_.sync();

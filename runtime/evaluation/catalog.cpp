@@ -6,35 +6,71 @@ namespace warplog::runtime {
 
 Catalog::Catalog(const planner::Schedule& schedule, Backend& backend)
     : schedule_(schedule),
-      workshop_{&backend, {}, backend.staff({.lanes = backend.lanes()}).workers},
+      workshop_{&backend, {}, backend.staff({.lanes = backend.lanes()}, true).workers},
       entries_(schedule.relations.size()) {}
 
 void Catalog::give(RelationId relation, std::span<const Value> values, u64 count) {
-  if (count == 0) return;
-  Entry& entry = entries_[schedule_.given(relation)];
-  if (!entry.relation)
-    entry.relation = std::make_unique<Relation>(*workshop_.backend, schedule_.relations[relation].columns.size());
-  entry.relation->append(values, count);
-  entry.measured_ranges.reset();
+  if (count > 0) list(schedule_.given(relation)).append(values, count);
 }
 
-void Catalog::start_run(const planner::Tuning& tuning) {
+void Catalog::start_run(const planner::Tuning& tuning, const RecordTable& records) {
   workshop_.tuning = tuning;
   indexes_.clear();
-  for (const planner::Stratum& stratum : schedule_.strata)
-    for (const RelationId relation : stratum.relations) entries_[relation] = {};
+  for (RelationId id = 0; id < entries_.size(); ++id)
+    if (id < schedule_.given(0) || id >= schedule_.given(schedule_.first_given)) entries_[id] = {};
+  for (const auto& [arity, table] : schedule_.record_tables) {
+    list(table).append(records.all(arity), records.all(arity).size() / arity);
+    relation(table).start_interning();
+  }
 }
 
-void Catalog::create(RelationId relation, std::vector<Range> ranges, u64 rows) {
-  entries_[relation] = {std::make_unique<Relation>(workshop_, std::move(ranges), rows), true};
+void Catalog::export_records(RecordTable& records) {
+  for (const auto& [arity, table] : schedule_.record_tables) {
+    const u64 known = records.all(arity).size() / arity;
+    if (rows(table) <= known) continue;
+    std::vector<Value> fields((rows(table) - known) * arity);
+    workshop_.backend->download(fields.data(), relation(table).rows().words.row(known), fields.size() * sizeof(Value));
+    records.append(arity, fields);
+  }
+}
+
+Relation& Catalog::list(RelationId id) {
+  Entry& entry = entries_[id];
+  if (!entry.relation) entry.relation = std::make_unique<Relation>(workshop_, schedule_.relations[id].columns.size());
+  entry.measured_ranges.reset();
+  return *entry.relation;
+}
+
+Relation& Catalog::relation(RelationId id) {
+  if (!entries_[id].relation) list(id).start_interning();
+  return *entries_[id].relation;
+}
+
+void Catalog::create(RelationId relation, std::vector<Range> ranges, u64 rows, bool can_die) {
+  entries_[relation] = {std::make_unique<Relation>(workshop_, std::move(ranges), rows, can_die), true};
 }
 
 void Catalog::lay_out(RelationId id, std::vector<Range> ranges) {
-  indexes_.erase(indexes_.lower_bound({id, 0, false}), indexes_.lower_bound({id + 1, 0, false}));
+  drop_indexes(id);
   relation(id).lay_out(std::move(ranges));
 }
 
-void Catalog::finish(RelationId relation) { entries_[relation].growing = false; }
+void Catalog::finish(RelationId id) {
+  entries_[id].growing = false;
+  if (!relation(id).can_die()) return;
+  drop_indexes(id);
+  entries_[id].sample.reset();
+  relation(id).bury_dead();
+}
+
+void Catalog::drop(RelationId relation) {
+  drop_indexes(relation);
+  entries_[relation] = {};
+}
+
+void Catalog::drop_indexes(RelationId relation) {
+  indexes_.erase(indexes_.lower_bound({relation}), indexes_.lower_bound({relation + 1}));
+}
 
 Index& Catalog::index(const planner::IndexKey& key) {
   if (const auto known = indexes_.find(key); known != indexes_.end()) return known->second;

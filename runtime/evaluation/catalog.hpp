@@ -9,6 +9,7 @@
 #include "planner/strata.hpp"
 #include "runtime/evaluation/index.hpp"
 #include "runtime/evaluation/relation.hpp"
+#include "runtime/record_table.hpp"
 
 namespace warplog::runtime {
 
@@ -20,16 +21,23 @@ class Catalog final : public planner::Statistics {
   Catalog(const planner::Schedule& schedule, Backend& backend);
 
   void give(RelationId relation, std::span<const Value> values, u64 count);
-  /// Leaves only the given facts.
-  void start_run(const planner::Tuning& tuning);
+  /// Leaves only the given facts, and the host's records.
+  void start_run(const planner::Tuning& tuning, const RecordTable& records);
+  /// Brings the host the records that rules have made.
+  void export_records(RecordTable& records);
 
+  /// A list to append to, which is made if need be.
+  Relation& list(RelationId id);
   /// The relation counts as growing until `finish`.
-  void create(RelationId relation, std::vector<Range> ranges, u64 rows);
+  void create(RelationId relation, std::vector<Range> ranges, u64 rows, bool can_die);
   void lay_out(RelationId id, std::vector<Range> ranges);
-  void finish(RelationId relation);
+  void finish(RelationId id);
+  void drop(RelationId relation);
 
   [[nodiscard]] const Workshop& workshop() const { return workshop_; }
-  Relation& relation(RelationId id) { return *entries_[id].relation; }
+  [[nodiscard]] bool is_growing(RelationId relation) const { return entries_[relation].growing; }
+  /// One that holds requests is made on first use.
+  Relation& relation(RelationId id);
   /// Made on first use.
   Index& index(const planner::IndexKey& key);
 
@@ -45,6 +53,8 @@ class Catalog final : public planner::Statistics {
     std::optional<std::vector<Range>> measured_ranges;
     std::optional<planner::Sample> sample;
   };
+
+  void drop_indexes(RelationId relation);
 
   const planner::Schedule& schedule_;
   Workshop workshop_;

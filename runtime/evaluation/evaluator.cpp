@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "planner/strata.hpp"
 #include "relational/errors.hpp"
 #include "runtime/evaluation/catalog.hpp"
@@ -12,22 +14,26 @@
 namespace warplog::runtime {
 
 struct Evaluator::State {
-  State(const frontend::Program& program, SymbolTable& symbol_table, Backend& device)
-      : symbols(symbol_table),
+  State(const frontend::Program& program, SymbolTable& symbols, RecordTable& record_table, HostFunctions& functions,
+        Backend& device)
+      : records(record_table),
         backend(device),
         schedule(planner::stratify(program)),
         catalog(schedule, device),
-        ranks(symbol_table, device) {}
+        ranks(symbols, device),
+        context{schedule, symbols, functions, catalog, ranks} {}
 
-  SymbolTable& symbols;
+  RecordTable& records;
   Backend& backend;
   planner::Schedule schedule;
   Catalog catalog;
   SymbolRanks ranks;
+  RunContext context;
 };
 
-Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, Backend& backend)
-    : state_(std::make_unique<State>(program, symbols, backend)) {
+Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records,
+                     HostFunctions& functions, Backend& backend)
+    : state_(std::make_unique<State>(program, symbols, records, functions, backend)) {
   for (RelationId id = 0; id < program.relations.size(); ++id)
     give(id, program.relations[id].facts, program.relations[id].fact_count);
 }
@@ -39,12 +45,13 @@ void Evaluator::give(RelationId relation, std::span<const Value> values, u64 cou
 }
 
 Evaluation Evaluator::run(const EvaluationOptions& options) {
-  Evaluation evaluation;
-  const auto symbol_text = [&](Value symbol) { return state_->symbols.text(symbol); };
-  RunContext context{state_->schedule, options, symbol_text, state_->catalog, state_->ranks, evaluation};
-  state_->catalog.start_run(options.tuning);
+  RunContext& context = state_->context;
+  context.options = options;
+  context.next_number = 0;
+  Evaluation& evaluation = context.evaluation = {};
+  state_->catalog.start_run(options.tuning, state_->records);
   for (const planner::Stratum& stratum : state_->schedule.strata) {
-    StratumReport report{stratum.relations};
+    StratumReport report{stratum.declared};
     try {
       StratumRun(context, stratum, report).run();
     } catch (const relational::OutOfMemory& shortage) {
@@ -59,10 +66,21 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
   return evaluation;
 }
 
-u64 Evaluator::size(RelationId relation) const { return state_->catalog.rows(relation); }
+u64 Evaluator::size(RelationId relation) const {
+  const auto equivalence = state_->schedule.equivalences.find(relation);
+  if (equivalence == state_->schedule.equivalences.end()) return state_->catalog.rows(relation);
+  // The range of a relation of one row is that row.
+  return static_cast<u64>(state_->catalog.ranges(equivalence->second.size).front().low);
+}
 
 void Evaluator::read_sorted(RelationId relation, const RowSink& sink) {
   if (size(relation) == 0) return;
+  if (state_->catalog.rows(relation) == 0 || state_->catalog.is_growing(relation)) {
+    StratumReport report;
+    StratumRun(state_->context, state_->schedule.equivalences.at(relation).pairs, report).run();
+  }
+  if (std::ranges::count(state_->schedule.relations[relation].columns, frontend::Kind::Record) > 0)
+    state_->catalog.export_records(state_->records);
   read_sorted_rows(state_->backend, state_->catalog.relation(relation), state_->schedule.relations[relation].columns,
                    state_->ranks, sink);
 }

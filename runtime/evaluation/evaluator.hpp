@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +12,8 @@
 #include "frontend/program.hpp"
 #include "planner/tuning.hpp"
 #include "relational/backend.hpp"
+#include "runtime/functions/host_functions.hpp"
+#include "runtime/record_table.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
@@ -29,6 +32,7 @@ struct StratumReport {
   std::uint64_t rounds = 0;
   std::uint64_t launches = 0;
   std::string plan;
+  std::map<frontend::RelationId, std::string> aggregate_plans;  ///< On their way into `plan`.
 };
 
 struct Evaluation {
@@ -44,14 +48,15 @@ struct Evaluation {
   std::vector<StratumReport> strata;
 };
 
-/// Holds a program's relations in a back end's memory and evaluates its strata. All three arguments must outlive it.
+/// Holds a program's relations in a back end's memory and evaluates its strata. What it is made with must outlive it.
 class Evaluator {
  public:
   /// Receives `count` rows, one after the other. The memory is valid during the call.
   using RowSink = std::function<void(std::span<const frontend::Value> values, std::uint64_t count)>;
 
-  /// Also gives the relations the program's own constant facts.
-  Evaluator(const frontend::Program& program, SymbolTable& symbols, relational::Backend& backend);
+  /// Also gives the relations the program's own constant facts. `records` must start with the program's own.
+  Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records, HostFunctions& functions,
+            relational::Backend& backend);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator();
@@ -64,7 +69,8 @@ class Evaluator {
 
   /// These two need a run that converged.
   [[nodiscard]] std::uint64_t size(frontend::RelationId relation) const;
-  /// Hands over the rows in chunks, ordered by their columns: numbers by value, symbols by text.
+  /// Hands over the rows in chunks, ordered by their columns: numbers by value, symbols by text, and records
+  /// by their numbers, which vary from run to run. By then the record table has every record that they refer to.
   void read_sorted(frontend::RelationId relation, const RowSink& sink);
 
  private:

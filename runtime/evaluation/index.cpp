@@ -10,14 +10,19 @@ namespace warplog::runtime {
 
 Index::Index(const Workshop& workshop, const Relation& relation, const planner::IndexKey& key, double keys,
              bool growing)
-    : workshop_(workshop), relation_(&relation), has_runs_(key.has_runs), growing_(growing) {
+    : workshop_(workshop), relation_(&relation), holding_(key.holding), growing_(growing) {
   std::vector<relational::Payload> payload;
   std::vector<Range> payload_ranges;
+  const bool has_runs = holding_ == planner::Holding::Run;
+  if (has_runs && relation.can_die()) {
+    payload.push_back({.is_row_number = true});
+    payload_ranges.push_back({0, relational::wide_slot::kRowMask});
+  }
   for (std::size_t number = 0; number < relation.ranges().size(); ++number) {
     const relational::Column& column = relation.layout().columns[number];
     if ((key.columns & planner::column_bit(number)) != 0) {
       key_.push_back(column);
-    } else if (has_runs_) {
+    } else if (has_runs) {
       payload.push_back({column, {}});
       payload_ranges.push_back(relation.ranges()[number]);
     }
@@ -40,9 +45,11 @@ void Index::start_over(u64 keys) {
   keys_ = {};
   buckets_ = {};
   touched_ = {};
+  champions_ = {};
   cursor_ = {};
   keys_ = {backend, planner::lay_out_table(key_, use(), keys, workshop_.spare_bytes(), workshop_.tuning), use()};
-  if (!has_runs_) return;
+  if (holding_ == planner::Holding::Champion) champions_ = Vector<u64>::zeros(backend, keys_.layout().places);
+  if (holding_ != planner::Holding::Run) return;
   buckets_ = Vector<relational::Bucket>::zeros(backend, keys_.layout().places);
   touched_ = Vector<u64>::uninitialised(backend, keys_.layout().places);
 }
@@ -51,6 +58,7 @@ relational::IndexView Index::view(u32 relation) const {
   return {.keys = keys_.view(relation_->rows().words),
           .buckets = buckets_.data(),
           .touched = touched_.data(),
+          .champions = champions_.data(),
           .key_capacity = keys_.layout().capacity,
           .entries = entries_.view(),
           .payload = payload_.view(),
@@ -61,7 +69,8 @@ relational::IndexView Index::view(u32 relation) const {
 
 void Index::list_buffers(BufferList& buffers) const {
   keys_.list_buffers(buffers);
-  buffers.insert(buffers.end(), {buckets_.data(), touched_.data(), payload_.data(), entries_.data()});
+  buffers.insert(buffers.end(),
+                 {buckets_.data(), touched_.data(), champions_.data(), payload_.data(), entries_.data()});
 }
 
 void Index::make_room() {

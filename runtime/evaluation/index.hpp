@@ -15,7 +15,7 @@ class Index {
 
   [[nodiscard]] relational::TableKind directory_kind() const { return keys_.layout().kind; }
   [[nodiscard]] planner::TableUse use() const {
-    return has_runs_ ? planner::TableUse::Directory : planner::TableUse::Set;
+    return holding_ == planner::Holding::Nothing ? planner::TableUse::Set : planner::TableUse::Directory;
   }
 
   /// `relation` is the relation's number in the launch.
@@ -32,11 +32,12 @@ class Index {
   Workshop workshop_;
   const Relation* relation_;
   std::vector<relational::Column> key_;
-  bool has_runs_;
+  planner::Holding holding_;
   bool growing_;
   TableStore keys_;
   Vector<relational::Bucket> buckets_;
   Vector<u64> touched_;
+  Vector<u64> champions_;
   Vector<relational::Payload> payload_;
   Tensor<Word> entries_;
   relational::IndexCursor cursor_;

@@ -11,15 +11,16 @@ constexpr u64 kMostSnapshotBytes = u64{24} << 20;
 
 }  // namespace
 
-Launcher::Launcher(Catalog& catalog, SymbolRanks& ranks, planner::Plan plan, relational::Repetition repetition,
+Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetition repetition,
                    relational::ConvergenceControl convergence)
-    : catalog_(catalog),
-      backend_(*catalog.workshop().backend),
-      ranks_(ranks),
+    : schedule_(context.schedule),
+      catalog_(context.catalog),
+      backend_(*catalog_.workshop().backend),
+      ranks_(context.ranks),
       plan_(std::move(plan)),
       control_{.convergence = convergence} {
   loop_.repetition = repetition;
-  loop_.slice = catalog.workshop().tuning.slice;
+  loop_.slice = context.options.tuning.slice;
   load_tables();
   lay_out_filters();
 }
@@ -38,10 +39,15 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
     numbers[id] = static_cast<u32>(relations.size());
     relations.push_back(catalog_.relation(id).view());
     catalog_.relation(id).list_buffers(buffers);
+    if (const auto limit = schedule_.relations[id].size_limit; limit && catalog_.is_growing(id)) {
+      relations.back().size_limit = *limit;
+      loop_.has_size_limits = loop_.repetition == relational::Repetition::Fixpoint;
+    }
   }
   std::vector<relational::IndexView> indexes;
   for (const planner::IndexKey& key : tables.indexes) {
     indexes.push_back(catalog_.index(key).view(numbers[key.relation]));
+    if (tables.contests.contains(key)) indexes.back().contest = tables.contests.at(key);
     catalog_.index(key).list_buffers(buffers);
   }
   std::vector<relational::Table> filters;
@@ -87,7 +93,7 @@ void Launcher::change_plan(planner::Plan plan) {
 
 /// What the filters have seen may not have reached a relation, so they forget it.
 void Launcher::restart_round() {
-  control_.round_begun = false;
+  control_.phase_begun = control_.only_askers = false;
   control_.convergence.rearm();
   filters_.clear();
   lay_out_filters();
@@ -95,11 +101,19 @@ void Launcher::restart_round() {
 
 void Launcher::load_tables() {
   const planner::Tables& tables = plan_.tables;
-  rules_ = Vector<u32>::from_host(backend_, tables.rules);
+  rules_ = Vector<relational::RuleEntry>::from_host(backend_, tables.rules);
   steps_ = Vector<relational::Step>::from_host(backend_, tables.steps);
   operands_ = Vector<relational::Slot>::from_host(backend_, tables.operands);
   moves_ = Vector<relational::Move>::from_host(backend_, tables.moves);
-  loop_.code = {rules_.data(), steps_.data(), operands_.data(), moves_.data(), static_cast<u32>(tables.rules.size())};
+  shapes_ = Vector<relational::Shape>::from_host(backend_, tables.shapes);
+  loop_.code = {.rules = rules_.data(),
+                .steps = steps_.data(),
+                .operands = operands_.data(),
+                .moves = moves_.data(),
+                .shapes = shapes_.data(),
+                .rule_count = static_cast<u32>(tables.rules.size()),
+                .is_basic = plan_.is_basic()};
+  for (const relational::RuleEntry& rule : tables.rules) loop_.code.phases |= 1U << static_cast<u32>(rule.phase);
 
   agendas_ = Vector<relational::Assignment>::uninitialised(backend_, tables.rules.size() + tables.indexes.size());
   loop_.rule_agenda = agendas_.data();
@@ -109,7 +123,7 @@ void Launcher::load_tables() {
 
 void Launcher::allocate_workspace() {
   loop_.frame = {backend_.lanes(), plan_.tables.levels, plan_.tables.slots};
-  const relational::Staffing staffing = backend_.staff(loop_.frame);
+  const relational::Staffing staffing = backend_.staff(loop_.frame, loop_.code.is_basic);
   loop_.workers = staffing.workers;
   frames_ = Tensor<Value>::uninitialised(backend_, staffing.needs_frames ? staffing.workers : 0, loop_.frame.size());
   loop_.frames = frames_.data();
@@ -122,7 +136,7 @@ void Launcher::allocate_workspace() {
 void Launcher::make_room_in_backlogs() {
   for (u32 number = 0; number < 2; ++number) {
     auto& [tasks, snapshots] = backlogs_[number];
-    const bool filling = control_.round_begun && number == control_.pass.number % 2;
+    const bool filling = control_.phase_begun && number == control_.pass.number % 2;
     if (filling) control_.shared_snapshots = std::min(control_.shared_snapshots, snapshots.rows());
     const auto reserve = [](auto& tensor, u64 used, u64 room) {
       if (used + room > tensor.rows()) tensor.grow(used + room, used);
@@ -158,7 +172,8 @@ void Launcher::lay_out_filters() {
 }
 
 BufferList Launcher::own_buffers() const {
-  BufferList buffers{rules_.data(), steps_.data(), operands_.data(), moves_.data(), agendas_.data(), frames_.data()};
+  BufferList buffers{rules_.data(),  steps_.data(),   operands_.data(), moves_.data(),
+                     shapes_.data(), agendas_.data(), frames_.data()};
   for (const BacklogStore& backlog : backlogs_)
     buffers.insert(buffers.end(), {backlog.tasks.data(), backlog.snapshots.data()});
   return buffers;

@@ -5,15 +5,14 @@
 
 #include "planner/plan.hpp"
 #include "relational/loop.hpp"
-#include "runtime/evaluation/catalog.hpp"
-#include "runtime/evaluation/symbol_ranks.hpp"
+#include "runtime/evaluation/context.hpp"
 
 namespace warplog::runtime {
 
 /// Keeps a plan in a back end's memory, with the state of its round, and launches it on the catalog's relations.
 class Launcher {
  public:
-  Launcher(Catalog& catalog, SymbolRanks& ranks, planner::Plan plan, relational::Repetition repetition,
+  Launcher(RunContext& context, planner::Plan plan, relational::Repetition repetition,
            relational::ConvergenceControl convergence);
 
   [[nodiscard]] const planner::Plan& plan() const { return plan_; }
@@ -38,6 +37,7 @@ class Launcher {
   void restart_round();
   [[nodiscard]] BufferList own_buffers() const;
 
+  const planner::Schedule& schedule_;
   Catalog& catalog_;
   Backend& backend_;
   SymbolRanks& ranks_;
@@ -46,10 +46,11 @@ class Launcher {
   relational::Loop loop_;
   std::vector<TableStore> filters_;
 
-  Vector<u32> rules_;
+  Vector<relational::RuleEntry> rules_;
   Vector<relational::Step> steps_;
   Vector<relational::Slot> operands_;
   Vector<relational::Move> moves_;
+  Vector<relational::Shape> shapes_;
   Vector<relational::Assignment> agendas_;
   std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;

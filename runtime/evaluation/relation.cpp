@@ -17,30 +17,99 @@ planner::RowLayout plain_layout(std::size_t arity) {
 
 }  // namespace
 
-Relation::Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows)
-    : workshop_(workshop), high_water_(rows), log_(*workshop.backend, {}, 0) {
+Relation::Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, bool can_die)
+    : workshop_(workshop), high_water_(rows), log_(*workshop.backend, {}, 0), can_die_(can_die) {
   lay_out(std::move(ranges));
 }
 
-Relation::Relation(Backend& backend, std::size_t arity)
-    : workshop_{&backend}, ranges_(arity, Range::all()), high_water_(~u64{0}), log_(backend, plain_layout(arity), 0) {}
+Relation::Relation(const Workshop& workshop, std::size_t arity)
+    : workshop_(workshop),
+      ranges_(arity, Range::all()),
+      high_water_(~u64{0}),
+      log_(*workshop.backend, plain_layout(arity), 0) {}
 
-void Relation::append(std::span<const Value> values, u64 count) {
+Word* Relation::make_room_to_append(u64 count) {
   const u64 rows = size();
   if (rows + count > log_.capacity()) log_.grow(std::max(rows + count, rows + rows / 2), rows);
-  workshop_.backend->upload(log_.first(rows).words.row(rows), values.data(), values.size_bytes());
   cursor_.delta_begin = cursor_.end = cursor_.tail = rows + count;
+  return log_.first(rows).words.row(rows);
+}
+
+void Relation::append(std::span<const Value> values, u64 count) {
+  workshop_.backend->upload(make_room_to_append(count), values.data(), values.size_bytes());
+}
+
+void Relation::append(relational::TensorView<const Value> rows) {
+  workshop_.backend->copy(make_room_to_append(rows.rows()), rows.data(), rows.bytes());
+}
+
+void Relation::start_interning() {
+  interns_ = true;
+  // Only a wide set knows its rows' numbers.
+  workshop_.tuning.dense_tables = workshop_.tuning.packed_tables = false;
+  high_water_ = 2 * size() + workshop_.tuning.initial_rows;
+  log_.grow(capacity_for(high_water_, layout()), size());
+  answers_ = Vector<relational::Answer>::uninitialised(*workshop_.backend, 0);
+  build_set(log_.capacity());
+}
+
+relational::RowsView Relation::unanswered() const {
+  const relational::RowsView all = rows();
+  return {all.words.slice(answered_, size() - answered_), all.columns};
+}
+
+void Relation::add_answers(relational::VectorView<const relational::Answer> answers) {
+  if (answered_ + answers.rows() > answers_.rows()) answers_.grow(log_.capacity(), answered_);
+  workshop_.backend->copy(answers_.data() + answered_, answers.data(), answers.bytes());
+  answered_ += answers.rows();
+}
+
+void Relation::cover_deaths() {
+  if (!can_die_) return;
+  auto deaths = Vector<u32>::zeros(*workshop_.backend, log_.capacity());
+  workshop_.backend->copy(deaths.data(), deaths_.data(), cursor_.tail * sizeof(u32));
+  deaths_ = std::move(deaths);
+}
+
+void Relation::bury_dead() {
+  Backend& backend = *workshop_.backend;
+  if (cursor_.dead > 0) {
+    const u64 living = size() - cursor_.dead;
+    set_ = {};
+    RowStore log(backend, layout(), living);
+    const auto count = Vector<u64>::zeros(backend, 1);
+    backend.run(relational::CopyLiveRows{rows().words, deaths_.data(), log.first(living).words, count.data()});
+    log_ = std::move(log);
+    cursor_ = {.tail = living, .delta_begin = living, .end = living};
+    high_water_ = living;
+    build_set(living);
+  }
+  can_die_ = false;
+  deaths_ = {};
 }
 
 relational::RelationView Relation::view() const {
   const relational::RowsView log = log_.first(log_.capacity());
-  return {log, set_.view(log.words), high_water_, wanted_.data(), cursor_};
+  return {.log = log,
+          .set = set_.view(log.words),
+          .high_water = high_water_,
+          .wanted = wanted_.data(),
+          .interns = interns_,
+          .answers = answers_.view().slice(0, answered_),
+          .deaths = deaths_.data(),
+          .cursor = cursor_};
 }
 
 void Relation::list_buffers(BufferList& buffers) const {
   log_.list_buffers(buffers);
   set_.list_buffers(buffers);
-  buffers.push_back(wanted_.data());
+  buffers.insert(buffers.end(), {wanted_.data(), deaths_.data(), answers_.data()});
+}
+
+void Relation::take_cursor(const relational::RelationCursor& cursor) {
+  cursor_ = cursor;
+  // No rule scans what is interned, so there is no delta to keep apart.
+  if (interns_) cursor_.end = std::min(cursor.tail, log_.capacity());
 }
 
 u64 Relation::capacity_for(u64 rows, const planner::RowLayout& layout) const {
@@ -68,6 +137,7 @@ void Relation::make_room() {
   const bool keeps_set = !lost_rows && capacity <= set_capacity;
   if (!keeps_set) set_ = {};
   log_.grow(capacity, cursor_.tail);
+  cover_deaths();
   // Rehashing costs as much as the rows did, so a hash table at least doubles.
   if (!keeps_set) build_set(capacity <= set_capacity ? set_capacity : std::max(capacity, 2 * set_capacity));
 }
@@ -87,6 +157,7 @@ void Relation::lay_out(std::vector<Range> ranges) {
   RowStore log(backend, std::move(layout), capacity);
   backend.run(relational::RepackRows{log_.first(cursor_.tail), log.first(cursor_.tail)});
   log_ = std::move(log);
+  cover_deaths();
   ranges_ = std::move(ranges);
   wanted_ = Vector<Range>::from_host(backend, std::vector<Range>(ranges_.size()));
   cursor_.out_of_range = 0;

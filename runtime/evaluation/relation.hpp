@@ -12,12 +12,22 @@ namespace warplog::runtime {
 class Relation {
  public:
   /// A relation that rules derive, with room for `rows` that lie within the ranges.
-  Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows);
-  /// A list of given facts: any values, perhaps repeated, which rules can only scan.
-  Relation(Backend& backend, std::size_t arity);
+  Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, bool can_die);
+  /// A list: rows of any values, perhaps repeated, as they were appended.
+  Relation(const Workshop& workshop, std::size_t arity);
 
-  /// Only for given facts.
+  /// Only for a list: from the host, or from the back end's own memory.
   void append(std::span<const Value> values, u64 count);
+  void append(relational::TensorView<const Value> rows);
+  /// Turns a list of distinct rows into a relation that interns: records, or requests.
+  void start_interning();
+
+  [[nodiscard]] relational::RowsView unanswered() const;
+  void add_answers(relational::VectorView<const relational::Answer> answers);
+
+  [[nodiscard]] bool can_die() const { return can_die_; }
+  /// Takes out the dead rows, after which no more can die. The relation's indexes become invalid.
+  void bury_dead();
 
   /// As rules see it: without the rows of an unfinished round.
   [[nodiscard]] u64 size() const { return cursor_.end; }
@@ -28,7 +38,7 @@ class Relation {
 
   [[nodiscard]] relational::RelationView view() const;
   void list_buffers(BufferList& buffers) const;
-  void take_cursor(const relational::RelationCursor& cursor) { cursor_ = cursor; }
+  void take_cursor(const relational::RelationCursor& cursor);
 
   /// Grows the relation if the last launch left it short of room.
   void make_room();
@@ -43,6 +53,8 @@ class Relation {
   [[nodiscard]] u64 capacity_for(u64 rows, const planner::RowLayout& layout) const;
   [[nodiscard]] u64 next_high_water(u64 rows) const;
   void build_set(u64 rows);
+  void cover_deaths();
+  Word* make_room_to_append(u64 count);
 
   Workshop workshop_;
   std::vector<Range> ranges_;
@@ -50,6 +62,11 @@ class Relation {
   RowStore log_;
   TableStore set_;
   Vector<Range> wanted_;
+  bool can_die_ = false;
+  Vector<u32> deaths_;
+  bool interns_ = false;
+  u64 answered_ = 0;
+  Vector<relational::Answer> answers_;
   relational::RelationCursor cursor_;
 };
 

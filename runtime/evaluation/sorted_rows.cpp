@@ -21,19 +21,26 @@ relational::SortColumn sort_column(Domain domain, Range range, SymbolRanks& rank
 
 }  // namespace
 
-void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
-                      SymbolRanks& ranks, const Evaluator::RowSink& sink) {
+Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows, std::span<const Range> ranges,
+                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks, Records records) {
   std::vector<relational::SortColumn> sort_columns;
-  for (std::size_t column = 0; column < kinds.size(); ++column)
-    sort_columns.push_back(sort_column(planner::domain_of(kinds[column]), relation.ranges()[column], ranks));
+  for (std::size_t column = 0; column < kinds.size(); ++column) {
+    const bool ignored = kinds[column] == frontend::Kind::Record && records == Records::Ignore;
+    sort_columns.push_back(sort_column(planner::domain_of(kinds[column]), ignored ? Range{} : ranges[column], ranks));
+  }
   const auto columns = Vector<relational::SortColumn>::from_host(backend, sort_columns);
   const bool has_symbols = std::ranges::count(kinds, frontend::Kind::Symbol) > 0;
-  const relational::RowOrder order{relation.rows(), columns.data(), has_symbols ? ranks.view().data() : nullptr};
+  const relational::RowOrder order{rows, columns.data(), has_symbols ? ranks.view().data() : nullptr};
 
-  const auto list = Vector<relational::RowRef>::uninitialised(backend, relation.size());
+  auto list = Vector<relational::RowRef>::uninitialised(backend, rows.words.rows());
   backend.run(relational::ListRows{order, list.view()});
   backend.sort(list.view(), order);
+  return list;
+}
 
+void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
+                      SymbolRanks& ranks, const Evaluator::RowSink& sink) {
+  const auto list = sort_rows(backend, relation.rows(), relation.ranges(), kinds, ranks);
   const auto arity = static_cast<u32>(kinds.size());
   const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), relation.size());
   const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);

@@ -8,6 +8,14 @@
 
 namespace warplog::runtime {
 
+/// The numbers of records vary from run to run, so an order that must not can leave them out.
+enum class Records : std::uint8_t { ByNumber, Ignore };
+
+/// Lists the rows in the order of their columns, on the back end.
+Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows, std::span<const Range> ranges,
+                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks,
+                                     Records records = Records::ByNumber);
+
 /// Sorts on the back end, and brings the rows to the host a chunk at a time.
 void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
                       SymbolRanks& ranks, const Evaluator::RowSink& sink);

@@ -6,7 +6,10 @@
 #include <map>
 #include <utility>
 
+#include "planner/print.hpp"
 #include "planner/ranges.hpp"
+#include "runtime/evaluation/launcher.hpp"
+#include "runtime/evaluation/responders.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -28,7 +31,7 @@ constexpr double kMostRowsOnTrust = 4 << 20;
 void StratumRun::run() {
   const planner::Tuning& tuning = context_.options.tuning;
   planner::Plan seeds = planner::plan_seeds(stratum_, catalog_, tuning);
-  if (seeds.pipelines.empty()) return;
+  if (std::ranges::count(seeds.tables.rules, relational::Phase::Derive, &relational::RuleEntry::phase) == 0) return;
   create_relations(seeds);
 
   const bool recursive = !stratum_.loop_rules.empty();
@@ -49,6 +52,7 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
   std::map<RelationId, double> expected;
   double all_seeds = 0;
   for (const planner::Pipeline& pipeline : seeds.pipelines) {
+    if (pipeline.variant.phase != relational::Phase::Derive) continue;
     const double rows = std::min(pipeline.stages.back().rows, std::max(pipeline.stages.front().rows, kMostRowsOnTrust));
     expected[pipeline.variant.rule->head.relation] += rows;
     all_seeds += rows;
@@ -62,7 +66,7 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
   const planner::Tuning& tuning = context_.options.tuning;
   for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(nothing_yet), catalog_)) {
     const u64 rows = tuning.trusts_estimates() ? static_cast<u64>(expected[id] + growth) : 0;
-    catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows));
+    catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows), stratum_.judges(id));
   }
 }
 
@@ -73,8 +77,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const u64 workers_worth = catalog_.workshop().workers / 32;
   u64 budget = replans ? tuning.work_budget * (plan.pipelines.size() + workers_worth) : relational::kNoBudget;
 
-  Launcher launcher(catalog_, context_.ranks, std::move(plan), repetition,
-                    {context_.evaluation.rounds, context_.options.max_rounds});
+  Launcher launcher(context_, std::move(plan), repetition, {context_.evaluation.rounds, context_.options.max_rounds});
   for (;;) {
     const relational::Receipt receipt = launcher.launch(budget);
     ++report_.launches;
@@ -84,8 +87,9 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
-    for (const RelationId id : stratum_.relations) catalog_.relation(id).make_room();
+    for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes) catalog_.index(key).make_room();
+    if (receipt.status == Status::NeedsAnswers && !answer(launcher.plan())) return false;
     const bool widened = widen_ranges();
     const bool over_budget = launcher.batches() > budget;
     if (over_budget) budget = kBudgetGrowth * launcher.batches();
@@ -101,12 +105,26 @@ bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Pla
     evaluation.status = Evaluation::Status::IterationLimit;
     evaluation.message = fmt::format("no fixpoint after {} rounds, while deriving {}", receipt.total_rounds,
                                      context_.schedule.relations[stratum_.relations.front()].name);
-  } else if (receipt.status == Status::DivisionByZero) {
-    const frontend::Position& position = plan.pipelines[receipt.subject].variant.rule->position;
+  } else if (receipt.status == Status::Raised) {
+    const planner::Rule& rule = *plan.pipelines[receipt.subject].variant.rule;
+    const std::string cause = rule.head.terms.empty()
+                                  ? "division by zero"
+                                  : fmt::format("{:?} is not a number of that type",
+                                                context_.symbols.text(static_cast<Value>(receipt.amount)));
     evaluation.status = Evaluation::Status::ArithmeticError;
-    evaluation.message = fmt::format("{}:{}:{}: division by zero", position.file, position.line, position.column);
+    evaluation.message =
+        fmt::format("{}:{}:{}: {}", rule.position.file, rule.position.line, rule.position.column, cause);
   }
   return receipt.status == Status::Converged;
+}
+
+bool StratumRun::answer(const planner::Plan& plan) {
+  // In the order of the program, not of the plan, so that counters count alike under every plan.
+  std::vector<RelationId> relations = plan.tables.relations;
+  std::ranges::sort(relations);
+  return std::ranges::all_of(relations, [&](RelationId id) {
+    return !context_.schedule.responders.contains(id) || answer_requests(context_, id, report_);
+  });
 }
 
 /// Returns whether any relation had met a value that it could not store.
@@ -121,7 +139,9 @@ bool StratumRun::widen_ranges() {
 }
 
 void StratumRun::describe(const planner::Plan& plan) {
-  report_.plan += planner::to_string(plan, context_.schedule, context_.symbol_text);
+  report_.plan +=
+      planner::to_string(plan, context_.schedule, [&](Value symbol) { return context_.symbols.text(symbol); });
+  for (const auto& [memo, text] : std::exchange(report_.aggregate_plans, {})) report_.plan += text;
   for (const planner::IndexKey& key : plan.tables.indexes) {
     const Index& index = catalog_.index(key);
     report_.plan += fmt::format("  index {}: {}\n", planner::to_string(key, context_.schedule),

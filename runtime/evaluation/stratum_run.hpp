@@ -1,24 +1,9 @@
 #pragma once
 
-#include <string>
-
-#include "planner/print.hpp"
-#include "runtime/evaluation/catalog.hpp"
-#include "runtime/evaluation/evaluator.hpp"
-#include "runtime/evaluation/launcher.hpp"
-#include "runtime/evaluation/symbol_ranks.hpp"
+#include "planner/plan.hpp"
+#include "runtime/evaluation/context.hpp"
 
 namespace warplog::runtime {
-
-/// What the strata of one run share.
-struct RunContext {
-  const planner::Schedule& schedule;
-  const EvaluationOptions& options;
-  planner::SymbolText symbol_text;
-  Catalog& catalog;
-  SymbolRanks& ranks;
-  Evaluation& evaluation;
-};
 
 /// Takes one stratum to its fixpoint: launches its plans, and answers their receipts.
 class StratumRun {
@@ -33,6 +18,7 @@ class StratumRun {
   void create_relations(const planner::Plan& seeds);
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
+  bool answer(const planner::Plan& plan);
   bool widen_ranges();
   void describe(const planner::Plan& plan);
 

@@ -28,7 +28,11 @@ inline std::unique_ptr<relational::Backend> gpu_or_skip() {
 class Engine {
  public:
   Engine(relational::Backend& backend, const std::string& source)
-      : program_(compile(source)), symbols_(program_.symbols), evaluator_(program_, symbols_, backend) {}
+      : program_(compile(source)),
+        symbols_(program_.symbols),
+        records_(program_.records),
+        functions_(program_, symbols_),
+        evaluator_(program_, symbols_, records_, functions_, backend) {}
 
   void give(const std::string& name, const std::vector<Value>& values) {
     evaluator_.give(id(name), values, values.size() / program_.relations[id(name)].columns.size());
@@ -58,6 +62,8 @@ class Engine {
 
   frontend::Program program_;
   runtime::SymbolTable symbols_;
+  runtime::RecordTable records_;
+  runtime::HostFunctions functions_;
   runtime::Evaluator evaluator_;
 };
 

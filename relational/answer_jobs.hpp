@@ -1,0 +1,150 @@
+// Jobs (see jobs.hpp) that answer the requests for aggregates and counters.
+#pragma once
+
+#include <array>
+
+#include "relational/relation.hpp"
+#include "relational/row_order.hpp"
+
+namespace warplog::relational {
+
+/// Copies requests, each followed by its position.
+struct NumberRequests {
+  RowsView requests;
+  TensorView<Value> numbered;
+
+  [[nodiscard]] u64 size() const { return requests.words.rows(); }
+  [[nodiscard]] std::array<const void*, 3> buffers() const {
+    return {requests.words.data(), requests.columns.data(), numbered.data()};
+  }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    each_item(team, begin, end, [&](u64 row) {
+      for (u32 column = 0; column < requests.arity(); ++column) numbered.row(row)[column] = requests.read(row, column);
+      numbered.row(row)[requests.arity()] = static_cast<Value>(row);
+    });
+  }
+};
+
+/// Answers sorted requests with consecutive numbers.
+struct CountOff {
+  VectorView<const RowRef> sorted;
+  Answer* answers;
+  u64 first;
+
+  [[nodiscard]] u64 size() const { return sorted.rows(); }
+  [[nodiscard]] std::array<const void*, 2> buffers() const { return {sorted.data(), answers}; }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    each_item(team, begin, end, [&](u64 at) { answers[sorted[at].row] = {static_cast<Value>(first + at), 1}; });
+  }
+};
+
+enum class Reduction : u8 { Count, Sum, Min, Max, Mean };
+
+/// An aggregate's bindings start with the position of their request. The answers start as zeros.
+struct Bindings {
+  RowsView rows;
+  u32 value_column;
+  Reduction reduction;
+  Domain domain;
+  VectorView<Answer> answers;
+
+  /// Whether the order of the values matters.
+  [[nodiscard]] WARPLOG_SHARED bool sums_floats() const {
+    return reduction == Reduction::Mean || (reduction == Reduction::Sum && domain == Domain::Float);
+  }
+};
+
+/// Folds the bindings in any order. An extreme is kept as a key whose greatest wins, so that zero is neutral.
+struct FoldBindings {
+  Bindings bindings;
+
+  [[nodiscard]] u64 size() const { return bindings.rows.words.rows(); }
+  [[nodiscard]] std::array<const void*, 3> buffers() const {
+    return {bindings.rows.words.data(), bindings.rows.columns.data(), bindings.answers.data()};
+  }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    const Reduction reduction = bindings.reduction;
+    const bool adds = reduction == Reduction::Count || reduction == Reduction::Sum;
+    // A lane folds by itself for as long as its request stays the same, so one large group is not one hot cell.
+    Local<Team, u64> requests;
+    Local<Team, u64> partials;
+    const auto publish = [&](u32 lane) {
+      if (requests[lane] == kAbsent) return;
+      Answer& answer = bindings.answers[requests[lane]];
+      if (adds) atomic::add(reinterpret_cast<u64&>(answer.value), partials[lane]);
+      if (!adds) atomic::raise_to(reinterpret_cast<u64&>(answer.value), partials[lane]);
+      atomic::store(answer.exists, u64{1});
+    };
+    team.begin(Team::kLanes);
+    team.each([&](u32 lane) { requests[lane] = kAbsent; });
+    in_batches(team, begin, end, [&](u64 first) {
+      team.each([&](u32 lane) {
+        if (const auto request = static_cast<u64>(bindings.rows.read(first + lane, 0)); request != requests[lane]) {
+          publish(lane);
+          requests[lane] = request;
+          partials[lane] = 0;
+        }
+        const Value value = reduction == Reduction::Count ? 1 : bindings.rows.read(first + lane, bindings.value_column);
+        const u64 key = adds ? 0 : sort_key(bindings.domain, value, nullptr);
+        partials[lane] = adds ? partials[lane] + static_cast<u64>(value)
+                              : greater(partials[lane], reduction == Reduction::Min ? ~key : key);
+      });
+    });
+    team.begin(Team::kLanes);
+    team.each(publish);
+  }
+};
+
+/// Adds each request's values one after the other, in the order of the sorted bindings.
+struct SumInOrder {
+  Bindings bindings;
+  VectorView<const RowRef> sorted;
+
+  [[nodiscard]] u64 size() const { return sorted.rows(); }
+  [[nodiscard]] std::array<const void*, 4> buffers() const {
+    return {bindings.rows.words.data(), bindings.rows.columns.data(), bindings.answers.data(), sorted.data()};
+  }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    const auto request_at = [&](u64 at) { return bindings.rows.read(sorted[at].row, 0); };
+    each_item(team, begin, end, [&](u64 first) {
+      const Value request = request_at(first);
+      if (first > 0 && request_at(first - 1) == request) return;
+      double sum = 0;
+      u64 at = first;
+      for (; at < sorted.rows() && request_at(at) == request; ++at)
+        sum += to_double(bindings.domain, bindings.rows.read(sorted[at].row, bindings.value_column));
+      if (bindings.reduction == Reduction::Mean) sum /= static_cast<double>(at - first);
+      bindings.answers[request] = {from_double(sum), 1};
+    });
+  }
+};
+
+/// Turns what was folded into values.
+struct FinishAnswers {
+  Bindings bindings;
+
+  [[nodiscard]] u64 size() const { return bindings.answers.rows(); }
+  [[nodiscard]] std::array<const void*, 1> buffers() const { return {bindings.answers.data()}; }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    const Reduction reduction = bindings.reduction;
+    each_item(team, begin, end, [&](u64 request) {
+      Answer& answer = bindings.answers[request];
+      const auto key = static_cast<u64>(answer.value);
+      if (reduction == Reduction::Count || reduction == Reduction::Sum) answer.exists = 1;
+      if (reduction == Reduction::Min) answer.value = from_sort_key(bindings.domain, ~key);
+      if (reduction == Reduction::Max) answer.value = from_sort_key(bindings.domain, key);
+    });
+  }
+};
+
+}  // namespace warplog::relational

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+
+#include "relational/rows.hpp"
+#include "relational/scalar.hpp"
+
+namespace warplog::relational {
+
+/// A row's number, with as much of its place in a sort order as fits one word.
+struct RowRef {
+  u64 prefix;
+  u64 row;
+};
+
+/// How a column sorts. Its sort keys lie within `bits` bits above `least`. With no bits, it is passed over.
+struct SortColumn {
+  Domain domain;
+  u32 bits;
+  u64 least;
+};
+
+/// Orders rows by their columns.
+struct RowOrder {
+  RowsView rows;
+  const SortColumn* columns;
+  const Value* symbol_ranks;
+
+  [[nodiscard]] std::array<const void*, 4> buffers() const {
+    return {rows.words.data(), rows.columns.data(), columns, symbol_ranks};
+  }
+
+  [[nodiscard]] WARPLOG_SHARED u64 key(u64 row, u32 column) const {
+    if (columns[column].bits == 0) return 0;
+    const Value value = rows.read(row, column);
+    return sort_key(columns[column].domain, value, symbol_ranks) - columns[column].least;
+  }
+
+  [[nodiscard]] WARPLOG_SHARED u64 prefix(u64 row) const {
+    u64 prefix = 0;
+    for (u32 column = 0, room = 64; column < rows.arity() && room > 0; ++column) {
+      const u32 bits = lesser(columns[column].bits, room);
+      if (bits == 0) continue;
+      room -= bits;
+      prefix |= key(row, column) >> (columns[column].bits - bits) << room;
+    }
+    return prefix;
+  }
+
+  WARPLOG_SHARED bool operator()(const RowRef& a, const RowRef& b) const {
+    if (a.prefix != b.prefix) return a.prefix < b.prefix;
+    for (u32 column = 0; column < rows.arity(); ++column)
+      if (key(a.row, column) != key(b.row, column)) return key(a.row, column) < key(b.row, column);
+    return false;
+  }
+};
+
+}  // namespace warplog::relational

@@ -1,0 +1,111 @@
+#include "runtime/evaluation/responders.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "planner/operators.hpp"
+#include "runtime/evaluation/sorted_rows.hpp"
+#include "runtime/evaluation/stratum_run.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using relational::Answer;
+using relational::RowsView;
+
+static_assert(static_cast<int>(frontend::Aggregator::Mean) == static_cast<int>(relational::Reduction::Mean));
+
+class Responding {
+ public:
+  Responding(RunContext& context, RelationId memo, StratumReport& report)
+      : context_(context),
+        backend_(*context.catalog.workshop().backend),
+        memo_(memo),
+        report_(report),
+        requests_(context.catalog.relation(memo).unanswered()),
+        answers_(Vector<Answer>::zeros(backend_, requests_.words.rows())) {}
+
+  bool run() {
+    if (answers_.rows() == 0) return true;
+    std::visit([&](const auto& responder) { answer(responder); }, context_.schedule.responders.at(memo_));
+    if (context_.evaluation.status != Evaluation::Status::Converged) return false;
+    context_.catalog.relation(memo_).add_answers(answers_.view());
+    return true;
+  }
+
+ private:
+  void answer(const frontend::Call& call) {
+    const u32 arity = requests_.arity();
+    std::vector<Value> values(answers_.rows() * arity);
+    backend_.download(values.data(), requests_.words.data(), requests_.words.bytes());
+    const auto arguments = [&](u64 request) { return std::span(values).subspan(request * arity, arity); };
+
+    // Workers ask in any order, which should not show in the numbers of new symbols or in a functor's side effects.
+    std::vector<u64> order(answers_.rows());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order,
+                      [&](u64 a, u64 b) { return std::ranges::lexicographical_compare(arguments(a), arguments(b)); });
+    std::vector<Answer> answers(order.size());
+    for (const u64 request : order)
+      if (const std::optional<Value> value = context_.functions.evaluate(call, arguments(request)))
+        answers[request] = {*value, 1};
+    backend_.upload(answers_.data(), answers.data(), answers_.view().bytes());
+  }
+
+  void answer(const planner::Numbering& /*numbering*/) {
+    const std::vector<frontend::Kind>& kinds = context_.schedule.relations[memo_].columns;
+    const auto sorted = sort_rows(backend_, requests_, std::vector(kinds.size(), Range::all()), kinds, context_.ranks);
+    backend_.run(relational::CountOff{sorted.view(), answers_.data(), context_.next_number});
+    context_.next_number += answers_.rows();
+  }
+
+  void answer(const planner::Aggregation& aggregation) {
+    Catalog& catalog = context_.catalog;
+    const auto numbered = Tensor<Value>::uninitialised(backend_, answers_.rows(), requests_.arity() + 1);
+    backend_.run(relational::NumberRequests{requests_, numbered.view()});
+    catalog.list(aggregation.pending).append(numbered.view());
+
+    StratumReport inner;
+    StratumRun(context_, aggregation.stratum, inner).run();
+    report_.launches += inner.launches;
+    report_.aggregate_plans[memo_] = std::move(inner.plan);
+    if (context_.evaluation.status == Evaluation::Status::Converged) reduce(aggregation);
+    catalog.drop(aggregation.pending);
+    catalog.drop(aggregation.bindings);
+  }
+
+  void reduce(const planner::Aggregation& aggregation) {
+    const std::vector<frontend::Kind>& kinds = context_.schedule.relations[aggregation.bindings].columns;
+    relational::Bindings bindings{.value_column = static_cast<u32>(kinds.size() - 1),
+                                  .reduction = static_cast<relational::Reduction>(aggregation.op),
+                                  .domain = planner::domain_of(aggregation.kind),
+                                  .answers = answers_.view()};
+    if (context_.catalog.rows(aggregation.bindings) > 0) {
+      const Relation& relation = context_.catalog.relation(aggregation.bindings);
+      bindings.rows = relation.rows();
+      if (bindings.sums_floats()) {
+        const auto sorted =
+            sort_rows(backend_, bindings.rows, relation.ranges(), kinds, context_.ranks, Records::Ignore);
+        backend_.run(relational::SumInOrder{bindings, sorted.view()});
+      } else {
+        backend_.run(relational::FoldBindings{bindings});
+      }
+    }
+    backend_.run(relational::FinishAnswers{bindings});
+  }
+
+  RunContext& context_;
+  Backend& backend_;
+  RelationId memo_;
+  StratumReport& report_;
+  RowsView requests_;
+  Vector<Answer> answers_;
+};
+
+}  // namespace
+
+bool answer_requests(RunContext& context, RelationId memo, StratumReport& report) {
+  return Responding(context, memo, report).run();
+}
+
+}  // namespace warplog::runtime
