@@ -62,7 +62,7 @@ class TypeDeclarer {
   void declare(const TypeDeclaration& declaration) {
     const syntax::Name& name = declaration.name;
     if (declaration.is_legacy) {
-      unit_.reporter.warning(name.span, "this form of type declaration is deprecated",
+      unit_.reporter.warning("deprecated-type-decl", name.span, "this form of type declaration is deprecated",
                              {fmt::format("write '.type {} <: {}'", name.text, declaration.members.front().text)});
     }
     const auto earlier = unit_.type_ids.find(name.text);

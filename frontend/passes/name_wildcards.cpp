@@ -41,7 +41,7 @@ void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter)
     if (!condition.is_positive_atom()) continue;
     for (Expression& argument : condition.atom.arguments) {
       if (argument.form == Expression::Form::Wildcard && !counts_rows) {
-        reporter.warning(argument.span,
+        reporter.warning("uncounted-wildcard", argument.span,
                          fmt::format("this '{}' takes rows that differ only at this '_' as one", aggregate.name.text),
                          {"to take each of them, give the column a name, such as '_x'"});
         continue;

@@ -5,8 +5,6 @@
 namespace warplog::frontend {
 
 void run_passes(Unit& unit) {
-  if (unit.reporter.has_errors()) return;
-
   declare_types(unit);
   declare_fields(unit);
   declare_functors(unit);
@@ -15,10 +13,12 @@ void run_passes(Unit& unit) {
   load_facts(unit);
   expand_rules(unit);
   resolve_atoms(unit);
+  check_usage(unit);
   check_subsumptions(unit);
   scope_aggregates(unit);
   // Types are checked as they are written: an inlined rule no longer passes through its relation's columns.
   infer_types(unit);
+  inline_relations(unit);
   unify_records(unit);
   check_safety(unit);
   name_wildcards(unit);

@@ -27,7 +27,7 @@ void rewrite_legacy_qualifiers(Unit& unit) {
     for (const auto& [qualifier, span] : relation.qualifiers) {
       const auto form = forms.find(qualifier);
       if (form == forms.end()) continue;
-      unit.reporter.warning(span, fmt::format("the qualifier '{}' is deprecated", qualifier),
+      unit.reporter.warning("deprecated-qualifier", span, fmt::format("the qualifier '{}' is deprecated", qualifier),
                             {fmt::format("write '.{} {}'", qualifier, relation.name.text)});
       unit.tree.scope.directives.push_back({.form = form->second, .relation = relation.name});
     }
