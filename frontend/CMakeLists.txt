@@ -21,7 +21,6 @@ warplog_library(frontend
     passes/bindings.cpp
     passes/check_safety.cpp
     passes/check_subsumptions.cpp
-    passes/complete_kinds.cpp
     passes/constant_pool.cpp
     passes/declare_fields.cpp
     passes/declare_functors.cpp

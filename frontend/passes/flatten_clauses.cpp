@@ -21,8 +21,7 @@ using Form = Expression::Form;
 
 Term number(Value value) { return Term::of_constant(Kind::Number, value); }
 
-/// Only an expression that nothing constrains has no kind, and any will do for it.
-Kind kind_of(const Expression& expression) { return expression.kind.value_or(Kind::Number); }
+Kind kind_of(const Expression& expression) { return expression.kind.value(); }
 
 Aggregator aggregator_of(std::string_view name) {
   using enum Aggregator;

@@ -26,10 +26,7 @@ void run_passes(Unit& unit) {
   if (unit.reporter.has_errors()) return;
 
   list_refusals(unit);
-  if (!unit.program.refusals.empty()) return;
-
-  complete_kinds(unit);
-  flatten_clauses(unit);
+  if (unit.program.refusals.empty()) flatten_clauses(unit);
 }
 
 }  // namespace warplog::frontend

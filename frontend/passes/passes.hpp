@@ -39,11 +39,8 @@ void check_subsumptions(Unit& unit);
 /// just those variables whose names also stand in a scope around it.
 void scope_aggregates(Unit& unit);
 
-/// Checks types, and gives each expression its kind.
+/// Checks types, and gives each expression its kind. Later passes only copy expressions.
 void infer_types(Unit& unit);
-
-/// Gives a kind to the expressions that have been made since `infer_types`.
-void complete_kinds(Unit& unit);
 
 /// Takes apart the equalities between records, where neither side could be built first.
 void unify_records(Unit& unit);
