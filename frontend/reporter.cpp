@@ -9,18 +9,18 @@ void Reporter::error(Span span, std::string message, std::vector<std::string> no
 }
 
 void Reporter::warning(Span span, std::string message, std::vector<std::string> notes) {
-  add(Severity::Warning, span, std::move(message), std::move(notes));
+  if (!silenced_.contains("all")) add(Severity::Warning, span, std::move(message), std::move(notes));
+}
+
+void Reporter::warning(std::string_view name, Span span, std::string message, std::vector<std::string> notes) {
+  if (!silenced_.contains(name)) warning(span, fmt::format("{} [{}]", message, name), std::move(notes));
 }
 
 bool Reporter::add(Severity severity, Span span, std::string message, std::vector<std::string> notes) {
   const auto [entry, is_new] = by_place_.try_emplace({span.begin, message});
   if (is_new) {
-    entry->second = {.severity = severity,
-                     .position = sources_->position(span),
-                     .message = std::move(message),
-                     .source_line = std::string(sources_->line(span)),
-                     .length = span.end - span.begin,
-                     .notes = std::move(notes)};
+    entry->second = {.severity = severity, .message = std::move(message), .notes = std::move(notes)};
+    sources_->place(entry->second, span);
   }
   return is_new;
 }

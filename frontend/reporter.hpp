@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,6 +26,12 @@ class Reporter {
   void error(Span span, std::string message, std::vector<std::string> notes = {});
   void warning(Span span, std::string message, std::vector<std::string> notes = {});
 
+  /// A warning that can be silenced by its name.
+  void warning(std::string_view name, Span span, std::string message, std::vector<std::string> notes = {});
+
+  /// Drops the warnings of that name from now on, or every warning if it is `all`.
+  void silence(std::string name) { silenced_.insert(std::move(name)); }
+
   [[nodiscard]] bool has_errors() const { return error_count_ > 0; }
 
   /// Whether further errors are dropped, so that looking for them is wasted.
@@ -36,6 +45,7 @@ class Reporter {
 
   const SourceManager* sources_;
   std::map<std::pair<std::uint32_t, std::string>, Diagnostic> by_place_;
+  std::set<std::string, std::less<>> silenced_;
   std::size_t error_count_ = 0;
 };
 

@@ -10,7 +10,6 @@
 namespace warplog::frontend {
 
 std::optional<Span> SourceManager::add(std::string name, std::string text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (text.size() >= std::numeric_limits<std::uint32_t>::max() - next_offset_) return std::nullopt;
 
@@ -25,6 +24,13 @@ std::optional<Span> SourceManager::add(std::string name, std::string text) {
   return whole;
 }
 
+std::optional<Span> SourceManager::add_preprocessed(const std::string& name, std::string text, std::string original) {
+  const std::optional<Span> whole = add(name, std::move(text));
+  if (whole) sources_.back().is_preprocessed = true;
+  originals_.add(name, std::move(original));
+  return whole;
+}
+
 void SourceManager::mark_line(Span marker, std::string file, std::uint32_t line) {
   Source& source = sources_[source_at(marker.begin)];
   if (file.empty()) file = source.origins.back().file;
@@ -34,6 +40,13 @@ void SourceManager::mark_line(Span marker, std::string file, std::uint32_t line)
 std::string_view SourceManager::text(Span span) const {
   const Source& source = sources_[source_at(span.begin)];
   return std::string_view(source.text).substr(span.begin - source.begin, span.end - span.begin);
+}
+
+void SourceManager::place(Diagnostic& diagnostic, Span span) const {
+  diagnostic.position = position(span);
+  diagnostic.source_line = line(span);
+  diagnostic.length = span.end - span.begin;
+  if (sources_[source_at(span.begin)].is_preprocessed) originals_.restore(diagnostic);
 }
 
 std::string_view SourceManager::line(Span span) const {

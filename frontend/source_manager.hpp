@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
+#include "frontend/source/original_lines.hpp"
 
 namespace warplog::frontend {
 
@@ -18,10 +20,19 @@ struct Span {
   std::uint32_t end = 0;
 };
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+[[nodiscard]] inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 class SourceManager {
  public:
   /// Keeps a text, less its byte order mark. Gives nothing if the texts would pass 4 GiB together.
   [[nodiscard]] std::optional<Span> add(std::string name, std::string text);
+
+  /// The same for the text that a preprocessor has made of `original`.
+  [[nodiscard]] std::optional<Span> add_preprocessed(const std::string& name, std::string text, std::string original);
 
   /// Says, as a preprocessor's line marker does, where the line after `marker` came from. An empty `file` is the
   /// current one. A text's markers must be given in order.
@@ -30,8 +41,8 @@ class SourceManager {
   /// Valid for as long as the manager.
   [[nodiscard]] std::string_view text(Span span) const;
 
-  /// The line on which the span begins, without its line end.
-  [[nodiscard]] std::string_view line(Span span) const;
+  /// Points a diagnostic at a span, in the line as the user wrote it.
+  void place(Diagnostic& diagnostic, Span span) const;
 
   /// Where the span begins, by the line markers.
   [[nodiscard]] Position position(Span span) const;
@@ -52,13 +63,17 @@ class SourceManager {
     std::string text;
     std::vector<std::uint32_t> line_begins;
     std::vector<Origin> origins;
+    bool is_preprocessed = false;
 
     [[nodiscard]] std::uint32_t line_at(std::uint32_t offset) const;
   };
 
+  /// The line on which the span begins, without its line end.
+  [[nodiscard]] std::string_view line(Span span) const;
   [[nodiscard]] std::size_t source_at(std::uint32_t offset) const;
 
   std::deque<Source> sources_;
+  mutable OriginalLines originals_;
   std::uint32_t next_offset_ = 0;
 };
 

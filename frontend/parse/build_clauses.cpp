@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 
 #include "frontend/parse/literal.hpp"
 #include "frontend/parse/tree_builder.hpp"
+#include "frontend/source/files.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -47,8 +50,6 @@ Expression::Form form_of(const Parser::PrimaryContext& context) {
       return Form::Wildcard;
     case Lexer::NIL:
       return Form::Nil;
-    case Lexer::SOURCE_MACRO:
-      return Form::SourceMacro;
     case Lexer::LEFT_BRACKET:
       return Form::Record;
     case Lexer::DOLLAR:
@@ -234,9 +235,28 @@ Constant TreeBuilder::constant(const antlr4::Token* token) {
       return read_float(text, place, *reporter_);
     case Lexer::IP_ADDRESS:
       return read_ip_address(text, place, *reporter_);
+    case Lexer::SOURCE_MACRO:
+      return source_macro(token);
     default:
       return read_integer(text, place, *reporter_);
   }
+}
+
+Constant TreeBuilder::source_macro(const antlr4::Token* token) {
+  const std::string_view macro = tokens_->text(token);
+  const Span place = tokens_->span(token);
+  if (macro == "__LINE__") return {.span = place, .bits = sources_->position(place).line};
+
+  std::string text;
+  if (macro == "__FILE__") {
+    text = canonical_name(sources_->position(place).file);
+  } else {
+    for (const Span directive : *includes_) {
+      const auto [file, line, column] = sources_->position(directive);
+      text += fmt::format("{}{}:{}:{}", text.empty() ? "" : ";", canonical_name(file), line, column);
+    }
+  }
+  return {.form = Constant::Form::String, .span = place, .bits = tree_->symbols.intern(std::move(text))};
 }
 
 }  // namespace warplog::frontend

@@ -24,7 +24,11 @@ syntax::Directive::Form directive_form(std::size_t token_type) {
 
 }  // namespace
 
-void TreeBuilder::add(const Parser::StatementContext& statement) {
+void TreeBuilder::add(const Parser::StatementContext& statement, const TokenWindow& tokens,
+                      const std::vector<Span>& includes) {
+  tokens_ = &tokens;
+  includes_ = &includes;
+  check_place(statement);
   if (statement.asClause != nullptr) {
     add_clause(*statement.asClause);
   } else if (statement.asRelations != nullptr) {
@@ -48,11 +52,17 @@ void TreeBuilder::add(const Parser::StatementContext& statement) {
   } else if (statement.asPragma != nullptr) {
     std::string value = statement.pragmaValue != nullptr ? string(statement.pragmaValue) : "";
     scope().pragmas.push_back({string(statement.asPragma), std::move(value), span(statement)});
-  } else if (statement.asInclude != nullptr) {
-    scope().includes.push_back({string(statement.asInclude), span(statement)});
-  } else if (statement.asOnce != nullptr) {
-    scope().onces.push_back(span(statement));
   }
+}
+
+void TreeBuilder::check_place(const Parser::StatementContext& statement) {
+  const auto refuse = [&](std::string_view place) {
+    const syntax::Name directive = name(statement.start);
+    reporter_->error(directive.span, fmt::format("'{}' can stand only {} a component", directive.text, place));
+  };
+  const bool is_global = statement.asFunctor != nullptr || statement.asPragma != nullptr;
+  if (is_global && !open_components_.empty()) refuse("outside");
+  if (statement.asOverride != nullptr && open_components_.empty()) refuse("inside");
 }
 
 // Skipping a bad statement may skip a brace, so braces that do not match are worth a word only when all else is well.

@@ -1,13 +1,17 @@
 // Text to syntax tree. ANTLR goes no further than this folder.
 #pragma once
 
+#include <filesystem>
+#include <vector>
+
 #include "frontend/reporter.hpp"
 #include "frontend/source_manager.hpp"
 #include "frontend/syntax.hpp"
 
 namespace warplog::frontend {
 
-/// Adds the statements of a text to `tree`. One with a syntax error is reported and left out.
-void parse(Span text, SourceManager& sources, Reporter& reporter, syntax::Tree& tree);
+/// The statements of a text and of the files that it `.include`s. One with a syntax error is reported and left out.
+[[nodiscard]] syntax::Tree parse(Span text, const std::vector<std::filesystem::path>& include_directories,
+                                 SourceManager& sources, Reporter& reporter);
 
 }  // namespace warplog::frontend

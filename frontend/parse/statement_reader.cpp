@@ -19,8 +19,8 @@ bool is_directive(std::size_t type) { return type >= Lexer::DOT_COMP && type <= 
 
 bool is_reserved_word(std::size_t type) { return type >= Lexer::AS && type <= Lexer::SOURCE_MACRO; }
 
-bool is_unindented_name(const antlr4::Token* token) {
-  return token->getType() == Lexer::IDENTIFIER && token->getCharPositionInLine() == 0;
+bool is_unindented_name(const antlr4::Token* token, const TokenWindow& tokens) {
+  return token->getType() == Lexer::IDENTIFIER && tokens.begins_line(token);
 }
 
 std::vector<std::string> suggest_directive(std::string_view name, const antlr4::dfa::Vocabulary& vocabulary) {
@@ -116,7 +116,7 @@ bool StatementReader::report_missing_full_stop(std::size_t index) {
   const antlr4::Token* last = &tokens_->at(index - 1);
   const antlr4::Token* found = &tokens_->at(index);
   const std::size_t type = found->getType();
-  const bool starts_statement = type == Lexer::EOF || is_directive(type) || is_unindented_name(found);
+  const bool starts_statement = type == Lexer::EOF || is_directive(type) || is_unindented_name(found, *tokens_);
   // Elsewhere a dot may be accepted as part of a name.
   const bool in_clause = tokens_->at(0).getType() == Lexer::IDENTIFIER && index > 1;
   if (!starts_statement || !in_clause || !would_accept(index, Lexer::DOT)) return false;
@@ -162,7 +162,7 @@ void StatementReader::skip_from(std::size_t index) {
     const antlr4::Token* next = tokens_->LT(1);
     if (is_full_stop && next->getType() != Lexer::DOT_PLAN) return;
     // Declarations and plans end in a parenthesis, with no full stop.
-    if (token->getType() == Lexer::RIGHT_PAREN && is_unindented_name(next)) return;
+    if (token->getType() == Lexer::RIGHT_PAREN && is_unindented_name(next, *tokens_)) return;
   }
 }
 

@@ -52,9 +52,9 @@ void DepthGauge::add(std::size_t token_type) {
 
 void DepthGauge::reset() { levels_.assign(1, {}); }
 
-TokenWindow::TokenWindow(Span text, SourceManager& sources, std::vector<Span>& preprocessor_directives)
+TokenWindow::TokenWindow(Span text, SourceManager& sources, Reporter& reporter)
     : sources_(&sources),
-      preprocessor_directives_(&preprocessor_directives),
+      reporter_(&reporter),
       first_offset_(text.begin),
       text_(sources.text(text)),
       bytes_(text_),
@@ -66,6 +66,19 @@ void TokenWindow::start_statement() {
   tokens_.erase(tokens_.begin(), tokens_.begin() + static_cast<std::ptrdiff_t>(cursor_));
   depth_.reset();
   rewind();
+}
+
+Span TokenWindow::unread() {
+  start_statement();
+  const std::uint32_t end = first_offset_ + static_cast<std::uint32_t>(text_.size());
+  const antlr4::Token* next = LT(1);
+  return {tokens_.size() == 1 ? span(next).begin : end, end};
+}
+
+void TokenWindow::skip(std::size_t bytes) {
+  if (bytes == 0) return;
+  bytes_.seek(tokens_.front()->getStartIndex() + bytes);
+  tokens_.clear();
 }
 
 void TokenWindow::rewind() {
@@ -85,6 +98,10 @@ Span TokenWindow::span(const antlr4::Token* token) const {
 
 std::string_view TokenWindow::text(const antlr4::Token* token) const {
   return text_.substr(token->getStartIndex(), token->getStopIndex() + 1 - token->getStartIndex());
+}
+
+bool TokenWindow::begins_line(const antlr4::Token* token) const {
+  return token->getStartIndex() == 0 || text_[token->getStartIndex() - 1] == '\n';
 }
 
 char TokenWindow::byte_after(const antlr4::Token* token) const {
@@ -128,12 +145,15 @@ void TokenWindow::read_hash_line(const antlr4::Token* token) {
   std::string_view rest = text(token).substr(1);
   const auto skip_blanks = [&] { rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size())); };
   skip_blanks();
+  if (rest.starts_with("pragma")) return;  // A preprocessor passes on those that it does not know.
   if (constexpr std::string_view kKeyword = "line"; rest.starts_with(kKeyword)) rest.remove_prefix(kKeyword.size());
   skip_blanks();
 
   std::uint32_t line = 0;
   if (std::from_chars(std::to_address(rest.begin()), std::to_address(rest.end()), line).ec != std::errc{}) {
-    preprocessor_directives_->push_back(span(token));
+    reporter_->error(span(token), "this line is for the C preprocessor, which has not read it",
+                     {"it reads nothing under --no-preprocessor, no file that '.include' names, and only those "
+                      "directives that begin a line"});
     return;
   }
   const std::size_t open = rest.find('"');

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "frontend/parse/byte_stream.hpp"
+#include "frontend/reporter.hpp"
 #include "frontend/source_manager.hpp"
 #include "grammar/SouffleLexer.h"
 
@@ -42,11 +43,17 @@ class DepthGauge {
 /// Indexes count from the first token of the current statement.
 class TokenWindow final : public antlr4::TokenStream {
  public:
-  /// Hands line markers to `sources`, and the preprocessor's other lines to `preprocessor_directives`.
-  TokenWindow(Span text, SourceManager& sources, std::vector<Span>& preprocessor_directives);
+  /// Hands line markers to `sources`.
+  TokenWindow(Span text, SourceManager& sources, Reporter& reporter);
 
   /// Drops the tokens before the cursor.
   void start_statement();
+
+  /// Between statements, the text from the next token on. It is empty if the lexer is further ahead than that token.
+  [[nodiscard]] Span unread();
+
+  /// Passes over the first bytes of what `unread` has just given.
+  void skip(std::size_t bytes);
 
   /// Goes back to the start of the statement, to read it again.
   void rewind();
@@ -57,6 +64,8 @@ class TokenWindow final : public antlr4::TokenStream {
   [[nodiscard]] antlr4::WritableToken& at(std::size_t index);
   [[nodiscard]] Span span(const antlr4::Token* token) const;
   [[nodiscard]] std::string_view text(const antlr4::Token* token) const;
+
+  [[nodiscard]] bool begins_line(const antlr4::Token* token) const;
 
   /// The byte after a token, or a line end after the last.
   [[nodiscard]] char byte_after(const antlr4::Token* token) const;
@@ -82,7 +91,7 @@ class TokenWindow final : public antlr4::TokenStream {
   void read_hash_line(const antlr4::Token* token);
 
   SourceManager* sources_;
-  std::vector<Span>* preprocessor_directives_;
+  Reporter* reporter_;
   std::uint32_t first_offset_;
   std::string_view text_;
   ByteStream bytes_;

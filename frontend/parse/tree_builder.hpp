@@ -13,10 +13,14 @@ namespace warplog::frontend {
 
 class TreeBuilder {
  public:
-  TreeBuilder(const TokenWindow& tokens, Reporter& reporter, syntax::Tree& tree)
-      : tokens_(&tokens), reporter_(&reporter), tree_(&tree) {}
+  TreeBuilder(const SourceManager& sources, Reporter& reporter, syntax::Tree& tree)
+      : sources_(&sources), reporter_(&reporter), tree_(&tree) {}
 
-  void add(const Parser::StatementContext& statement);
+  /// `includes` are the directives that lead to the statement's text, from the outermost.
+  void add(const Parser::StatementContext& statement, const TokenWindow& tokens, const std::vector<Span>& includes);
+
+  /// Where the next statement will go.
+  [[nodiscard]] syntax::Scope& scope();
 
   /// Reports the components that were never closed.
   void finish();
@@ -30,7 +34,7 @@ class TreeBuilder {
   void add_functor(const Parser::FunctorDeclarationContext& context);
   void add_lattice(const Parser::LatticeDeclarationContext& context);
   void add_directives(const Parser::DirectiveContext& context);
-  [[nodiscard]] syntax::Scope& scope();
+  void check_place(const Parser::StatementContext& statement);
   [[nodiscard]] std::vector<syntax::Attribute> attributes(const Parser::AttributesContext& context) const;
   [[nodiscard]] syntax::ComponentType component_type(const Parser::ComponentTypeContext& context) const;
   [[nodiscard]] std::vector<syntax::Name> names(const std::vector<antlr4::Token*>& tokens) const;
@@ -52,8 +56,11 @@ class TreeBuilder {
   [[nodiscard]] syntax::Expression expression(const Parser::ExpressionContext& context);
   [[nodiscard]] syntax::Expression primary(const Parser::PrimaryContext& context);
   [[nodiscard]] Constant constant(const antlr4::Token* token);
+  [[nodiscard]] Constant source_macro(const antlr4::Token* token);
 
-  const TokenWindow* tokens_;
+  const TokenWindow* tokens_ = nullptr;  ///< Of the statement being added, as are the includes.
+  const std::vector<Span>* includes_ = nullptr;
+  const SourceManager* sources_;
   Reporter* reporter_;
   syntax::Tree* tree_;
   std::vector<syntax::Component> open_components_;

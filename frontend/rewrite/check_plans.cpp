@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "frontend/rewrite/marks.hpp"
+#include "frontend/rewrite/rewrite.hpp"
+#include "frontend/wording.hpp"
+
+namespace warplog::frontend {
+namespace {
+
+using syntax::Clause;
+using syntax::Condition;
+
+void check_order(const syntax::JoinOrder& order, const Clause& clause, Reporter& reporter) {
+  const auto atoms = static_cast<std::size_t>(std::ranges::count_if(clause.body, &Condition::is_positive_atom));
+  std::vector<std::uint64_t> positions(atoms);
+  std::iota(positions.begin(), positions.end(), 1);
+  if (order.atoms.size() != atoms) {
+    reporter.error(order.span, fmt::format("this order has {}, but the rule has {}",
+                                           counted(order.atoms.size(), "position"), counted(atoms, "positive atom")));
+  } else if (!std::ranges::is_permutation(order.atoms, positions)) {
+    reporter.error(order.span, fmt::format("this order must have each of the positions 1 to {} once", atoms));
+  }
+}
+
+/// A recursive rule has a version for each atom of its own component.
+void check_version(const syntax::JoinOrder& order, std::size_t versions, Reporter& reporter) {
+  if (versions == 0) {
+    reporter.error(order.span, "only a recursive rule can have a '.plan'");
+  } else if (order.version >= versions) {
+    reporter.error(
+        order.span, fmt::format("this rule has no version {}", order.version),
+        {fmt::format("it has {}, and a version for each, counted from 0", counted(versions, "recursive atom"))});
+  }
+}
+
+std::vector<std::size_t> component_numbers(const Unit& unit) {
+  const auto components = strongly_connected_components(dependencies_among(unit, Marks(unit.signatures.size(), true)));
+  std::vector<std::size_t> numbers(unit.signatures.size());
+  for (std::size_t number = 0; number < components.size(); ++number) {
+    for (const RelationId member : components[number]) numbers[member] = number;
+  }
+  return numbers;
+}
+
+}  // namespace
+
+void check_plans(const Unit& unit) {
+  // A clause that has been dropped for an error may have closed a cycle.
+  const bool are_all_clauses_known = !unit.reporter.has_errors();
+  const std::vector<std::size_t> component = component_numbers(unit);
+  for (const Clause& clause : unit.clauses) {
+    const auto versions = std::ranges::count_if(clause.body, [&](const Condition& condition) {
+      return condition.is_positive_atom() && component[condition.atom.relation] == component[clause.head.relation];
+    });
+    for (const syntax::JoinOrder& order : clause.plan) {
+      check_order(order, clause, unit.reporter);
+      if (are_all_clauses_known) check_version(order, static_cast<std::size_t>(versions), unit.reporter);
+    }
+  }
+}
+
+}  // namespace warplog::frontend
