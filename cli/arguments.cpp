@@ -1,11 +1,17 @@
 #include "cli/arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <charconv>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
+#include <set>
+#include <sstream>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "runtime/version.hpp"
 
@@ -14,7 +20,14 @@ namespace {
 
 constexpr std::uint64_t kMaxThreads = 1024;
 
-constexpr const char* kExitStatuses = R"(Exit status:
+constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl", "dollar-sign",
+                                  "no-rules-nor-facts",   "no-subsumptive-rule",  "unused-relation",
+                                  "var-appears-once"};
+
+constexpr const char* kEpilogue =
+    R"(Soufflé's flags for tuning and profiling (-c, -m, -p, ...) are accepted, and have no effect.
+
+Exit status:
   0  converged
   1  an error in the program or its facts, or while evaluating
   2  wrong usage
@@ -42,48 +55,160 @@ Device parse_device(const std::string& name) {
   return devices.at(name);
 }
 
-void declare_options(CLI::App& app, Arguments& arguments) {
-  using Text = const std::string&;
-  const auto option = [&](Text names, Text value_name, Text description, const std::function<void(Text)>& store) {
-    return app.add_option_function<std::string>(names, store, description)->type_name(value_name)->take_last();
-  };
+using Text = const std::string&;
 
+/// Declares flags under one heading of the help.
+class Section {
+ public:
+  Section(CLI::App& app, std::string heading) : app_(&app), heading_(std::move(heading)) {}
+
+  /// `store` is called each time that the option is given, in order.
+  void option(Text names, Text value_name, Text description, const std::function<void(Text)>& store) const {
+    app_->add_option_function<std::string>(names, store, description)
+        ->type_name(value_name)
+        ->group(heading_)
+        ->trigger_on_parse();
+  }
+
+  void flag(Text names, Text description, const std::function<void()>& store) const {
+    app_->add_flag_callback(names, store, description)->group(heading_);
+  }
+
+ private:
+  CLI::App* app_;
+  std::string heading_;
+};
+
+/// As in Soufflé, -W takes back a part of -w, and --wno has the last word, whatever their order.
+struct WarningFlags {
+  bool are_all_off = false;
+  std::set<std::string> enabled;
+  std::set<std::string> disabled;
+
+  static Text checked(Text flag, Text name) {
+    if (name == "all" || std::ranges::count(kWarnings, name) > 0) return name;
+    throw CLI::ValidationError(flag, "expected all, " + CLI::detail::join(kWarnings, ", ") + ", found " + name);
+  }
+
+  [[nodiscard]] std::vector<std::string> silenced() const {
+    std::vector<std::string> names(disabled.begin(), disabled.end());
+    if (!are_all_off || enabled.contains("all")) return names;
+    if (enabled.empty()) return {"all"};
+    for (const char* const name : kWarnings) {
+      if (!enabled.contains(name)) names.emplace_back(name);
+    }
+    return names;
+  }
+};
+
+void declare_run(const Section& section, Arguments& arguments) {
+  Options& options = arguments.options;
+  section.option("-F,--fact-dir", "DIR", "Read NAME.facts from DIR (default: .)",
+                 [&](Text path) { arguments.fact_directory = path; });
+  section.option("-D,--output-dir", "DIR|-", "Write NAME.csv to DIR (default: .), or print the rows",
+                 [&](Text path) { arguments.output_directory = path; });
+  section.option(
+      "-j,--jobs", "N", "Threads of the CPU back end; 0 or auto, the default, for all cores", [&](Text count) {
+        options.threads = count == "auto" ? 0 : static_cast<unsigned>(parse_count("--jobs", count, kMaxThreads));
+      });
+  section.option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, takes the GPU if there is one",
+                 [&](Text name) { options.device = parse_device(name); });
+  section.option("-l,--libraries", "NAME", "Look for functors in libNAME.so",
+                 [&](Text name) { options.libraries.push_back(name); });
+  section.option("-L,--library-dir", "DIR", "Look for those libraries in DIR",
+                 [&](Text path) { options.library_directories.emplace_back(path); });
+  section.option("--max-iterations", "N", "Stop after N rounds, counted over all strata", [&](Text count) {
+    arguments.max_iterations = parse_count("--max-iterations", count, std::numeric_limits<std::uint64_t>::max());
+  });
+}
+
+void declare_source(const Section& section, Options& options) {
+  section.option("-I,--include-dir", "DIR", "Look for included files in DIR too",
+                 [&](Text path) { options.include_directories.emplace_back(path); });
+  section.option("-M,--macro", "'A=1 B'", "Define macros for the C preprocessor", [&](Text list) {
+    std::istringstream words(list);
+    for (std::string macro; words >> macro;) options.macros.push_back(macro);
+  });
+  section.flag("--no-preprocessor", "Use no C preprocessor", [&] { options.preprocess = false; });
+  section.option("--preprocessor", "COMMAND", "Use this C preprocessor, and not the built-in one",
+                 [&](Text command) { options.preprocessor = command; });
+  section.option("-P,--pragma", "KEY[:VALUE]", "Set a pragma, whatever the program says", [&](Text pragma) {
+    const std::size_t colon = pragma.find(':');
+    options.pragmas.emplace(pragma.substr(0, colon), colon == std::string::npos ? "" : pragma.substr(colon + 1));
+  });
+  section.option("--inline-exclude", "A,B", "Ignore 'inline' on these relations",
+                 [&](Text list) { options.pragmas.emplace("inline-exclude", list); });
+  section.flag("--legacy", "Let a value go to a column of any type of its kind", [&] { options.legacy = true; });
+}
+
+void declare_reports(const Section& section, Arguments& arguments, WarningFlags& warnings) {
+  section.flag("--check", "Stop after checking the program", [&] { arguments.only_check = true; });
+  section.flag("-w,--no-warn", "Give no warnings", [&] { warnings.are_all_off = true; });
+  section.option("-W,--warn", "NAME", "Give this warning in spite of -w",
+                 [&](Text name) { warnings.enabled.insert(WarningFlags::checked("--warn", name)); });
+  section.option("--wno", "NAME", "Do not give this warning",
+                 [&](Text name) { warnings.disabled.insert(WarningFlags::checked("--wno", name)); });
+  section.flag("-v,--verbose", "Say what the run took, on standard error", [&] { arguments.verbose = true; });
+  section.option("--receipt", "FILE", "Write how the run ended, and what it took, as JSON",
+                 [&](Text path) { arguments.receipt_file = path; });
+  section.option("--show", "plan", "Evaluate, then print each stratum's plan instead of the outputs", [&](Text what) {
+    if (what != "plan" && what != "parse-errors") throw CLI::ValidationError("--show", "expected plan, found " + what);
+    (what == "plan" ? arguments.show_plan : arguments.only_check) = true;
+  });
+}
+
+/// What is asked for is well formed, so the usage would not help.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The rest of Soufflé's flags, so that its users' scripts run as they are.
+void declare_souffle(const Section& section, Arguments& arguments) {
+  for (const char* const names :
+       {"-c,--compile", "-C,--compile-many", "--emit-statistics", "--live-profile", "--profile-frequency"}) {
+    section.flag(names, "", [] {});
+  }
+  for (const char* const names : {"-a,--auto-schedule", "-m,--magic-transform", "-N,--generate-namespace",
+                                  "-p,--profile", "-r,--debug-report", "-z,--disable-transformers"}) {
+    section.option(names, "", "", [](Text) {});
+  }
+  for (const std::string_view names : {"-g,--generate", "-G,--generate-many", "-o,--dl-program", "-s,--swig"}) {
+    section.option(std::string(names), "", "", [names](Text) {
+      throw Refusal(std::string(names.substr(0, 2)) +
+                    " generates C++, but warplog needs no compile step: run the program without it");
+    });
+  }
+  section.option("-t,--provenance", "", "", [](Text mode) {
+    if (mode != "none") throw Refusal("-t asks for provenance, which warplog does not keep");
+  });
+  section.option("--magic-transform-exclude", "", "",
+                 [&](Text list) { arguments.options.pragmas.emplace("magic-transform-exclude", list); });
+  section.flag("--parse-errors", "", [&] { arguments.only_check = true; });
+}
+
+void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings) {
   app.add_option_function<std::string>(
          "program.dl", [&](Text path) { arguments.program = path; }, "The Datalog program, in Soufflé's syntax")
       ->type_name("")
       ->required();
-  option("-F,--fact-dir", "DIR", "Read NAME.facts from DIR (default: .)",
-         [&](Text path) { arguments.fact_directory = path; });
-  option("-D,--output-dir", "DIR|-", "Write NAME.csv to DIR (default: .), or print the rows", [&](Text path) {
-    arguments.output_directory = path == "-" ? std::nullopt : std::optional<std::filesystem::path>(path);
-  });
-  option("-j,--jobs", "N", "Threads of the CPU back end; 0 or auto, the default, for all cores", [&](Text count) {
-    arguments.options.threads = count == "auto" ? 0 : static_cast<unsigned>(parse_count("--jobs", count, kMaxThreads));
-  });
-  option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, takes the GPU if there is one",
-         [&](Text name) { arguments.options.device = parse_device(name); });
-  option("--max-iterations", "N", "Stop after N rounds, counted over all strata", [&](Text count) {
-    arguments.max_iterations = parse_count("--max-iterations", count, std::numeric_limits<std::uint64_t>::max());
-  });
-  option("--receipt", "FILE", "Write how the run ended, and what it took, as JSON",
-         [&](Text path) { arguments.receipt_file = path; });
-  option("--show", "plan", "Evaluate, then print each stratum's plan instead of the outputs", [&](Text what) {
-    if (what != "plan") throw CLI::ValidationError("--show", "expected plan, found " + what);
-    arguments.show_plan = true;
-  });
   app.set_version_flag("--version", version_line(), "Print the version and exit");
+  declare_run({app, "RUNNING"}, arguments);
+  declare_source({app, "READING THE PROGRAM"}, arguments.options);
+  declare_reports({app, "REPORTING"}, arguments, warnings);
+  declare_souffle({app, ""}, arguments);  // With no heading, they stay out of the help.
 }
 
 }  // namespace
 
 std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv) {
-  Arguments arguments{.fact_directory = ".", .output_directory = "."};
+  Arguments arguments;
+  WarningFlags warnings;
   CLI::App app("Runs a Datalog program to its fixpoint, on a GPU or on the CPU.", "warplog");
-  declare_options(app, arguments);
+  declare_options(app, arguments, warnings);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    std::cout << app.help() << '\n' << kExitStatuses << '\n';
+    std::cout << app.help() << '\n' << kEpilogue << '\n';
     return ExitStatus::Success;
   } catch (const CLI::CallForVersion& version) {
     std::cout << version.what() << '\n';
@@ -91,7 +216,11 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   } catch (const CLI::ParseError& error) {
     std::cerr << "warplog: " << error.what() << "\nRun warplog --help for the usage.\n";
     return ExitStatus::Usage;
+  } catch (const Refusal& refusal) {
+    std::cerr << "warplog: " << refusal.what() << '\n';
+    return ExitStatus::Usage;
   }
+  arguments.options.silenced_warnings = warnings.silenced();
   return arguments;
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <variant>
 
 #include "cli/exit_status.hpp"
@@ -11,10 +12,13 @@ namespace warplog::cli {
 
 struct Arguments {
   std::filesystem::path program;
-  std::filesystem::path fact_directory;
-  std::optional<std::filesystem::path> output_directory;  ///< None for standard output.
+  // Where these are not given, the program's pragmas may name them.
+  std::optional<std::string> fact_directory;
+  std::optional<std::string> output_directory;  ///< `-` for standard output.
   std::optional<std::filesystem::path> receipt_file;
   bool show_plan = false;
+  bool only_check = false;
+  bool verbose = false;
   Options options;
   std::optional<std::uint64_t> max_iterations;
 };

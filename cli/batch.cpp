@@ -1,5 +1,6 @@
 #include "cli/batch.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <new>
@@ -12,6 +13,8 @@ namespace warplog::cli {
 namespace {
 
 constexpr std::string_view kErrorStatus = "error";
+constexpr std::string_view kCheckedStatus = "checked";
+constexpr std::string_view kStandardOutput = "-";
 
 /// Records how long it lived, so that a phase that throws is timed too.
 class PhaseTimer {
@@ -32,13 +35,22 @@ auto timed(double& seconds, const Phase& phase) {
   return phase();
 }
 
+/// A flag comes before the program's pragma.
+std::string directory(const std::optional<std::string>& flag, const Database& database, const std::string& pragma) {
+  return flag.value_or(database.pragma(pragma).value_or("."));
+}
+
 /// A mistyped directory should not cost a whole evaluation.
-void check_output_directory(const Arguments& arguments) {
-  if (arguments.show_plan || !arguments.output_directory) return;
+void check_output_directory(const std::string& output) {
   std::error_code ignored;
-  if (!std::filesystem::is_directory(*arguments.output_directory, ignored)) {
-    throw OutputError("the output directory " + arguments.output_directory->string() + " does not exist");
+  if (output != kStandardOutput && !std::filesystem::is_directory(output, ignored)) {
+    throw OutputError("the output directory " + output + " does not exist");
   }
+}
+
+void print_warnings(const Receipt& receipt, const Options& options) {
+  if (std::ranges::count(options.silenced_warnings, "all") > 0) return;
+  for (const std::string& warning : receipt.warnings) std::cerr << warning << '\n';
 }
 
 void print_plans(const Receipt& receipt) {
@@ -49,27 +61,28 @@ void print_plans(const Receipt& receipt) {
   }
 }
 
-void write_results(Database& database, const Receipt& receipt, const Arguments& arguments) {
-  if (arguments.show_plan) {
-    print_plans(receipt);
-  } else if (receipt.status == Status::Converged) {
-    if (arguments.output_directory) {
-      database.write_outputs(*arguments.output_directory, std::cout);
-    } else {
-      database.print_outputs(std::cout);
-    }
+void write_results(Database& database, const Receipt& receipt, const std::string& output) {
+  if (receipt.status != Status::Converged) return;
+  if (output == kStandardOutput) {
+    database.print_outputs(std::cout);
+  } else {
+    database.write_outputs(output, std::cout);
   }
 }
 
 void run_phases(const Arguments& arguments, Report& report) {
   PhaseSeconds& seconds = report.seconds;
-  check_output_directory(arguments);
   Database database = timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); });
   std::cerr << database.warnings();
-  timed(seconds.load, [&] { database.load_inputs(arguments.fact_directory); });
+  const std::string output = directory(arguments.output_directory, database, "output-dir");
+  if (!arguments.show_plan) check_output_directory(output);
+
+  timed(seconds.load,
+        [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
   const RunOptions options{.max_iterations = arguments.max_iterations, .describe_plans = arguments.show_plan};
-  report.receipt = timed(seconds.evaluate, [&] { return database.run(options); });
-  timed(seconds.write, [&] { write_results(database, *report.receipt, arguments); });
+  const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] { return database.run(options); }));
+  print_warnings(receipt, arguments.options);
+  timed(seconds.write, [&] { arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output); });
 }
 
 /// How the command ended.
@@ -89,6 +102,11 @@ Outcome outcome_of(const Receipt& receipt) {
 
 Outcome attempt(const Arguments& arguments, Report& report) {
   try {
+    if (arguments.only_check) {
+      std::cerr << timed(report.seconds.compile,
+                         [&] { return Database::check_file(arguments.program, arguments.options); });
+      return {ExitStatus::Success, kCheckedStatus};
+    }
     run_phases(arguments, report);
     return outcome_of(report.receipt.value());
   } catch (const ProgramError& error) {
@@ -114,6 +132,7 @@ ExitStatus run_batch(const Arguments& arguments) {
   if (report.message.ends_with('\n')) report.message.pop_back();
 
   if (!report.message.empty()) std::cerr << (outcome.names_a_file ? "" : "warplog: ") << report.message << '\n';
+  if (arguments.verbose) summarise(report, std::cerr);
   if (arguments.receipt_file) write_report(report, *arguments.receipt_file);
   return outcome.exit_status;
 }

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <iomanip>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
@@ -36,6 +37,17 @@ Json to_json(const Report& report) {
 }
 
 }  // namespace
+
+void summarise(const Report& report, std::ostream& stream) {
+  if (const auto& receipt = report.receipt) {
+    stream << "warplog: " << report.status << " on the " << to_string(receipt->device) << "; strata "
+           << receipt->strata.size() << ", rounds " << receipt->iterations << ", peak bytes " << receipt->peak_bytes
+           << '\n';
+  }
+  const PhaseSeconds& seconds = report.seconds;
+  stream << std::fixed << std::setprecision(3) << "warplog: seconds to compile " << seconds.compile << ", load "
+         << seconds.load << ", evaluate " << seconds.evaluate << ", write " << seconds.write << '\n';
+}
 
 void write_report(const Report& report, const std::filesystem::path& file) {
   // A message may quote a line of the user's that is not UTF-8.

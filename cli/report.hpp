@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,9 @@ struct Report {
   std::optional<Receipt> receipt;  ///< None if the command failed before it evaluated.
   PhaseSeconds seconds;
 };
+
+/// The gist, in a line or two.
+void summarise(const Report& report, std::ostream& stream);
 
 /// Writes JSON. Throws OutputError.
 void write_report(const Report& report, const std::filesystem::path& file);
