@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -129,14 +130,20 @@ class Scoper {
     const Names unbound = scope.unbound();
     if (unbound.empty()) return false;
     std::vector<Condition> added;
-    for (const Member& member : members_of(scope)) export_witnesses(*member.aggregate, unbound, member.shared, added);
+    for (const Member& member : members_of(scope)) {
+      // Its result is at hand now, and need not be worked out twice.
+      if (auto result = export_witnesses(*member.aggregate, unbound, member.shared, added)) {
+        *member.aggregate = std::move(*result);
+      }
+    }
     std::ranges::move(added, std::back_inserter(*scope.body));
     return !added.empty();
   }
 
-  /// Turns `max v : { body }` into `r`, given `r = max v : { body }`, a copy of the body, and `v = r` for that copy.
-  void export_witnesses(Expression& aggregate, const Names& unbound, const Names& shared,
-                        std::vector<Condition>& added) {
+  /// If `max v : { body }` has witnesses, adds `r = max v : { body }`, a copy of the body, and `v = r` for that copy,
+  /// and gives `r`. If not, does so for the aggregates within it, which stay, since they bear on what it counts.
+  std::optional<Expression> export_witnesses(Expression& aggregate, const Names& unbound, const Names& shared,
+                                             std::vector<Condition>& added) {
     Names given = shared;
     for (const std::string& name : unbound) given.erase(name);
     const Scope inner = inside(aggregate, std::move(given));
@@ -145,21 +152,22 @@ class Scoper {
       for (const Member& nested : members_of(inner)) {
         export_witnesses(*nested.aggregate, unbound, common(shared, nested.shared), added);
       }
-      return;
+      return std::nullopt;
     }
     if (!is_extremum(aggregate)) {
       report_witness(aggregate, *witnesses.begin());
-      return;
+      return std::nullopt;
     }
 
     const Span span = aggregate.span;
-    const Expression result = variable_named(tagged(aggregate.name.text, ++tags_), span);
+    Expression result = variable_named(tagged(aggregate.name.text, ++tags_), span);
     Expression copy = aggregate;
     rename(copy, [&](const std::string& name) { return !shared.contains(name) && !witnesses.contains(name); });
     rename(aggregate, [&](const std::string& name) { return witnesses.contains(name); });
-    added.push_back(equate(result, std::exchange(aggregate, result), span));
+    added.push_back(equate(result, aggregate, span));
     std::ranges::move(copy.body, std::back_inserter(added));
     added.push_back(equate(std::move(copy.operands.front()), result, span));
+    return result;
   }
 
   template <typename Predicate>

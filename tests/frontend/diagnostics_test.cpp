@@ -31,9 +31,9 @@ Lines errors(const std::string& text) {
   return lines;
 }
 
-std::string rendered(const std::string& text) {
+std::string rendered(const std::string& text, const CompileOptions& options = {}) {
   std::string all;
-  for (const Diagnostic& diagnostic : compile_text(text, "p.dl").diagnostics) {
+  for (const Diagnostic& diagnostic : compile_text(text, "p.dl", options).diagnostics) {
     if (diagnostic.severity == Severity::Error) all += render(diagnostic);
   }
   return all;
@@ -77,9 +77,9 @@ TEST_CASE("a syntax error says what could stand there") {
       {R"(s("a\q").)", R"(1:5 unknown escape sequence '\q')"},
       {"n(0x10000000000000000).", "1:3 '0x10000000000000000' does not fit in 64 bits"},
       {"n(1.2.3.256).", "1:3 each part of an IP address must be at most 255"},
-      {".comp C {", "1:7 component 'C' has no closing '}'"},
       {"}", "1:1 this '}' closes no component"},
   });
+  CHECK(errors(".comp C {") == Lines{"1:7 component 'C' has no closing '}'"});
   CHECK(errors("n(1,\n") == Lines{"1:5 expected an expression, but the file ends"});
 }
 
@@ -283,7 +283,7 @@ TEST_CASE("notes help with a mistyped directive and a reserved word") {
 }
 
 TEST_CASE("line markers lead back to the original file") {
-  CHECK(rendered("\n# 40 \"lib.dl\" 1\n\n  r().").starts_with("lib.dl:41:3: error"));
+  CHECK(rendered("\n# 40 \"lib.dl\" 1\n\n  r().", {.preprocess = false}).starts_with("lib.dl:41:3: error"));
   CHECK(rendered("#line 7 \"lib.dl\"\n.decl r(x:\n#line 20\nT)").starts_with("lib.dl:20:1: error"));
 }
 

@@ -154,7 +154,7 @@ TEST_CASE("an aggregate has variables of its own, and a witness a copy of its bo
 TEST_CASE("a wildcard that an aggregate does not count is warned of") {
   const auto warnings = [](const std::string& rule) {
     return std::ranges::count_if(compile_text(kDeclarations + rule, "p.dl").diagnostics, [](const Diagnostic& found) {
-      return found.message.ends_with("takes rows that differ only at this '_' as one");
+      return found.message.ends_with("[uncounted-wildcard]");
     });
   };
   CHECK(warnings("n(count : { m(_), e(_, 1) }).") == 2);
@@ -238,9 +238,9 @@ type(_1, y) :- e(x, y), _1 = x * 2.0.
 }
 
 TEST_CASE("legacy forms work, with a warning each") {
-  const Compilation compilation = compile_text(".number_type N .type S .decl r(n: N, s: S) output", "p.dl");
+  const Compilation compilation = compile_text(".number_type N .type S .decl r(n: N, s: S) input", "p.dl");
   REQUIRE(compilation.program.has_value());
-  CHECK(to_string(*compilation.program) == ".decl r(n: number, s: symbol)\n.output r\n");
+  CHECK(to_string(*compilation.program) == ".decl r(n: number, s: symbol)\n.input r\n");
   CHECK(std::ranges::count(compilation.diagnostics, Severity::Warning, &Diagnostic::severity) == 3);
 }
 
