@@ -283,7 +283,7 @@ TEST_CASE("notes help with a mistyped directive and a reserved word") {
 }
 
 TEST_CASE("line markers lead back to the original file") {
-  CHECK(rendered("\n# 40 \"lib.dl\" 1\n\n  r().", {.preprocess = false}).starts_with("lib.dl:41:3: error"));
+  CHECK(rendered(".decl q()\n# 40 \"lib.dl\" 1\n\n  r().", {.preprocess = false}).starts_with("lib.dl:41:3: error"));
   CHECK(rendered("#line 7 \"lib.dl\"\n.decl r(x:\n#line 20\nT)").starts_with("lib.dl:20:1: error"));
 }
 
