@@ -126,7 +126,7 @@ class GpuBackend final : public relational::Backend {
       download(&control, loop.control, sizeof control);
       return !control.convergence.stopping();
     };
-    queue_.admit({buffers}, [&](const EnqueueToken& token) { enqueue_prepare(token, device_loop(), {}); });
+    queue_.admit({buffers}, [&](const EnqueueToken& token) { enqueue_prepare(token, device_loop(), shape, {}); });
     while (running())
       queue_.admit({buffers}, [&](const EnqueueToken& token) { enqueue_turn(token, device_loop(), shape, {}); });
   }

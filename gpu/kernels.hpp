@@ -31,7 +31,8 @@ using LoopCondition = std::optional<cudaGraphConditionalHandle>;
 
 void preload_loop_kernels();
 LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, bool is_basic);
-void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, LoopCondition condition);
+void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
+                     LoopCondition condition);
 void enqueue_turn(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
                   LoopCondition condition);
 

@@ -29,7 +29,7 @@ ResidentGraph::ResidentGraph(Queue& queue, const relational::Loop* loop, const L
   cudaGraphConditionalHandle condition = 0;
   check(cudaGraphConditionalHandleCreate(&condition, graph), kBuilding);
 
-  queue.admit({.capture = graph}, [&](const EnqueueToken& token) { enqueue_prepare(token, loop, condition); });
+  queue.admit({.capture = graph}, [&](const EnqueueToken& token) { enqueue_prepare(token, loop, shape, condition); });
   queue.admit({.capture = add_while_node(graph, condition)},
               [&](const EnqueueToken& token) { enqueue_turn(token, loop, shape, condition); });
 

@@ -8,6 +8,7 @@
 
 #include "planner/bindings.hpp"
 #include "planner/division_guards.hpp"
+#include "planner/independent_parts.hpp"
 #include "planner/simplify.hpp"
 
 namespace warplog::planner {
@@ -52,6 +53,7 @@ void Lowering::add(Rule rule, Stratum& stratum) {
 
   rule = simplify(std::move(rule));
   for (Rule& guard : division_guards(rule)) rules_like(guard, stratum).push_back(simplify(std::move(guard)));
+  extract_independent_parts(rule, stratum, schedule_);
   rules_like(rule, stratum).push_back(std::move(rule));
 }
 

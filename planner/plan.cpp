@@ -52,8 +52,7 @@ bool Plan::has_choices() const {
 }
 
 bool Plan::orders_symbols() const {
-  const auto by_text = [](const auto& part) { return part.domain == relational::Domain::Symbol; };
-  return std::ranges::any_of(tables.steps, by_text) || std::ranges::any_of(tables.shapes, by_text);
+  return std::ranges::count(tables.steps, relational::Domain::Symbol, &Step::domain) > 0;
 }
 
 bool Plan::is_basic() const {

@@ -28,7 +28,7 @@ WARPLOG_SHARED bool precedes(const Loop& loop, Shape shape, Value a, Value b) {
     a = field(a, differing);
     b = field(b, differing);
   }
-  return sort_key(shape.domain, a, loop.symbol_ranks) < sort_key(shape.domain, b, loop.symbol_ranks);
+  return sort_key(shape.domain, a, loop.choice_ranks) < sort_key(shape.domain, b, loop.choice_ranks);
 }
 
 WARPLOG_SHARED bool beats(const Loop& loop, const IndexView& index, u64 row, u64 other) {

@@ -125,7 +125,8 @@ struct Loop {
   VectorView<IndexView> indexes;
   const Table* duplicate_filters = nullptr;
   Code code;
-  const Value* symbol_ranks = nullptr;
+  const Value* symbol_ranks = nullptr;  ///< For comparisons.
+  const Value* choice_ranks = nullptr;  ///< For contests.
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;

@@ -48,6 +48,7 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
   RunContext& context = state_->context;
   context.options = options;
   context.next_number = 0;
+  context.ranks.start_run();
   Evaluation& evaluation = context.evaluation = {};
   state_->catalog.start_run(options.tuning, state_->records);
   for (const planner::Stratum& stratum : state_->schedule.strata) {

@@ -64,10 +64,13 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   loop_.relations = relation_views.view();
   loop_.indexes = index_views.view();
   loop_.duplicate_filters = filter_views.data();
-  loop_.symbol_ranks = plan_.orders_symbols() ? ranks_.view().data() : nullptr;
+  loop_.symbol_ranks = plan_.orders_symbols() ? ranks_.view(SymbolOrder::ByText).data() : nullptr;
+  const bool chooses_symbols =
+      std::ranges::count(tables.shapes, relational::Domain::Symbol, &relational::Shape::domain) > 0;
+  loop_.choice_ranks = chooses_symbols ? ranks_.view(SymbolOrder::ByOccurrence).data() : nullptr;
   loop_.batch_budget = batch_budget;
-  buffers.insert(buffers.end(),
-                 {control.data(), relation_views.data(), index_views.data(), filter_views.data(), loop_.symbol_ranks});
+  buffers.insert(buffers.end(), {control.data(), relation_views.data(), index_views.data(), filter_views.data(),
+                                 loop_.symbol_ranks, loop_.choice_ranks});
   backend_.launch(loop_, buffers);
 
   control_ = control.to_host().front();

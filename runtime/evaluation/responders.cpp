@@ -54,7 +54,8 @@ class Responding {
 
   void answer(const planner::Numbering& /*numbering*/) {
     const std::vector<frontend::Kind>& kinds = context_.schedule.relations[memo_].columns;
-    const auto sorted = sort_rows(backend_, requests_, std::vector(kinds.size(), Range::all()), kinds, context_.ranks);
+    const auto sorted = sort_rows(backend_, requests_, std::vector(kinds.size(), Range::all()), kinds, context_.ranks,
+                                  SymbolOrder::ByOccurrence);
     backend_.run(relational::CountOff{sorted.view(), answers_.data(), context_.next_number});
     context_.next_number += answers_.rows();
   }
@@ -84,8 +85,8 @@ class Responding {
       const Relation& relation = context_.catalog.relation(aggregation.bindings);
       bindings.rows = relation.rows();
       if (bindings.sums_floats()) {
-        const auto sorted =
-            sort_rows(backend_, bindings.rows, relation.ranges(), kinds, context_.ranks, Records::Ignore);
+        const auto sorted = sort_rows(backend_, bindings.rows, relation.ranges(), kinds, context_.ranks,
+                                      SymbolOrder::ByOccurrence, Records::Ignore);
         backend_.run(relational::SumInOrder{bindings, sorted.view()});
       } else {
         backend_.run(relational::FoldBindings{bindings});

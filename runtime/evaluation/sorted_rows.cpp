@@ -12,8 +12,8 @@ using relational::Domain;
 
 constexpr u64 kValuesPerChunk = u64{1} << 20;
 
-relational::SortColumn sort_column(Domain domain, Range range, SymbolRanks& ranks) {
-  if (domain == Domain::Symbol) return {domain, static_cast<u32>(std::bit_width(ranks.view().rows())), 0};
+relational::SortColumn sort_column(Domain domain, Range range, u64 symbols) {
+  if (domain == Domain::Symbol) return {domain, static_cast<u32>(std::bit_width(symbols)), 0};
   // Only signed numbers keep their order across zero.
   if (domain != Domain::Signed && range.low < 0) return {domain, 64, 0};
   return {domain, static_cast<u32>(std::bit_width(range.span())), relational::sort_key(domain, range.low, nullptr)};
@@ -22,15 +22,18 @@ relational::SortColumn sort_column(Domain domain, Range range, SymbolRanks& rank
 }  // namespace
 
 Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows, std::span<const Range> ranges,
-                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks, Records records) {
+                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks, SymbolOrder symbols,
+                                     Records records) {
+  const bool has_symbols = std::ranges::count(kinds, frontend::Kind::Symbol) > 0;
+  const auto symbol_ranks = has_symbols ? ranks.view(symbols) : relational::VectorView<const Value>{};
   std::vector<relational::SortColumn> sort_columns;
   for (std::size_t column = 0; column < kinds.size(); ++column) {
     const bool ignored = kinds[column] == frontend::Kind::Record && records == Records::Ignore;
-    sort_columns.push_back(sort_column(planner::domain_of(kinds[column]), ignored ? Range{} : ranges[column], ranks));
+    sort_columns.push_back(
+        sort_column(planner::domain_of(kinds[column]), ignored ? Range{} : ranges[column], symbol_ranks.rows()));
   }
   const auto columns = Vector<relational::SortColumn>::from_host(backend, sort_columns);
-  const bool has_symbols = std::ranges::count(kinds, frontend::Kind::Symbol) > 0;
-  const relational::RowOrder order{rows, columns.data(), has_symbols ? ranks.view().data() : nullptr};
+  const relational::RowOrder order{rows, columns.data(), symbol_ranks.data()};
 
   auto list = Vector<relational::RowRef>::uninitialised(backend, rows.words.rows());
   backend.run(relational::ListRows{order, list.view()});
@@ -40,7 +43,7 @@ Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows
 
 void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
                       SymbolRanks& ranks, const Evaluator::RowSink& sink) {
-  const auto list = sort_rows(backend, relation.rows(), relation.ranges(), kinds, ranks);
+  const auto list = sort_rows(backend, relation.rows(), relation.ranges(), kinds, ranks, SymbolOrder::ByText);
   const auto arity = static_cast<u32>(kinds.size());
   const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), relation.size());
   const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);

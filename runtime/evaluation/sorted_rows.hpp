@@ -13,7 +13,7 @@ enum class Records : std::uint8_t { ByNumber, Ignore };
 
 /// Lists the rows in the order of their columns, on the back end.
 Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows, std::span<const Range> ranges,
-                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks,
+                                     std::span<const frontend::Kind> kinds, SymbolRanks& ranks, SymbolOrder symbols,
                                      Records records = Records::ByNumber);
 
 /// Sorts on the back end, and brings the rows to the host a chunk at a time.

@@ -1,26 +1,38 @@
 #pragma once
 
+#include <cstdint>
+
 #include "relational/tensor.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
 
-/// The order of the symbols' texts, in a back end's memory. It is worked out only when someone asks.
+enum class SymbolOrder : std::uint8_t {
+  ByText,
+  /// The program's and the facts' symbols as they first occurred, which is the order in which Soufflé meets rows. Then
+  /// those that rules made, by text, as their numbers depend on the plan.
+  ByOccurrence,
+};
+
+/// Each symbol's place in an order, in a back end's memory. It is worked out only when someone asks.
 class SymbolRanks {
  public:
   SymbolRanks(const SymbolTable& symbols, relational::Backend& backend) : symbols_(symbols), backend_(backend) {}
 
+  /// The symbols interned from now on are made by rules.
+  void start_run();
+
   /// Valid until a call after more symbols have been interned.
-  relational::VectorView<const relational::Value> view() {
-    if (ranks_.rows() != symbols_.size())
-      ranks_ = relational::Vector<relational::Value>::from_host(backend_, symbols_.ranks());
-    return ranks_.view();
-  }
+  relational::VectorView<const relational::Value> view(SymbolOrder order);
 
  private:
+  [[nodiscard]] std::vector<relational::Value> by_occurrence() const;
+
   const SymbolTable& symbols_;
   relational::Backend& backend_;
-  relational::Vector<relational::Value> ranks_;
+  std::size_t given_symbols_ = 0;
+  relational::Vector<relational::Value> by_text_;
+  relational::Vector<relational::Value> by_occurrence_;
 };
 
 }  // namespace warplog::runtime

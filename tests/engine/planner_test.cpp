@@ -72,6 +72,14 @@ TEST_CASE("an equality becomes a key, and an unused column a probe") {
   CHECK_THAT(plan, ContainsSubstring("index b(key, _): bitmap"));
 }
 
+TEST_CASE("a part that shares no variable is decided outside the loop") {
+  const std::string plan = plan_of(R"(.decl a(x: number) .decl r(x: number)
+    r(0). r(x + 1) :- r(x), x < 3, a(y), a(z), y < z.)",
+                                   {{"a", {1, 2}}});
+  CHECK_THAT(plan, ContainsSubstring("probe part of line 2()\n"));
+  CHECK_THAT(plan, !ContainsSubstring("expand"));
+}
+
 TEST_CASE("columns take as few bits as their ranges need") {
   const auto words = [](const std::vector<Range>& ranges) { return planner::lay_out_rows(ranges).words; };
   CHECK(words({}) == 0);
