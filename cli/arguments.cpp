@@ -21,8 +21,8 @@ namespace {
 constexpr std::uint64_t kMaxThreads = 1024;
 
 constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl", "dollar-sign",
-                                  "no-rules-nor-facts",   "no-subsumptive-rule",  "unused-relation",
-                                  "var-appears-once"};
+                                  "no-rules-nor-facts",   "no-subsumptive-rule",  "uncounted-wildcard",
+                                  "unused-relation",      "var-appears-once"};
 
 constexpr const char* kEpilogue =
     R"(Soufflé's flags for tuning and profiling (-c, -m, -p, ...) are accepted, and have no effect.

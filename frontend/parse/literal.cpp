@@ -37,15 +37,16 @@ Constant read_float(std::string_view text, Span span, Reporter& reporter) {
 }
 
 Constant read_ip_address(std::string_view text, Span span, Reporter& reporter) {
-  Constant constant{.span = span};
+  std::uint32_t address = 0;
   while (!text.empty()) {
     const std::string_view part = text.substr(0, text.find('.'));
     std::uint8_t byte = 0;
     if (!read_digits(part, byte)) reporter.error(span, "each part of an IP address must be at most 255");
-    constant.bits = (constant.bits << 8U) | byte;
+    address = (address << 8U) | byte;
     text.remove_prefix(std::min(part.size() + 1, text.size()));
   }
-  return constant;
+  const bool negative = std::bit_cast<std::int32_t>(address) < 0;
+  return {.negative = negative, .span = span, .bits = negative ? -address : address};
 }
 
 std::string read_string(std::string_view text, Span span, Reporter& reporter) {

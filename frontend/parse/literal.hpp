@@ -15,7 +15,7 @@ namespace warplog::frontend {
 
 [[nodiscard]] Constant read_float(std::string_view text, Span span, Reporter& reporter);
 
-/// `127.0.0.1` is the integer of those four bytes.
+/// `127.0.0.1` is the integer of those four bytes which, as in Soufflé, has 32 bits and a sign.
 [[nodiscard]] Constant read_ip_address(std::string_view text, Span span, Reporter& reporter);
 
 /// The bytes between the quotes, with escape sequences replaced.

@@ -5,6 +5,7 @@
 
 #include "frontend/rewrite/marks.hpp"
 #include "frontend/rewrite/rewrite.hpp"
+#include "frontend/walk.hpp"
 #include "frontend/wording.hpp"
 
 namespace warplog::frontend {
@@ -36,28 +37,52 @@ void check_version(const syntax::JoinOrder& order, std::size_t versions, Reporte
   }
 }
 
-std::vector<std::size_t> component_numbers(const Unit& unit) {
-  const auto components = strongly_connected_components(dependencies_among(unit, Marks(unit.signatures.size(), true)));
-  std::vector<std::size_t> numbers(unit.signatures.size());
+std::vector<std::size_t> component_numbers(const Graph& graph) {
+  const std::vector<std::vector<Node>> components = strongly_connected_components(graph);
+  std::vector<std::size_t> numbers(graph.size());
   for (std::size_t number = 0; number < components.size(); ++number) {
     for (const RelationId member : components[number]) numbers[member] = number;
   }
   return numbers;
 }
 
+Marks needed_by_outputs(const Graph& graph, const Program& program) {
+  Marks is_needed(graph.size());
+  std::vector<RelationId> pending;
+  for (const Directive& directive : program.directives) {
+    if (directive.action != Directive::Action::Input) pending.push_back(directive.relation);
+  }
+  while (!pending.empty()) {
+    const RelationId id = pending.back();
+    pending.pop_back();
+    if (!is_needed[id]) pending.insert(pending.end(), graph[id].begin(), graph[id].end());
+    is_needed[id] = true;
+  }
+  return is_needed;
+}
+
 }  // namespace
 
+/// Soufflé checks plans last, against what inlining has made of the rules that outputs need. Real programs therefore
+/// have plans that fit no rule as it is written.
 void check_plans(const Unit& unit) {
-  // A clause that has been dropped for an error may have closed a cycle.
-  const bool are_all_clauses_known = !unit.reporter.has_errors();
-  const std::vector<std::size_t> component = component_numbers(unit);
+  if (unit.reporter.has_errors()) return;  // A clause that has been dropped may have closed a cycle.
+  const Graph graph = dependencies_among(unit, Marks(unit.signatures.size(), true));
+  const std::vector<std::size_t> component = component_numbers(graph);
+  const Marks is_needed = needed_by_outputs(graph, unit.program);
+  const Marks is_inline = to_inline(unit);
+
   for (const Clause& clause : unit.clauses) {
+    const RelationId head = clause.head.relation;
+    bool is_as_written = is_needed[head];
+    walk(clause, [&](const syntax::Atom& atom) { is_as_written &= !is_inline[atom.relation]; });
+    if (!is_as_written) continue;
     const auto versions = std::ranges::count_if(clause.body, [&](const Condition& condition) {
-      return condition.is_positive_atom() && component[condition.atom.relation] == component[clause.head.relation];
+      return condition.is_positive_atom() && component[condition.atom.relation] == component[head];
     });
     for (const syntax::JoinOrder& order : clause.plan) {
       check_order(order, clause, unit.reporter);
-      if (are_all_clauses_known) check_version(order, static_cast<std::size_t>(versions), unit.reporter);
+      check_version(order, static_cast<std::size_t>(versions), unit.reporter);
     }
   }
 }

@@ -118,9 +118,13 @@ Scope copy_statements(const Scope& scope, const std::set<std::string>& overridde
              .rules = scope.rules,
              .facts = scope.facts,
              .directives = scope.directives};
-  std::erase_if(copy.facts, [&](const auto& entry) { return overridden.contains(entry.first.first); });
+  // To override an instance is to override its relations.
+  const auto is_overridden = [&](const std::string& name) {
+    return overridden.contains(name.substr(0, name.find('.')));
+  };
+  std::erase_if(copy.facts, [&](const auto& entry) { return is_overridden(entry.first.first); });
   for (syntax::Rule& rule : copy.rules) {
-    std::erase_if(rule.heads, [&](const syntax::Atom& head) { return overridden.contains(head.name.text); });
+    std::erase_if(rule.heads, [&](const syntax::Atom& head) { return is_overridden(head.name.text); });
   }
   std::erase_if(copy.rules, [](const syntax::Rule& rule) { return rule.heads.empty(); });
   return copy;

@@ -91,22 +91,26 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-/// Follows mcpp's line markers, which name a file beside its includer just as the `#include` did.
+/// Follows mcpp's line markers. One names a file that lies beside its includer just as the `#include` did, but for the
+/// search directory that the includer was found in, if any, which it puts in front.
 class IncludeStack {
  public:
-  explicit IncludeStack(std::string name) : name_(std::move(name)) {}
+  IncludeStack(std::string name, const std::vector<std::string>& arguments) : name_(std::move(name)) {
+    for (std::size_t i = 1; i < arguments.size(); ++i) {
+      if (arguments[i - 1] == "-I") prefixes_.push_back(canonical_name(arguments[i]) + '/');
+    }
+    prefixes_.emplace_back();
+  }
 
   /// The path, from the working directory, of the file that a marker names.
   const std::string& follow(std::string_view marked, bool is_first_line) {
-    if (files_.empty()) return files_.emplace_back(File{std::string(marked), name_}).path;
     const auto open = std::ranges::find(files_.rbegin(), files_.rend(), marked, &File::marked);
     if (open != files_.rend() && (!is_first_line || open == files_.rbegin())) {
       files_.erase(open.base(), files_.end());
-      return files_.back().path;
+    } else {
+      files_.push_back({std::string(marked), files_.empty() ? name_ : locate(marked)});
     }
-    const auto beside = std::filesystem::path(files_.back().path).parent_path() / marked;
-    return files_.emplace_back(File{std::string(marked), is_plain_file(beside) ? beside.string() : std::string(marked)})
-        .path;
+    return files_.back().path;
   }
 
  private:
@@ -115,12 +119,22 @@ class IncludeStack {
     std::string path;
   };
 
+  [[nodiscard]] std::string locate(std::string_view marked) const {
+    const std::filesystem::path folder = std::filesystem::path(files_.back().path).parent_path();
+    for (const std::string& prefix : prefixes_) {
+      if (!marked.starts_with(prefix)) continue;
+      const std::filesystem::path beside = folder / marked.substr(prefix.size());
+      if (is_plain_file(beside)) return beside.string();
+    }
+    return std::string(marked);
+  }
+
   std::string name_;
+  std::vector<std::string> prefixes_;
   std::vector<File> files_;
 };
 
-std::string with_usable_markers(std::string_view output, const std::string& name) {
-  IncludeStack includes(name);
+std::string with_usable_markers(std::string_view output, IncludeStack includes) {
   std::string text;
   text.reserve(output.size());
   while (!output.empty()) {
@@ -138,8 +152,7 @@ std::string with_usable_markers(std::string_view output, const std::string& name
 }
 
 /// An error is `FILE:LINE: error: Message`, or `fatal error`. Indented lines follow, of which the first is the source.
-std::vector<Diagnostic> read_errors(std::string_view messages, const std::string& name) {
-  const std::string main_file = canonical_name(name);
+std::vector<Diagnostic> read_errors(std::string_view messages, const std::string& main_file, const std::string& name) {
   const std::string_view first_message = messages.substr(0, messages.find('\n'));
   std::vector<Diagnostic> errors;
   while (!messages.empty() && errors.size() < Reporter::kMaxErrors) {
@@ -155,7 +168,8 @@ std::vector<Diagnostic> read_errors(std::string_view messages, const std::string
     constexpr std::string_view kLabel = "error: ";
     error.message = line.substr(line.find(kLabel, place_end) + kLabel.size());
     error.message[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(error.message[0])));
-    if (constexpr std::string_view kIndent = "    "; messages.starts_with(kIndent)) {
+    if (constexpr std::string_view kIndent = "    ";
+        messages.starts_with(kIndent) && !messages.starts_with("        from ")) {
       error.source_line = take_line(messages).substr(kIndent.size());
     }
   }
@@ -172,8 +186,8 @@ Preprocessed run_mcpp(std::vector<std::string> arguments, const std::string& nam
   // All but -k are Soufflé's. That one keeps spaces, and with them the columns.
   arguments.insert(arguments.begin(), {"mcpp", "-e", "utf8", "-W0", "-k"});
   const Transcript transcript = transcribe(arguments);
-  if (transcript.failed) return {.errors = read_errors(transcript.messages, name)};
-  return {.text = with_usable_markers(transcript.output, name)};
+  if (transcript.failed) return {.errors = read_errors(transcript.messages, canonical_name(arguments.back()), name)};
+  return {.text = with_usable_markers(transcript.output, IncludeStack(name, arguments))};
 }
 
 }  // namespace warplog::frontend

@@ -223,6 +223,79 @@ TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[c
   CHECK_THAT(workspace.receipt_text("message"), ContainsSubstring(start));
 }
 
+TEST_CASE("Soufflé's flags for tuning change nothing", "[command]") {
+  const Workspace workspace;
+  check_success(workspace.run({"-c", "-jauto", "-m*", "-z", "A,B", "--auto-schedule=p.log", "-p", "p.log", "-tnone",
+                               "--legacy", "--magic-transform-exclude=path", "paths.dl"}));
+  CHECK(workspace.read("path.csv") == kPaths);
+}
+
+TEST_CASE("flags that generate C++ are refused in one line", "[command]") {
+  for (const char* flag : {"-o", "-g", "-G", "-s", "--dl-program"}) {
+    const Finished finished = run_warplog(".", {flag, "out", "paths.dl"});
+    CHECK(finished.exit_status == 2);
+    CHECK_THAT(finished.err, Catch::Matchers::Matches("warplog: -. generates C.., but warplog needs no compile .*\n"));
+  }
+}
+
+TEST_CASE("--check reads no facts and writes no outputs", "[command]") {
+  const Workspace workspace;
+  check_success(workspace.run({"--check", "-F", "absent", "paths.dl"}, "gpu"));
+  CHECK(workspace.receipt_text("status") == "checked");
+  CHECK_FALSE(workspace.has("path.csv"));
+  workspace.write("paths.dl", ".decl a(x: number)\na(x).\n");
+  CHECK(workspace.run({"--check", "paths.dl"}).exit_status == 1);
+}
+
+TEST_CASE("-M and -I reach the preprocessor, which no shell runs", "[command]") {
+  const Workspace workspace;
+  workspace.write("a $(b); c/lib.dl", ".decl n(x: number)\n.output n\n");
+  workspace.write("main.dl", "#include \"lib.dl\"\nn(A). n(B). n(C).\n");
+  const Words flags{"-MA=7 B", "--macro=C=9", "-I", "a $(b); c", "main.dl"};
+  check_success(workspace.run(flags));
+  CHECK(workspace.read("n.csv") == "1\n7\n9\n");
+
+  workspace.write("cpp.sh", "printf '%s\\n' \"$@\" > words; echo '.decl n(x: number) .output n n(5).'\n");
+  Words external = flags;
+  external.emplace_back("--preprocessor=sh cpp.sh 'two words' >no");
+  check_success(workspace.run(external));
+  CHECK(workspace.read("n.csv") == "5\n");
+  CHECK(workspace.read("words") ==
+        "two words\n>no\n-I\n.\n-I\na $(b); c\n-DA=7\n-DB\n-DC=9\n-DRAM_DOMAIN_SIZE=64\nmain.dl\n");
+
+  CHECK_THAT(workspace.run({"--preprocessor=false", "main.dl"}).err, ContainsSubstring("preprocessor 'false' failed"));
+  CHECK_THAT(workspace.run({"--preprocessor=./absent", "main.dl"}).err, ContainsSubstring("./absent: No such file"));
+  CHECK_THAT(workspace.run({"--no-preprocessor", "main.dl"}).err, StartsWith("main.dl:1:1: error: "));
+}
+
+TEST_CASE("pragmas name the directories unless flags do", "[command]") {
+  const Workspace workspace;
+  workspace.write("paths.dl", workspace.read("paths.dl") + ".pragma \"fact-dir\" \"in\"\n");
+  workspace.write("in/edge.facts", "5\t6\n");
+  check_success(workspace.run({"-P", "output-dir:in", "paths.dl"}));
+  CHECK(workspace.read("in/path.csv") == "5\t6\n");
+  check_success(workspace.run({"-F.", "paths.dl"}));
+  CHECK(workspace.read("path.csv") == kPaths);
+}
+
+TEST_CASE("-w, -W and --wno choose the warnings", "[command]") {
+  const Workspace workspace;
+  workspace.write("p.dl", ".decl a, b(x: number)\n.output b\nb(1) :- a(x).\n");
+  const auto singleton = ContainsSubstring("[var-appears-once]");
+  const auto empty = ContainsSubstring("[no-rules-nor-facts]");
+  CHECK_THAT(workspace.run({"p.dl"}).err, singleton && empty);
+  CHECK_THAT(workspace.run({"--wno=var-appears-once", "p.dl"}).err, !singleton && empty);
+  CHECK_THAT(workspace.run({"-Wvar-appears-once", "-w", "p.dl"}).err, singleton && !empty);
+  check_success(workspace.run({"-w", "p.dl"}));
+  CHECK(workspace.run({"--wno=typo", "p.dl"}).exit_status == 2);
+}
+
+TEST_CASE("-v says what the run took", "[command]") {
+  const Finished finished = Workspace().run({"-v", "paths.dl"});
+  CHECK_THAT(finished.err, StartsWith("warplog: converged on the cpu") && ContainsSubstring("evaluate"));
+  CHECK(finished.out == "path\t6\n");
+}
+
 TEST_CASE("a receipt that cannot be written is an error", "[command]") {
   const Workspace workspace;
   const Finished finished =
