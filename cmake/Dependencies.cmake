@@ -1,6 +1,6 @@
 # Third-party code. All of it is header-only or static, so that an executable runs wherever it is copied.
 #
-#   antlr4::runtime  fmt::fmt-header-only  CLI11::CLI11  nlohmann_json::nlohmann_json
+#   antlr4::runtime  warplog_fmt  CLI11::CLI11  nlohmann_json::nlohmann_json
 #   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
 #   ffi::ffi  mcpp::mcpp  re2::re2  zlib::zlib
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
@@ -14,6 +14,10 @@ find_package(Threads REQUIRED)
 find_program(WARPLOG_JAVA java REQUIRED)
 find_file(WARPLOG_ANTLR_JAR antlr4.jar PATH_SUFFIXES ../lib REQUIRED)
 set(WARPLOG_ANTLR_COMMAND "${WARPLOG_JAVA}" -jar "${WARPLOG_ANTLR_JAR}")
+
+# Compiling all of fmt in every file that formats would double the time of a build, and its library is shared only.
+add_library(warplog_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt.cpp")
+target_include_directories(warplog_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 function(import_static_library target archive header)
   string(MAKE_C_IDENTIFIER "WARPLOG_${target}" prefix)

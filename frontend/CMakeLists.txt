@@ -42,4 +42,4 @@ warplog_library(frontend
     passes/unit.cpp
     ${SOURCE_FILES}
   HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp
-  PRIVATE warplog_grammar fmt::fmt-header-only ${SOURCE_LIBRARIES})
+  PRIVATE warplog_grammar warplog_fmt ${SOURCE_LIBRARIES})

@@ -27,6 +27,25 @@ struct Name {
   Span span;
 };
 
+/// What holds exactly where `op` does not.
+constexpr Comparator opposite(Comparator op) {
+  switch (op) {
+    case Comparator::Equal:
+      return Comparator::NotEqual;
+    case Comparator::NotEqual:
+      return Comparator::Equal;
+    case Comparator::Less:
+      return Comparator::GreaterEqual;
+    case Comparator::LessEqual:
+      return Comparator::Greater;
+    case Comparator::Greater:
+      return Comparator::LessEqual;
+    case Comparator::GreaterEqual:
+      break;
+  }
+  return Comparator::Less;
+}
+
 struct Condition;
 
 struct Expression {
@@ -37,7 +56,6 @@ struct Expression {
     Operation,      ///< `op` over the operands, of which `min` and `max` may have more than two.
     Intrinsic,      ///< `name(operands)`. A lone `$` is `autoinc`.
     UserFunctor,    ///< `@name(operands)`
-    SourceMacro,    ///< `name` is `__FILE__`, `__LINE__` or `__INCL__`.
     Nil,            ///< `nil`
     Record,         ///< `[operands]`
     Branch,         ///< `$name(operands)`
@@ -185,11 +203,6 @@ struct Pragma {
   Span span;
 };
 
-struct Include {
-  std::string path;
-  Span span;
-};
-
 /// `name<parameters>`
 struct ComponentType {
   Name name;
@@ -216,8 +229,6 @@ struct Scope {
   std::vector<Instance> instances;
   std::vector<Name> overrides;
   std::vector<Pragma> pragmas;
-  std::vector<Include> includes;
-  std::vector<Span> onces;
 };
 
 struct Component {
@@ -229,7 +240,6 @@ struct Component {
 struct Tree {
   Scope scope;
   SymbolPool symbols;
-  std::vector<Span> preprocessor_directives;
 };
 
 }  // namespace warplog::frontend::syntax

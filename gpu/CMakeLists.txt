@@ -1,4 +1,4 @@
 warplog_library(gpu
   SOURCES allocator.cpp backend.cpp check.cpp job_kernels.cu loop_kernels.cu queue.cpp resident_graph.cpp sort.cu
   PUBLIC warplog_relational CUDA::cudart_static
-  PRIVATE fmt::fmt-header-only)
+  PRIVATE warplog_fmt)

@@ -3,4 +3,4 @@ warplog_library(planner
           independent_parts.cpp join_order.cpp layout.cpp lowering.cpp pipeline.cpp plan.cpp print.cpp
           ranges.cpp sample.cpp simplify.cpp strata.cpp
   PUBLIC warplog_frontend warplog_relational
-  PRIVATE fmt::fmt-header-only)
+  PRIVATE warplog_fmt)

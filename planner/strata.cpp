@@ -31,7 +31,10 @@ class Stratifier {
   }
 
   Schedule run() && {
+    // As in Soufflé, what no output depends on is left out. Without outputs, the run itself must be what is wanted.
+    const bool has_outputs = std::ranges::any_of(program_.relations, &frontend::Relation::is_observed);
     for (const std::vector<RelationId>& component : program_.components) {
+      if (has_outputs && !program_.relations[component.front()].is_observed) continue;
       schedule_.strata.push_back(stratum_of(component));
       for (const RelationId id : component)
         if (classes_.contains(id)) add_views_of_classes(id);

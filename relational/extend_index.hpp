@@ -99,6 +99,7 @@ class IndexExtender {
     const u64 stamp = index_.cursor.rows == relation_.delta_begin ? stamp_of(relation_) : 0;
     team_.keep([&](u32 lane) {
       Bucket& bucket = *(buckets[lane] = index_.buckets + touched[lane * stride]);
+      drop_dead_entries(bucket);
       const u64 needed = u64{bucket.count} + bucket.incoming;
       bucket.old_count = bucket.count;
       bucket.stamp = stamp;
@@ -126,6 +127,21 @@ class IndexExtender {
       buckets[lane]->capacity = capacities[lane];
       buckets[lane]->incoming = 0;
     });
+  }
+
+  /// A key whose rows keep replacing each other would otherwise have a run of nearly all dead ones. Only short runs are
+  /// swept, as one lane does it whenever the key gets a row.
+  WARPLOG_SHARED void drop_dead_entries(Bucket& bucket) const {
+    constexpr u32 kLongestSweptRun = 64;
+    const RelationView& relation = loop_.relations[index_.relation];
+    if (relation.deaths == nullptr || bucket.count > kLongestSweptRun) return;
+    const TensorView<Word> run = index_.entries.slice(bucket.start, bucket.count);
+    bucket.count = 0;
+    for (u32 entry = 0; entry < run.rows(); ++entry) {
+      if (!relation.is_alive(index_.payload[0].in_entry.read(run.row(entry)))) continue;
+      for (u32 word = 0; word < run.columns(); ++word) run.row(bucket.count)[word] = run.row(entry)[word];
+      ++bucket.count;
+    }
   }
 
   WARPLOG_SHARED void move_runs(Local<Team, Bucket*>& buckets, Local<Team, u64>& starts) {

@@ -13,5 +13,5 @@ warplog_library(runtime
   SOURCES compiled_program.cpp database.cpp receipt.cpp version.cpp
   HEADERS database.hpp options.hpp receipt.hpp version.hpp
   PUBLIC warplog_errors
-  PRIVATE warplog_evaluation warplog_frontend warplog_io fmt::fmt-header-only Threads::Threads)
+  PRIVATE warplog_evaluation warplog_frontend warplog_io warplog_fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLOG_VERSION="${PROJECT_VERSION}")

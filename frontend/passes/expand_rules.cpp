@@ -18,24 +18,6 @@ constexpr std::size_t kMaxAlternatives = 10'000;
 
 using Conjunction = std::vector<Condition>;
 
-Comparator opposite(Comparator op) {
-  switch (op) {
-    case Comparator::Equal:
-      return Comparator::NotEqual;
-    case Comparator::NotEqual:
-      return Comparator::Equal;
-    case Comparator::Less:
-      return Comparator::GreaterEqual;
-    case Comparator::LessEqual:
-      return Comparator::Greater;
-    case Comparator::Greater:
-      return Comparator::LessEqual;
-    case Comparator::GreaterEqual:
-      break;
-  }
-  return Comparator::Less;
-}
-
 bool is_group(const Condition& condition) {
   return condition.form == Condition::Form::All || condition.form == Condition::Form::Any;
 }
@@ -58,7 +40,7 @@ std::size_t count_alternatives(const Condition& condition, bool under_negation) 
 
 Condition with_sign(Condition condition, bool negated) {
   if (condition.form == Condition::Form::Comparison && negated) {
-    condition.comparator = opposite(condition.comparator);
+    condition.comparator = syntax::opposite(condition.comparator);
     negated = false;
   }
   condition.negated = negated;

@@ -38,18 +38,9 @@ struct Unifier {
   }
 };
 
-Comparator complement(Comparator comparator) {
-  using enum Comparator;
-  static const std::map<Comparator, Comparator> complements = {
-      {Equal, NotEqual},    {NotEqual, Equal},    {Less, GreaterEqual},
-      {GreaterEqual, Less}, {Greater, LessEqual}, {LessEqual, Greater},
-  };
-  return complements.at(comparator);
-}
-
 Condition complement(Condition condition) {
   if (condition.form == Condition::Form::Comparison) {
-    condition.comparator = complement(condition.comparator);
+    condition.comparator = syntax::opposite(condition.comparator);
   } else {
     condition.negated = !condition.negated;
   }
