@@ -55,6 +55,17 @@ std::vector<std::vector<Node>> strongly_connected_components(const Graph& graph)
   return components;
 }
 
+std::vector<bool> reachable(const Graph& graph, std::vector<Node> starts) {
+  std::vector<bool> reached(graph.size());
+  while (!starts.empty()) {
+    const Node node = starts.back();
+    starts.pop_back();
+    if (!reached[node]) starts.insert(starts.end(), graph[node].begin(), graph[node].end());
+    reached[node] = true;
+  }
+  return reached;
+}
+
 std::vector<Node> shortest_path(const Graph& graph, Node from, Node to) {
   std::unordered_map<Node, Node> reached_from{{from, from}};
   std::vector<Node> queue{from};

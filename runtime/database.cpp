@@ -120,7 +120,6 @@ class Database::State {
   [[nodiscard]] const runtime::CompiledProgram& compiled() const { return compiled_; }
 
   void load_inputs(const runtime::Origin& origin) {
-    const std::vector<bool> needed = runtime::find_needed_relations(compiled_.program);
     std::vector<std::pair<frontend::RelationId, runtime::Rows>> parsed;
     for (const Transfer& transfer : compiled_.transfers) {
       if (transfer.action != Action::Input) continue;
@@ -129,7 +128,7 @@ class Database::State {
         parsed.emplace_back(transfer.relation, format.read(transfer, relation_of(transfer), origin, dictionary_));
       } catch (const InputError& error) {
         // Soufflé never reads such an input, so programs come without its file.
-        if (needed[transfer.relation]) throw;
+        if (relation_of(transfer).is_observed) throw;
         load_warnings_.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
       }
     }

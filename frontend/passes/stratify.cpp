@@ -104,21 +104,6 @@ void check_counters(const Unit& unit) {
   }
 }
 
-void mark_observed(const Graph& graph, Program& program) {
-  for (Relation& relation : program.relations) relation.is_observed = false;
-  std::vector<RelationId> pending;
-  for (const Directive& directive : program.directives) {
-    if (directive.action != Directive::Action::Input) pending.push_back(directive.relation);
-  }
-  while (!pending.empty()) {
-    const RelationId id = pending.back();
-    pending.pop_back();
-    if (!std::exchange(program.relations[id].is_observed, true)) {
-      pending.insert(pending.end(), graph[id].begin(), graph[id].end());
-    }
-  }
-}
-
 }  // namespace
 
 void stratify(Unit& unit) {
@@ -129,7 +114,8 @@ void stratify(Unit& unit) {
   }
   check_cycles(dependencies, unit);
   check_counters(unit);
-  mark_observed(dependencies.graph, unit.program);
+  const std::vector<bool> observed = reachable(dependencies.graph, unit.outputs());
+  for (RelationId id = 0; id < observed.size(); ++id) unit.program.relations[id].is_observed = observed[id];
 }
 
 }  // namespace warplog::frontend

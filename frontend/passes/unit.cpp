@@ -66,6 +66,14 @@ const Type& Unit::column_type(RelationId relation, std::size_t column) const {
   return types.types[signatures[relation].columns[column]];
 }
 
+std::vector<RelationId> Unit::outputs() const {
+  std::vector<RelationId> relations;
+  for (const Directive& directive : program.directives) {
+    if (directive.action != Directive::Action::Input) relations.push_back(directive.relation);
+  }
+  return relations;
+}
+
 std::string Unit::describe_column(RelationId relation, std::size_t column) const {
   const Relation& declared = program.relations[relation];
   return fmt::format("column '{}' of '{}'", declared.columns[column].name, declared.name);

@@ -63,6 +63,9 @@ struct Unit {
 
   [[nodiscard]] const Type& column_type(RelationId relation, std::size_t column) const;
 
+  /// The relations with an `.output` or a `.printsize`.
+  [[nodiscard]] std::vector<RelationId> outputs() const;
+
   /// "column 'x' of 'edge'"
   [[nodiscard]] std::string describe_column(RelationId relation, std::size_t column) const;
 

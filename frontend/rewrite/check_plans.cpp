@@ -46,21 +46,6 @@ std::vector<std::size_t> component_numbers(const Graph& graph) {
   return numbers;
 }
 
-Marks needed_by_outputs(const Graph& graph, const Program& program) {
-  Marks is_needed(graph.size());
-  std::vector<RelationId> pending;
-  for (const Directive& directive : program.directives) {
-    if (directive.action != Directive::Action::Input) pending.push_back(directive.relation);
-  }
-  while (!pending.empty()) {
-    const RelationId id = pending.back();
-    pending.pop_back();
-    if (!is_needed[id]) pending.insert(pending.end(), graph[id].begin(), graph[id].end());
-    is_needed[id] = true;
-  }
-  return is_needed;
-}
-
 }  // namespace
 
 /// Soufflé checks plans last, against what inlining has made of the rules that outputs need. Real programs therefore
@@ -69,7 +54,7 @@ void check_plans(const Unit& unit) {
   if (unit.reporter.has_errors()) return;  // A clause that has been dropped may have closed a cycle.
   const Graph graph = dependencies_among(unit, Marks(unit.signatures.size(), true));
   const std::vector<std::size_t> component = component_numbers(graph);
-  const Marks is_needed = needed_by_outputs(graph, unit.program);
+  const Marks is_needed = reachable(graph, unit.outputs());
   const Marks is_inline = to_inline(unit);
 
   for (const Clause& clause : unit.clauses) {

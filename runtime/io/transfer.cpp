@@ -161,12 +161,6 @@ class Resolver {
   Transfer transfer_;
 };
 
-void collect_relations(const frontend::Body& body, std::vector<frontend::RelationId>& relations) {
-  for (const frontend::Atom& atom : body.atoms) relations.push_back(atom.relation);
-  for (const frontend::Atom& atom : body.negations) relations.push_back(atom.relation);
-  for (const frontend::Aggregate& aggregate : body.aggregates) collect_relations(aggregate.body, relations);
-}
-
 }  // namespace
 
 std::vector<Transfer> resolve_transfers(const frontend::Program& program,
@@ -177,24 +171,6 @@ std::vector<Transfer> resolve_transfers(const frontend::Program& program,
     transfers.push_back(Resolver(directive, program.relations[directive.relation], diagnostics).resolve());
   }
   return transfers;
-}
-
-std::vector<bool> find_needed_relations(const frontend::Program& program) {
-  std::vector<std::vector<frontend::RelationId>> premises(program.relations.size());
-  for (const frontend::Rule& rule : program.rules) collect_relations(rule.body, premises[rule.head.relation]);
-
-  std::vector<frontend::RelationId> pending;
-  for (const frontend::Directive& directive : program.directives) {
-    if (directive.action != Action::Input) pending.push_back(directive.relation);
-  }
-  std::vector<bool> needed(program.relations.size());
-  while (!pending.empty()) {
-    const frontend::RelationId relation = pending.back();
-    pending.pop_back();
-    if (!needed[relation]) pending.insert(pending.end(), premises[relation].begin(), premises[relation].end());
-    needed[relation] = true;
-  }
-  return needed;
 }
 
 }  // namespace warplog::runtime

@@ -38,7 +38,4 @@ struct Transfer {
 [[nodiscard]] std::vector<Transfer> resolve_transfers(const frontend::Program& program,
                                                       std::vector<frontend::Diagnostic>& diagnostics);
 
-/// For each relation, whether some `.output` or `.printsize` depends on it.
-[[nodiscard]] std::vector<bool> find_needed_relations(const frontend::Program& program);
-
 }  // namespace warplog::runtime
