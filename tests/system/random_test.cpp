@@ -71,6 +71,17 @@ std::uint64_t check_run(const std::string& source, const Options& options, const
   return receipt.iterations;
 }
 
+/// The generator does not know that, as in Soufflé, two aggregates may not each test a variable that the other joins
+/// on.
+bool has_entangled_aggregates(const std::string& source) {
+  try {
+    const Database database(source, {.device = Device::Cpu});
+  } catch (const ProgramError& error) {
+    return std::string_view(error.what()).find("depend on each other") != std::string_view::npos;
+  }
+  return false;
+}
+
 void check_program(std::uint64_t seed, Device device) {
   const oracle::Program program = oracle::generate_program(seed);
   const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
@@ -83,6 +94,7 @@ void check_program(std::uint64_t seed, Device device) {
   }
 
   const std::string source = oracle::print_program(program, seed);
+  if (has_entangled_aggregates(source)) return;
   INFO(source);
   const Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
   std::optional<std::uint64_t> default_rounds;
