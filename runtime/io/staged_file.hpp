@@ -4,7 +4,7 @@
 #include <string_view>
 #include <system_error>
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's.
 
 namespace warplog::runtime {
 
