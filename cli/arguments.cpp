@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <functional>
 #include <iostream>
 #include <limits>
@@ -31,7 +32,8 @@ Exit status:
   0  converged
   1  an error in the program or its facts, or while evaluating
   2  wrong usage
-  3  a limit on rounds or memory was reached; no output is written)";
+  3  a limit on rounds, memory or time was reached; no output is written
+  130  interrupted)";
 
 std::string version_line() {
   return "warplog " + std::string(version()) +
@@ -47,6 +49,21 @@ std::uint64_t parse_count(const std::string& flag, const std::string& text, std:
     throw CLI::ValidationError(flag, "expected a whole number from 0 to " + std::to_string(most) + ", found " + text);
   }
   return count;
+}
+
+/// A number above 0, which may end in one of `units`, each 1024 times the one before.
+double parse_amount(const std::string& flag, const std::string& text, std::string_view units,
+                    const std::string& example) {
+  double amount = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+  const std::string unit = CLI::detail::to_lower(text.substr(stop - text.data()));
+  const std::size_t power = unit.empty() ? 0 : units.find(unit.front()) + 1;
+  const bool has_unit = power > 0 && (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
+  amount = std::ldexp(amount, static_cast<int>(10 * power));
+  if (error != std::errc{} || !(amount > 0 && amount < 0x1p63) || !(unit.empty() || has_unit)) {
+    throw CLI::ValidationError(flag, "expected " + example + ", found " + text);
+  }
+  return amount;
 }
 
 Device parse_device(const std::string& name) {
@@ -117,6 +134,14 @@ void declare_run(const Section& section, Arguments& arguments) {
                  [&](Text name) { options.libraries.push_back(name); });
   section.option("-L,--library-dir", "DIR", "Look for those libraries in DIR",
                  [&](Text path) { options.library_directories.emplace_back(path); });
+  section.option(
+      "--memory-limit", "SIZE", "Stop before the relations take more than SIZE, such as 200M or 40G", [&](Text size) {
+        options.memory_limit =
+            static_cast<std::uint64_t>(parse_amount("--memory-limit", size, "kmgt", "a size such as 200M or 40G"));
+      });
+  section.option("--timeout", "SECONDS", "Stop evaluating after SECONDS", [&](Text seconds) {
+    arguments.timeout.emplace(parse_amount("--timeout", seconds, "", "a number of seconds above 0"));
+  });
   section.option("--max-iterations", "N", "Stop after N rounds, counted over all strata", [&](Text count) {
     arguments.max_iterations = parse_count("--max-iterations", count, std::numeric_limits<std::uint64_t>::max());
   });

@@ -21,6 +21,7 @@ struct Arguments {
   bool verbose = false;
   Options options;
   std::optional<std::uint64_t> max_iterations;
+  std::optional<std::chrono::duration<double>> timeout;
 };
 
 /// Gives an exit status instead where it has answered by itself: with the help, the version or a usage error.

@@ -6,6 +6,7 @@
 #include <new>
 #include <string_view>
 
+#include "cli/interruption.hpp"
 #include "cli/report.hpp"
 #include "runtime/database.hpp"
 
@@ -79,8 +80,13 @@ void run_phases(const Arguments& arguments, Report& report) {
 
   timed(seconds.load,
         [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
-  const RunOptions options{.max_iterations = arguments.max_iterations, .describe_plans = arguments.show_plan};
-  const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] { return database.run(options); }));
+  const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
+    const Interruption interruption;
+    return database.run({.max_iterations = arguments.max_iterations,
+                         .timeout = arguments.timeout,
+                         .stop = interruption.token(),
+                         .describe_plans = arguments.show_plan});
+  }));
   print_warnings(receipt, arguments.options);
   timed(seconds.write, [&] { arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output); });
 }
@@ -97,7 +103,7 @@ Outcome outcome_of(const Receipt& receipt) {
   const std::string_view status = to_string(receipt.status);
   if (receipt.status == Status::Converged) return {ExitStatus::Success, status};
   if (receipt.status == Status::ArithmeticError) return {ExitStatus::Error, status, receipt.message, true};
-  return {ExitStatus::Limit, status, receipt.message};
+  return {receipt.status == Status::Cancelled ? ExitStatus::Interrupted : ExitStatus::Limit, status, receipt.message};
 }
 
 Outcome attempt(const Arguments& arguments, Report& report) {

@@ -39,6 +39,9 @@ class CpuBackend final : public relational::Backend {
     threads_.sort(list, order);
   }
 
+  void set_interrupted(bool interrupted) override { relational::atomic::store(interrupted_, interrupted ? 1U : 0U); }
+  [[nodiscard]] const volatile u32* interrupt_flag() const override { return &interrupted_; }
+
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
   relational::Staffing staff(const relational::FrameShape& /*frame*/, bool /*is_basic*/) override {
     return {threads_.count(), true};
@@ -49,6 +52,7 @@ class CpuBackend final : public relational::Backend {
 
  private:
   Threads threads_;
+  u32 interrupted_ = 0;
   HostAllocator allocator_;
   relational::Pool pool_;
 };

@@ -41,5 +41,5 @@ warplog_library(frontend
     passes/unify_records.cpp
     passes/unit.cpp
     ${SOURCE_FILES}
-  HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp
+  HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp wording.hpp
   PRIVATE warplog_grammar warplog_fmt ${SOURCE_LIBRARIES})

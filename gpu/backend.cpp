@@ -48,6 +48,13 @@ Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
   return Owned<cudaStream_t, cudaStreamDestroy>(stream);
 }
 
+/// Host memory that the device reads at the same address, so setting it does not wait for a running graph.
+Owned<u32*, cudaFreeHost> create_flag() {
+  void* flag = nullptr;
+  check(cudaHostAlloc(&flag, sizeof(u32), cudaHostAllocMapped), "mapping host memory");
+  return Owned<u32*, cudaFreeHost>(new (flag) u32(0));
+}
+
 class GpuBackend final : public relational::Backend {
  public:
   GpuBackend(const Device& device, Driving driving)
@@ -90,6 +97,9 @@ class GpuBackend final : public relational::Backend {
     queue_.admit({relational::ListRows{order, list}.buffers(), sort_scratch_bytes(list.rows())},
                  [&](const EnqueueToken& token) { enqueue_sort(token, list, order); });
   }
+
+  void set_interrupted(bool interrupted) override { relational::atomic::store(*interrupted_, interrupted ? 1U : 0U); }
+  [[nodiscard]] const volatile u32* interrupt_flag() const override { return interrupted_.get(); }
 
   [[nodiscard]] u32 lanes() const override { return kWarpSize; }
 
@@ -134,6 +144,7 @@ class GpuBackend final : public relational::Backend {
   u32 multiprocessors_;
   Driving driving_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<u32*, cudaFreeHost> interrupted_ = create_flag();
   DeviceAllocator allocator_;
   relational::Pool pool_;
   Queue queue_;

@@ -159,6 +159,7 @@ WARPLOG_SHARED bool advance(Crew crew, const Loop& loop) {
   settle_indexes(crew, loop);
   crew.alone([&] {
     settle_pass(loop);
+    if (++control.turns % 16 == 0) heed_interrupt(loop);
     if (control.pass.tickets > 0 || control.unanswered == 0 || control.convergence.stopping()) return;
     control.convergence.stop(Status::NeedsAnswers);
     control.phase_begun = false;

@@ -74,6 +74,8 @@ struct Control {
   bool only_askers = false;  ///< The other rules have run to their end in this phase.
   u32 stalled = 0;           ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
+  u32 turns = 0;
+  u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
   u32 unanswered = 0;
   u32 killed = 0;
   u32 contest_open = 0;
@@ -128,6 +130,8 @@ struct Loop {
   const Value* symbol_ranks = nullptr;  ///< For comparisons.
   const Value* choice_ranks = nullptr;  ///< For contests.
 
+  const volatile u32* interrupted = nullptr;  ///< In the host's memory, which a GPU must read sparingly.
+
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;
   Backlog backlogs[2];  ///< Pass n fills number n % 2 and runs the other.
@@ -140,6 +144,10 @@ struct Loop {
   Repetition repetition = Repetition::Once;
   bool has_size_limits = false;
 };
+
+WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
+  if (*loop.interrupted != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
+}
 
 struct RowSpan {
   u64 begin;

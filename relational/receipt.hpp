@@ -8,6 +8,7 @@ enum class Status : u32 {
   Running,
   Converged,
   IterationLimit,
+  Interrupted,
   Raised,        ///< Rule `subject` found an error, about the value `amount`.
   NeedsAnswers,  ///< The rules that ask must run again once their requests are answered.
   NearlyFull,    ///< Relation `subject` has `amount` rows and needs more room soon.

@@ -77,7 +77,8 @@ class Worker {
         if (depth-- == 0) break;
         continue;
       }
-      if (batches - counted >= loop_.slice || emitter_.take_alarm()) {
+      if (const bool alarmed = emitter_.take_alarm(); alarmed || batches - counted >= loop_.slice) {
+        if (alarmed) team_.alone([&] { atomic::store(loop_.control->feeding_step, level.step); });
         const Decision decision = look_up(batches - counted);
         counted = batches;
         if (decision == Decision::Abandon || (decision == Decision::Share && share(depth, batches))) break;
@@ -107,13 +108,18 @@ class Worker {
     team_.sync();
   }
 
-  WARPLOG_SHARED void charge(u64 batches) const {
+  WARPLOG_SHARED void charge(u32 batches) {
+    constexpr u32 kBatchesBetweenPolls = 2048;
+    if ((unpolled_ += batches) >= kBatchesBetweenPolls) {
+      unpolled_ = 0;
+      heed_interrupt(loop_);
+    }
     if (loop_.batch_budget == kNoBudget) return;
-    const u64 total = atomic::add(loop_.control->batches, batches) + batches;
+    const u64 total = atomic::add(loop_.control->batches, u64{batches}) + batches;
     if (total > loop_.batch_budget) loop_.control->convergence.stop(Status::OverBudget, 0, total);
   }
 
-  [[nodiscard]] WARPLOG_SHARED Decision look_up(u32 batches) const {
+  [[nodiscard]] WARPLOG_SHARED Decision look_up(u32 batches) {
     return static_cast<Decision>(team_.once([&] {
       Control& control = *loop_.control;
       charge(batches);
@@ -162,6 +168,7 @@ class Worker {
   Value* slots_;
   Emitter<Team> emitter_;
   Team team_;
+  u32 unpolled_ = 0;  ///< Kept by the one member that charges.
 };
 
 }  // namespace warplog::relational

@@ -27,7 +27,7 @@ struct OpenDevice {
   std::unique_ptr<relational::Backend> backend;
 };
 
-OpenDevice open_device(const Options& options) {
+OpenDevice choose_device(const Options& options) {
   if (options.device != Device::Cpu) {
     try {
       return {Device::Gpu, runtime::open_gpu()};
@@ -36,6 +36,13 @@ OpenDevice open_device(const Options& options) {
     }
   }
   return {Device::Cpu, runtime::open_cpu(options.threads)};
+}
+
+OpenDevice open_device(const Options& options) {
+  OpenDevice opened = choose_device(options);
+  relational::Pool& pool = opened.backend->pool();
+  if (options.memory_limit) pool.set_budget(std::min(*options.memory_limit, pool.used() + pool.available()));
+  return opened;
 }
 
 /// Creating a CUDA context takes some tenths of a second, which compiling and parsing can hide.
@@ -65,6 +72,10 @@ Status public_status(Evaluation::Status status) {
       return Status::IterationLimit;
     case Evaluation::Status::MemoryLimit:
       return Status::MemoryLimit;
+    case Evaluation::Status::TimeLimit:
+      return Status::TimeLimit;
+    case Evaluation::Status::Cancelled:
+      return Status::Cancelled;
     case Evaluation::Status::ArithmeticError:
       return Status::ArithmeticError;
   }
@@ -126,6 +137,7 @@ class Database::State {
       try {
         const runtime::Format& format = *runtime::find_format(transfer.medium);
         parsed.emplace_back(transfer.relation, format.read(transfer, relation_of(transfer), origin, dictionary_));
+        std::ranges::move(parsed.back().second.warnings, std::back_inserter(load_warnings_));
       } catch (const InputError& error) {
         // Soufflé never reads such an input, so programs come without its file.
         if (relation_of(transfer).is_observed) throw;
@@ -138,7 +150,8 @@ class Database::State {
   }
 
   Receipt run(const RunOptions& options) {
-    runtime::EvaluationOptions settings{.describe_plans = options.describe_plans};
+    runtime::EvaluationOptions settings{
+        .describe_plans = options.describe_plans, .timeout = options.timeout, .stop = options.stop};
     if (options.max_iterations) settings.max_rounds = *options.max_iterations;
     if (options.tuning != nullptr) settings.tuning = *options.tuning;
 

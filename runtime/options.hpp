@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,8 @@ enum class Device : std::uint8_t {
 struct Options {
   Device device = Device::Auto;
   unsigned threads = 0;  ///< For the CPU back end; 0 for all cores.
+  /// In bytes, for the memory that holds the relations: the device's, on a GPU. By default, what is free.
+  std::optional<std::uint64_t> memory_limit;
 
   /// Searched by `#include` and `.include`, after the folder of the including file.
   std::vector<std::filesystem::path> include_directories;
@@ -40,6 +44,9 @@ struct Options {
 struct RunOptions {
   /// For the rounds of all strata together.
   std::optional<std::uint64_t> max_iterations;
+  std::optional<std::chrono::duration<double>> timeout;
+  /// Lets another thread cancel the run.
+  std::stop_token stop;
   /// Whether the receipt keeps the text of each stratum's plan.
   bool describe_plans = false;
   /// The engine's own thresholds, which its tests move to force the rare paths. No setting changes an answer.

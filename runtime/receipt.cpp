@@ -12,6 +12,10 @@ std::string_view to_string(Status status) {
       return "iteration_limit";
     case Status::MemoryLimit:
       return "memory_limit";
+    case Status::TimeLimit:
+      return "time_limit";
+    case Status::Cancelled:
+      return "cancelled";
     case Status::ArithmeticError:
       return "arithmetic_error";
   }

@@ -9,7 +9,7 @@
 
 namespace warplog {
 
-enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, ArithmeticError };
+enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, TimeLimit, Cancelled, ArithmeticError };
 
 /// How a run ended, and what it took.
 struct Receipt {
@@ -32,7 +32,7 @@ struct Receipt {
   std::vector<std::string> warnings;
 };
 
-/// `converged`, `iteration_limit`, `memory_limit` or `arithmetic_error`.
+/// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled` or `arithmetic_error`.
 [[nodiscard]] std::string_view to_string(Status status);
 /// `auto`, `gpu` or `cpu`.
 [[nodiscard]] std::string_view to_string(Device device);

@@ -4,6 +4,7 @@
 #include "runtime/evaluation/catalog.hpp"
 #include "runtime/evaluation/evaluator.hpp"
 #include "runtime/evaluation/symbol_ranks.hpp"
+#include "runtime/evaluation/watchdog.hpp"
 
 namespace warplog::runtime {
 
@@ -16,7 +17,8 @@ struct RunContext {
   SymbolRanks& ranks;
   EvaluationOptions options;
   Evaluation evaluation;
-  u64 next_number = 0;  ///< Of autoinc.
+  const Watchdog* watchdog = nullptr;  ///< During a run.
+  u64 next_number = 0;                 ///< Of autoinc.
 };
 
 }  // namespace warplog::runtime

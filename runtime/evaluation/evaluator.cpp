@@ -1,8 +1,7 @@
 #include "runtime/evaluation/evaluator.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
 
 #include "planner/strata.hpp"
 #include "relational/errors.hpp"
@@ -28,6 +27,7 @@ struct Evaluator::State {
   planner::Schedule schedule;
   Catalog catalog;
   SymbolRanks ranks;
+  std::optional<Watchdog> watchdog;  ///< Between runs, one that never fires.
   RunContext context;
 };
 
@@ -50,19 +50,15 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
   context.next_number = 0;
   context.ranks.start_run();
   Evaluation& evaluation = context.evaluation = {};
+  context.watchdog = &state_->watchdog.emplace(state_->backend, options.stop, options.timeout);
   state_->catalog.start_run(options.tuning, state_->records);
   for (const planner::Stratum& stratum : state_->schedule.strata) {
     StratumReport report{stratum.declared};
-    try {
-      StratumRun(context, stratum, report).run();
-    } catch (const relational::OutOfMemory& shortage) {
-      evaluation.status = Evaluation::Status::MemoryLimit;
-      evaluation.message = fmt::format("out of memory while deriving {}: {}",
-                                       state_->schedule.relations[stratum.relations.front()].name, shortage.what());
-    }
+    StratumRun(context, stratum, report).run();
     if (stratum.has_own_rules) evaluation.strata.push_back(std::move(report));
     if (evaluation.status != Evaluation::Status::Converged) break;
   }
+  state_->watchdog.emplace(state_->backend, std::stop_token{}, std::nullopt);
   evaluation.peak_bytes = state_->backend.pool().peak();
   return evaluation;
 }
@@ -79,6 +75,9 @@ void Evaluator::read_sorted(RelationId relation, const RowSink& sink) {
   if (state_->catalog.rows(relation) == 0 || state_->catalog.is_growing(relation)) {
     StratumReport report;
     StratumRun(state_->context, state_->schedule.equivalences.at(relation).pairs, report).run();
+    if (std::exchange(state_->context.evaluation.status, Evaluation::Status::Converged) !=
+        Evaluation::Status::Converged)
+      throw relational::OutOfMemory(state_->context.evaluation.message);
   }
   if (std::ranges::count(state_->schedule.relations[relation].columns, frontend::Kind::Record) > 0)
     state_->catalog.export_records(state_->records);

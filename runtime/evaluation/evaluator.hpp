@@ -1,11 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -24,6 +27,8 @@ struct EvaluationOptions {
   /// Whether to keep the text of each stratum's last plan.
   bool describe_plans = false;
   planner::Tuning tuning;
+  std::optional<std::chrono::duration<double>> timeout;
+  std::stop_token stop;
 };
 
 struct StratumReport {
@@ -36,7 +41,7 @@ struct StratumReport {
 };
 
 struct Evaluation {
-  enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, ArithmeticError };
+  enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, TimeLimit, Cancelled, ArithmeticError };
 
   Status status = Status::Converged;
   /// Unless it converged: one line for the user, led by the rule's `file:line:column: ` if a rule is at fault.

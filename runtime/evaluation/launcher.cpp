@@ -20,6 +20,7 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
       plan_(std::move(plan)),
       control_{.convergence = convergence} {
   loop_.repetition = repetition;
+  loop_.interrupted = backend_.interrupt_flag();
   loop_.slice = context.options.tuning.slice;
   load_tables();
   lay_out_filters();
@@ -83,12 +84,20 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   return control_.convergence.receipt();
 }
 
+const planner::Rule* Launcher::feeding_rule() const {
+  if (control_.feeding_step >= plan_.tables.steps.size()) return nullptr;
+  const auto& rules = plan_.tables.rules;
+  const auto after = std::ranges::upper_bound(rules, control_.feeding_step, {}, &relational::RuleEntry::first_step);
+  return plan_.pipelines[after - rules.begin() - 1].variant.rule;
+}
+
 void Launcher::change_plan(planner::Plan plan) {
   const bool same_steps = plan.tables == plan_.tables;
   plan_ = std::move(plan);
   if (same_steps) {
     lay_out_filters();
   } else {
+    control_.feeding_step = relational::Control{}.feeding_step;
     load_tables();
     restart_round();
   }

@@ -17,6 +17,8 @@ class Launcher {
 
   [[nodiscard]] const planner::Plan& plan() const { return plan_; }
   [[nodiscard]] u64 batches() const { return control_.batches; }
+  /// A rule that was adding rows when a relation last ran short of room, if that is known.
+  [[nodiscard]] const planner::Rule* feeding_rule() const;
 
   /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
   relational::Receipt launch(u64 batch_budget);

@@ -31,6 +31,8 @@ class Relation {
 
   /// As rules see it: without the rows of an unfinished round.
   [[nodiscard]] u64 size() const { return cursor_.end; }
+  /// With those rows.
+  [[nodiscard]] u64 rows_so_far() const { return cursor_.tail; }
   [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
   [[nodiscard]] const planner::RowLayout& layout() const { return log_.layout(); }

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "planner/print.hpp"
 #include "planner/ranges.hpp"
+#include "relational/errors.hpp"
 #include "runtime/evaluation/launcher.hpp"
 #include "runtime/evaluation/responders.hpp"
 
@@ -29,6 +31,29 @@ constexpr double kMostRowsOnTrust = 4 << 20;
 }  // namespace
 
 void StratumRun::run() {
+  try {
+    evaluate();
+  } catch (const relational::OutOfMemory& shortage) {
+    give_up(Evaluation::Status::MemoryLimit, fmt::format("out of memory ({})", shortage.what()));
+  }
+}
+
+void StratumRun::give_up(Evaluation::Status status, const std::string& cause) {
+  const auto rows_of = [&](RelationId id) { return catalog_.is_growing(id) ? catalog_.relation(id).rows_so_far() : 0; };
+  const RelationId largest = std::ranges::max(stratum_.relations, {}, rows_of);
+  std::string message =
+      fmt::format("{}: {} has {} rows", cause, context_.schedule.relations[largest].name, rows_of(largest));
+
+  const planner::Rule* rule = feeder_ != nullptr && feeder_->head.relation == largest ? feeder_ : nullptr;
+  for (const auto* rules : {&stratum_.loop_rules, &stratum_.seed_rules})
+    for (const planner::Rule& candidate : *rules | std::views::reverse)
+      if (rule == nullptr && candidate.head.relation == largest) rule = &candidate;
+  if (rule != nullptr) message += fmt::format(", fed by the rule at {}:{}", rule->position.file, rule->position.line);
+  context_.evaluation.status = status;
+  context_.evaluation.message = std::move(message);
+}
+
+void StratumRun::evaluate() {
   const planner::Tuning& tuning = context_.options.tuning;
   planner::Plan seeds = planner::plan_seeds(stratum_, catalog_, tuning);
   if (std::ranges::count(seeds.tables.rules, relational::Phase::Derive, &relational::RuleEntry::phase) == 0) return;
@@ -84,6 +109,13 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     ++context_.evaluation.launches;
     report_.rounds = receipt.rounds;
     context_.evaluation.rounds = receipt.total_rounds;
+    if (const planner::Rule* rule = launcher.feeding_rule()) feeder_ = rule;
+    if (context_.watchdog->has_fired()) {
+      const bool timed_out = context_.watchdog->timed_out();
+      give_up(timed_out ? Evaluation::Status::TimeLimit : Evaluation::Status::Cancelled,
+              timed_out ? "out of time" : "cancelled");
+      return false;
+    }
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.

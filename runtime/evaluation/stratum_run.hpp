@@ -15,6 +15,9 @@ class StratumRun {
   void run();
 
  private:
+  void evaluate();
+  /// Says which relation grew the most, and by which rule.
+  void give_up(Evaluation::Status status, const std::string& cause);
   void create_relations(const planner::Plan& seeds);
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
@@ -26,6 +29,7 @@ class StratumRun {
   Catalog& catalog_;
   const planner::Stratum& stratum_;
   StratumReport& report_;
+  const planner::Rule* feeder_ = nullptr;
 };
 
 }  // namespace warplog::runtime

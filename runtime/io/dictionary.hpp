@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,7 @@ namespace warplog::runtime {
 struct Rows {
   std::vector<frontend::Value> values;  ///< Row after row.
   std::uint64_t count = 0;              ///< The values cannot tell it for a relation with no columns.
+  std::vector<std::string> warnings;    ///< About how they were read, a line each.
 };
 
 /// A record or a value of an algebraic type, taken apart.

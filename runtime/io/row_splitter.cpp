@@ -35,10 +35,12 @@ RowSplitter::RowSplitter(std::string_view text, const Dialect& dialect)
     : rest_(text),
       delimiter_(dialect.delimiter),
       rfc4180_(dialect.rfc4180),
-      brackets_protect_(delimiter_.find(',') != kNowhere) {}
+      merges_delimiters_(dialect.merges_delimiters),
+      brackets_protect_(delimiter_.find(',') != kNowhere || merges_delimiters_) {}
 
 std::span<const std::string_view> RowSplitter::next_row(std::size_t wanted) {
   fields_.clear();
+  had_more_ = false;
   if (rfc4180_) {
     split_quoted(wanted);
   } else {
@@ -55,12 +57,19 @@ std::string_view RowSplitter::take_line() {
 }
 
 void RowSplitter::split_plain(std::size_t wanted) {
-  for (std::string_view line = take_line(); fields_.size() < wanted;) {
+  std::string_view line = take_line();
+  const auto skip_padding = [&] {
+    while (merges_delimiters_ && line.starts_with(delimiter_)) line.remove_prefix(delimiter_.size());
+  };
+  for (skip_padding(); fields_.size() < wanted;) {
     const std::size_t end = brackets_protect_ ? find_outside_brackets(line, delimiter_) : line.find(delimiter_);
     fields_.push_back(line.substr(0, end));
     if (end == kNowhere) return;
     line.remove_prefix(end + delimiter_.size());
+    skip_padding();
+    if (merges_delimiters_ && line.empty()) return;
   }
+  had_more_ = !line.empty();
 }
 
 // Fields that nobody wants are followed too, since their quotes may hold a line end. But a fault in one is no error.
@@ -68,6 +77,7 @@ void RowSplitter::split_quoted(std::size_t wanted) {
   rewritten_.clear();
   for (std::string_view line = take_line();; line.remove_prefix(delimiter_.size())) {
     const bool is_wanted = fields_.size() < wanted;
+    had_more_ = had_more_ || (!is_wanted && !line.empty());
     if (line.starts_with('"')) {
       const std::string_view onward(line.data(), rest_.data() + rest_.size());
       const std::size_t close = find_closing_quote(onward);

@@ -21,6 +21,8 @@ class RowSplitter {
   [[nodiscard]] std::string_view rest() const { return rest_; }
   /// The next row's fields, but no more than `wanted`. They are valid until the next call. Throws BadFact.
   std::span<const std::string_view> next_row(std::size_t wanted);
+  /// Whether that row went on past the wanted fields.
+  [[nodiscard]] bool had_more() const { return had_more_; }
 
  private:
   std::string_view take_line();
@@ -31,6 +33,8 @@ class RowSplitter {
   std::string_view rest_;
   std::string_view delimiter_;
   bool rfc4180_;
+  bool merges_delimiters_;
+  bool had_more_ = false;
   bool brackets_protect_;  // A record holds commas, so between brackets they do not end a field.
   std::vector<std::string_view> fields_;
   std::forward_list<std::string> rewritten_;  // Those fields that are not a part of the text.

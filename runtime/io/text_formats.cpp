@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <ostream>
+#include <set>
 #include <stdexcept>
 #include <string>
 
+#include "frontend/wording.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/io/text_formatter.hpp"
@@ -32,8 +34,34 @@ Rows read_from(Source& source, std::string_view name, const Relation& relation, 
   return read_text(text, name, relation, dialect, dictionary);
 }
 
+/// A file in the same folder with another ending, or with nearly the same name.
+std::string near_match(const std::filesystem::path& missing) {
+  const auto base = [](const std::filesystem::path& file) {
+    const std::string name = file.filename();
+    return name.substr(0, name.find('.'));
+  };
+  std::set<std::string> names;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(missing.parent_path() / ".", unreadable)) {
+    if (entry.path().extension() != ".dl") names.insert(entry.path().filename());
+  }
+  for (const std::string& name : names) {
+    if (base(name) == base(missing)) return fmt::format("; did you mean '{}'?", name);
+  }
+  std::vector<std::string_view> alike;
+  for (const std::string& name : names) {
+    if (name.ends_with(missing.extension().native())) alike.emplace_back(name);
+  }
+  const std::vector<std::string> notes = frontend::suggest(missing.filename().native(), alike);
+  return notes.empty() ? "" : "; " + notes.front();
+}
+
 Rows read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
   const std::filesystem::path file = origin.directory / transfer.file;
+  if (std::error_code unknown; !std::filesystem::exists(file, unknown) && !unknown) {
+    throw InputError(fmt::format("{}: error: cannot read the facts of {}: No such file or directory{}", file.native(),
+                                 relation.name, near_match(file)));
+  }
   return read_from(file, file.native(), relation, transfer.dialect, dictionary);
 }
 

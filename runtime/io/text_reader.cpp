@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/errors.hpp"
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/row_splitter.hpp"
+#include "runtime/io/saved_text.hpp"
 #include "runtime/io/value_parser.hpp"
 
 namespace warplog::runtime {
@@ -16,42 +19,88 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+/// More lines than this without a number are a file of the wrong kind, not a heading.
+constexpr std::size_t kMostHeadingLines = 4;
+
 /// A fact file's text, and what it takes to read any run of its rows.
 class TextReader {
  public:
   TextReader(std::string_view text, std::string_view origin, const frontend::Relation& relation, const Dialect& dialect)
-      : text_(text),
+      : text_(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)),
         origin_(origin),
         relation_(relation),
-        dialect_(dialect),
-        width_(dialect.sources.empty() ? 0 : std::ranges::max(dialect.sources) + 1) {}
+        dialect_(infer_dialect(text_, relation, dialect)),
+        judge_(relation, dialect_),
+        width_(dialect.width()) {}
 
   /// The text without what stands before its first row.
-  [[nodiscard]] std::string_view body() const {
+  [[nodiscard]] std::string_view body(Rows& rows) const {
     if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos) {
       fail(text_.substr(nul), "found a NUL byte; if this file is UTF-16, save it as UTF-8");
     }
-    RowSplitter splitter(text_.substr(text_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0), dialect_);
+    RowSplitter splitter(text_, dialect_);
     if (dialect_.headers) splitter.next_row(0);
-    return splitter.rest();
+    const std::string_view all = splitter.rest();
+
+    std::vector<std::string> notes;
+    bool names_columns = false;
+    while (!splitter.rest().empty()) {
+      const std::string_view row = splitter.rest();
+      const LineJudge::Fields fields = next_row(splitter);
+      if (judge_.is_filler(row, fields)) continue;
+      names_columns = judge_.repeats_column_names(fields);
+      if (!judge_.is_heading(fields)) {
+        if (names_columns && !dialect_.headers)
+          notes.push_back(
+              message(row, "warning", "this row repeats the columns' names; if it is a header, add headers=true"));
+        rows.warnings = std::move(notes);
+        return row;
+      }
+      if (notes.size() == kMostHeadingLines) return all;
+      notes.push_back(message(row, "note", "skipped this line as a title or a header"));
+    }
+    // With no row below them, lines are a heading only if they end in the columns' names.
+    if (!names_columns) return all;
+    rows.warnings = std::move(notes);
+    return {};
   }
 
   /// `chunk` is a part of the text, and holds whole rows.
-  [[nodiscard]] Rows read(std::string_view chunk, Dictionary& dictionary) const {
-    Rows rows;
+  void read(std::string_view chunk, Dictionary& dictionary, Rows& rows) const {
     ValueParser parser(dictionary);
-    for (RowSplitter splitter(chunk, dialect_); !splitter.rest().empty(); ++rows.count) {
+    // A program that picks its columns knows that there are others.
+    bool warns_of_more = width_ > 0 && width_ == relation_.columns.size() && std::ranges::is_sorted(dialect_.sources);
+    for (RowSplitter splitter(chunk, dialect_); !splitter.rest().empty();) {
       const std::string_view row = splitter.rest();
+      const LineJudge::Fields fields = next_row(splitter);
+      if (judge_.is_filler(row, fields)) continue;
+      if (dialect_.most_fields && splitter.had_more()) {
+        fail(row, fmt::format("expected at most {} fields separated by {}; give a delimiter that no symbol holds",
+                              *dialect_.most_fields, name_delimiter()));
+      }
+      if ((splitter.had_more() || fields.size() > width_) && std::exchange(warns_of_more, false)) {
+        rows.warnings.push_back(
+            message(row, "warning", fmt::format("ignoring the fields past the last column of {}", relation_.name)));
+      }
       try {
-        read_row(splitter.next_row(width_), parser, rows);
+        read_row(fields, parser, rows);
       } catch (const BadFact& fault) {
         fail(row, fault.what());
       }
+      ++rows.count;
     }
-    return rows;
   }
 
  private:
+  LineJudge::Fields next_row(RowSplitter& splitter) const {
+    const std::string_view row = splitter.rest();
+    try {
+      return splitter.next_row(dialect_.most_fields.value_or(width_));
+    } catch (const BadFact& fault) {
+      fail(row, fault.what());
+    }
+  }
+
   void read_row(std::span<const std::string_view> fields, ValueParser& parser, Rows& rows) const {
     for (std::size_t column = 0; column < relation_.columns.size(); ++column) {
       const std::size_t source = dialect_.sources[column];
@@ -76,15 +125,19 @@ class TextReader {
   }
 
   /// Lines are counted only here, so that a chunk need not know where it stands.
+  [[nodiscard]] std::string message(std::string_view place, std::string_view severity, std::string_view text) const {
+    return fmt::format("{}:{}: {}: {}", origin_, std::count(text_.data(), place.data(), '\n') + 1, severity, text);
+  }
+
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const {
-    const auto line = std::count(text_.data(), place.data(), '\n') + 1;
-    throw InputError(fmt::format("{}:{}: error: {}", origin_, line, cause));
+    throw InputError(message(place, "error", cause));
   }
 
   std::string_view text_;
   std::string_view origin_;
   const frontend::Relation& relation_;
-  const Dialect& dialect_;
+  Dialect dialect_;
+  LineJudge judge_;
   std::size_t width_;  // How many fields of a row are looked at.
 };
 
@@ -93,7 +146,9 @@ class TextReader {
 Rows read_text(std::string_view text, std::string_view origin, const frontend::Relation& relation,
                const Dialect& dialect, Dictionary& dictionary) {
   const TextReader reader(text, origin, relation, dialect);
-  return reader.read(reader.body(), dictionary);
+  Rows rows;
+  reader.read(reader.body(rows), dictionary, rows);
+  return rows;
 }
 
 }  // namespace warplog::runtime

@@ -96,6 +96,7 @@ class Resolver {
     dialect.rfc4180 = take_flag("rfc4180");
     dialect.headers = take_flag("headers");
     const std::optional<std::string> delimiter = take("delimiter");
+    dialect.names_delimiter = delimiter || dialect.rfc4180;
     dialect.delimiter = unescape_again(delimiter.value_or(dialect.rfc4180 ? "," : "\t"));
     if (dialect.rfc4180 && dialect.delimiter.find('"') != std::string::npos) {
       report(Severity::Error, "with rfc4180=true, the delimiter cannot hold a quotation mark");

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,8 +18,14 @@ struct Dialect {
   std::string delimiter = "\t";
   bool rfc4180 = false;
   bool headers = false;
-  std::string header;                ///< The line that `headers` writes.
-  std::vector<std::size_t> sources;  ///< For each column, the field of a line that it is read from.
+  std::string header;                      ///< The line that `headers` writes.
+  std::vector<std::size_t> sources;        ///< For each column, the field of a line that it is read from.
+  bool names_delimiter = false;            ///< Whether the program chose it, so that no other may be inferred.
+  bool merges_delimiters = false;          ///< Whether a run of them counts as one, and none stands at a line's ends.
+  std::optional<std::size_t> most_fields;  ///< If set, a row with more is an error.
+
+  /// How many fields of a row are read.
+  [[nodiscard]] std::size_t width() const { return sources.empty() ? 0 : std::ranges::max(sources) + 1; }
 };
 
 /// A directive with its parameters understood: the rows of one relation, on their way in or out.

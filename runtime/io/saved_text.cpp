@@ -1,0 +1,116 @@
+#include "runtime/io/saved_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "runtime/io/bad_fact.hpp"
+#include "runtime/io/row_splitter.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Column;
+using frontend::Kind;
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+bool is_numeric(const Column& column) { return !column.type && column.kind != Kind::Symbol; }
+bool is_symbol(const Column& column) { return column.kind == Kind::Symbol; }
+
+std::string_view trimmed(std::string_view text, std::string_view padding) {
+  const std::size_t first = text.find_first_not_of(padding);
+  return first == kNowhere ? std::string_view{} : text.substr(first, text.find_last_not_of(padding) - first + 1);
+}
+
+bool same_word(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+/// Errs towards yes, which makes a doubtful line an error instead of skipping it.
+bool looks_numeric(std::string_view field) {
+  field = trimmed(field, " \"'+-.");
+  if (!field.empty() && std::isdigit(static_cast<unsigned char>(field.front())) != 0) return true;
+  return same_word(field, "inf") || same_word(field, "infinity") || same_word(field, "nan");
+}
+
+/// The last one is the least likely to be a title. Empty if there is none.
+std::string_view last_row(std::string_view text) {
+  while (!(text = trimmed(text, "\r\n")).empty()) {
+    const std::string_view line = text.substr(text.rfind('\n') + 1);
+    text.remove_suffix(line.size());
+    if (!line.starts_with('#') && !trimmed(line, " ,;").empty()) return line;
+  }
+  return {};
+}
+
+std::size_t count_fields(std::string_view line, const Dialect& dialect) {
+  try {
+    return RowSplitter(line, dialect).next_row(std::numeric_limits<std::size_t>::max()).size();
+  } catch (const BadFact&) {
+    return 0;
+  }
+}
+
+}  // namespace
+
+Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect) {
+  // With one field to a row, a comma may as well be a part of it.
+  if (dialect.names_delimiter || dialect.width() < 2 || text.find('\t') != kNowhere) return dialect;
+  const std::string_view row = last_row(text);
+  const bool has_symbols = std::ranges::any_of(relation.columns, is_symbol);
+  const bool has_compounds =
+      std::ranges::any_of(relation.columns, [](const Column& column) { return column.type.has_value(); });
+  std::optional<Dialect> roomy;
+  // A semicolon goes first, as those who use it write decimal commas.
+  for (const char* const delimiter : {";", ",", " "}) {
+    Dialect candidate = dialect;
+    candidate.delimiter = delimiter;
+    candidate.merges_delimiters = candidate.delimiter == " ";
+    candidate.rfc4180 = !candidate.merges_delimiters && !has_compounds;
+    const std::size_t fields = count_fields(row, candidate);
+    // A symbol may hold the delimiter, so a row with one field too many has no sure reading.
+    if (has_symbols) candidate.most_fields = candidate.merges_delimiters ? dialect.width() : fields;
+    if (fields == dialect.width()) return candidate;
+    if (fields > dialect.width() && !roomy) roomy = std::move(candidate);
+  }
+  return roomy.value_or(std::move(dialect));
+}
+
+LineJudge::LineJudge(const frontend::Relation& relation, const Dialect& dialect)
+    : relation_(relation),
+      dialect_(dialect),
+      has_numbers_(std::ranges::any_of(relation.columns, is_numeric)),
+      only_symbols_(std::ranges::all_of(relation.columns, is_symbol)) {
+  for (std::size_t column = 0; column < relation.columns.size(); ++column)
+    starts_with_number_ = starts_with_number_ || (dialect.sources[column] == 0 && is_numeric(relation.columns[column]));
+}
+
+bool LineJudge::is_filler(std::string_view line, Fields fields) const {
+  if (line.starts_with('#')) return starts_with_number_ || is_heading(fields);
+  if (!std::ranges::all_of(fields, [](std::string_view field) { return trimmed(field, " \t").empty(); })) return false;
+  // Symbols may be empty, so a row of them needs only its delimiters. Spreadsheets write those for empty rows too.
+  const bool is_inferred = !dialect_.names_delimiter && dialect_.delimiter != "\t";
+  return !only_symbols_ || is_inferred || fields.size() < dialect_.width();
+}
+
+bool LineJudge::repeats_column_names(Fields fields) const {
+  for (std::size_t column = 0; column < relation_.columns.size(); ++column) {
+    const std::size_t source = dialect_.sources[column];
+    if (source >= fields.size() || !same_word(trimmed(fields[source], " \""), relation_.columns[column].name))
+      return false;
+  }
+  return !relation_.columns.empty();
+}
+
+bool LineJudge::holds_a_number(Fields fields) const {
+  for (std::size_t column = 0; column < relation_.columns.size(); ++column) {
+    const std::size_t source = dialect_.sources[column];
+    if (is_numeric(relation_.columns[column]) && source < fields.size() && looks_numeric(fields[source])) return true;
+  }
+  return false;
+}
+
+}  // namespace warplog::runtime

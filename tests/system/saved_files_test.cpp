@@ -1,0 +1,101 @@
+// Fact files as people save them.
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <sstream>
+
+#include "runtime/database.hpp"
+#include "tests/system/support.hpp"
+
+namespace warplog::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+const std::string kNumbers = "from: number, to: number";
+const std::string kMixed = "name: symbol, age: number";
+const std::string kSymbols = "from: symbol, to: symbol";
+
+struct Loaded {
+  std::string rows;
+  std::string messages;
+};
+
+Loaded load(const std::string& columns, const std::string& text, const std::string& file = "edge.facts") {
+  const ScratchDirectory directory;
+  directory.write(file, text);
+  Database database(".decl edge(" + columns + ") .input edge .output edge", {.device = Device::Cpu});
+  try {
+    database.load_inputs(directory.path());
+  } catch (const InputError& error) {
+    return {"refused", error.what()};
+  }
+  Loaded loaded;
+  for (const std::string& warning : database.run().warnings) loaded.messages += warning + '\n';
+  std::ostringstream console;
+  database.write_outputs(directory.path(), console);
+  loaded.rows = read_file(directory.path() / "edge.csv");
+  return loaded;
+}
+
+TEST_CASE("a file as people save it gives the clean file's rows", "[facts]") {
+  for (const char* const text :
+       {"\n1\t2\n\n3\t4\n\n\n", "1\t2\r\n\t\r\n  \r\n3\t4", "# roads\n# From\tTo\n1\t2\n# 5\t6\n3\t4\n",
+        "1,2\n3,4\n,\n", "1;2\r\n3;4\r\n", "1 2\n  3   4 \n# end\n", "\"1\",\"2\"\n\"3\",\"4\"\n", "1, 2\n3, +4\n"}) {
+    INFO(text);
+    const Loaded loaded = load(kNumbers, text);
+    CHECK(loaded.rows == "1\t2\n3\t4\n");
+    CHECK(loaded.messages.empty());
+  }
+  CHECK(load(kMixed, "\"Lee, Ann\",30\nBo,4\n").rows == "Bo\t4\nLee, Ann\t30\n");
+  CHECK(load(kSymbols, "New York;San José\n\n;\n").rows == "New York\tSan José\n");
+}
+
+TEST_CASE("a title or a header is skipped with a note", "[facts]") {
+  for (const char* const text : {"From\tTo\n1\t2\n", "Roads\n\nsource,target\n1,2\n"}) {
+    const Loaded loaded = load(kNumbers, text);
+    CHECK(loaded.rows == "1\t2\n");
+    CHECK_THAT(loaded.messages, ContainsSubstring("edge.facts:1: note:"));
+  }
+  CHECK(load(kNumbers, "from\tto\n").rows.empty());
+}
+
+TEST_CASE("a file that Soufflé accepts keeps its meaning", "[facts]") {
+  CHECK(load(kSymbols, "#a\tb\n\t\n").rows == "\t\n#a\tb\n");
+  CHECK(load(kMixed, "#a\t1\n").rows == "#a\t1\n");
+  CHECK(load("name: symbol", "a,b\n\n# c\n").rows == "\n# c\na,b\n");
+
+  const Loaded names = load(kSymbols, "from\tto\na\tb\n");
+  CHECK(names.rows == "a\tb\nfrom\tto\n");
+  CHECK_THAT(names.messages, ContainsSubstring("headers=true"));
+
+  const Loaded extra = load(kNumbers, "1\t2\tx\n3\t4\ty\n");
+  CHECK(extra.rows == "1\t2\n3\t4\n");
+  CHECK(std::ranges::count(extra.messages, '\n') == 1);
+}
+
+TEST_CASE("a doubtful line is refused, not skipped", "[facts]") {
+  const auto check_refused = [](const std::string& columns, const std::string& text, const std::string& place) {
+    INFO(text);
+    const Loaded loaded = load(columns, text);
+    CHECK(loaded.rows == "refused");
+    CHECK_THAT(loaded.messages, ContainsSubstring(place));
+  };
+  check_refused(kNumbers, "2.5\tx\n1\t2\n", "edge.facts:1:");
+  check_refused(kNumbers, "1\t2\nfrom\tto\n", "edge.facts:2:");
+  check_refused(kNumbers, "a\tb\nc\td\n", "edge.facts:1:");
+  check_refused(kNumbers, "a\tb\nc\td\ne\tf\ng\th\ni\tj\n1\t2\n", "edge.facts:1:");
+  check_refused(kNumbers, "1,5;2\n", "edge.facts:1:");
+  check_refused(kMixed, "a\t1\n#b\t2.5\n", "edge.facts:2:");
+  check_refused(kSymbols, "New York Boston\nRome Oslo\n", "edge.facts:1:");
+  check_refused(kSymbols, "Lee, Ann,Bo\na,b\n", "edge.facts:1:");
+}
+
+TEST_CASE("a missing file names a near match", "[facts]") {
+  for (const std::string file : {"edge.csv", "Edge.facts", "edges.facts", "edge.facts.txt"})
+    CHECK_THAT(load(kNumbers, "", file).messages, ContainsSubstring("did you mean '" + file));
+  CHECK_THAT(load(kNumbers, "", "colours.facts").messages, !ContainsSubstring("did you mean"));
+}
+
+}  // namespace
+}  // namespace warplog::test
