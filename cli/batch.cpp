@@ -49,9 +49,9 @@ void check_output_directory(const std::string& output) {
   }
 }
 
-void print_warnings(const Receipt& receipt, const Options& options) {
+void print_warnings(const std::vector<std::string>& warnings, const Options& options) {
   if (std::ranges::count(options.silenced_warnings, "all") > 0) return;
-  for (const std::string& warning : receipt.warnings) std::cerr << warning << '\n';
+  for (const std::string& warning : warnings) std::cerr << warning << '\n';
 }
 
 void print_plans(const Receipt& receipt) {
@@ -62,12 +62,12 @@ void print_plans(const Receipt& receipt) {
   }
 }
 
-void write_results(Database& database, const Receipt& receipt, const std::string& output) {
+void write_results(Database& database, const Receipt& receipt, const std::string& output, const Options& options) {
   if (receipt.status != Status::Converged) return;
   if (output == kStandardOutput) {
     database.print_outputs(std::cout);
   } else {
-    database.write_outputs(output, std::cout);
+    print_warnings(database.write_outputs(output, std::cout), options);
   }
 }
 
@@ -87,8 +87,10 @@ void run_phases(const Arguments& arguments, Report& report) {
                          .stop = interruption.token(),
                          .describe_plans = arguments.show_plan});
   }));
-  print_warnings(receipt, arguments.options);
-  timed(seconds.write, [&] { arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output); });
+  print_warnings(receipt.warnings, arguments.options);
+  timed(seconds.write, [&] {
+    arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output, arguments.options);
+  });
 }
 
 /// How the command ended.

@@ -2,7 +2,7 @@
 #
 #   antlr4::runtime  warplog_fmt  CLI11::CLI11  nlohmann_json::nlohmann_json
 #   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
-#   ffi::ffi  mcpp::mcpp  re2::re2  zlib::zlib
+#   ffi::ffi  mcpp::mcpp  re2::re2  sqlite::sqlite  zlib::zlib
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
 
 find_package(CLI11 2 REQUIRED)
@@ -34,6 +34,7 @@ import_static_library(antlr4::runtime libantlr4-runtime.a antlr4-runtime.h)
 target_compile_definitions(antlr4::runtime INTERFACE ANTLR4CPP_STATIC)
 import_static_library(ffi::ffi libffi.a ffi.h)
 import_static_library(mcpp::mcpp libmcpp.a mcpp_lib.h)
+import_static_library(sqlite::sqlite libsqlite3.a sqlite3.h)
 import_static_library(zlib::zlib libz.a zlib.h)
 
 # Newer releases of RE2 need parts of Abseil.

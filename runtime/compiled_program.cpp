@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "runtime/errors.hpp"
-#include "runtime/io/format.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -26,11 +25,6 @@ FunctorLibraries find_libraries(const Options& options, const std::multimap<std:
   if (libraries.names.empty()) libraries.names = values_of(pragmas, "libraries");
   if (libraries.directories.empty()) libraries.directories = values_of(pragmas, "library-dir");
   return libraries;
-}
-
-std::string refuse_medium(Transfer::Medium medium) {
-  if (medium == Transfer::Medium::Sqlite) return "IO=sqlite is not supported";
-  return medium == Transfer::Medium::JsonFile ? "IO=jsonfile is not supported" : "IO=json is not supported";
 }
 
 }  // namespace
@@ -69,8 +63,13 @@ void CompiledProgram::require_runnable() const {
     errors += frontend::render({.position = refusal.position, .message = refusal.message});
   }
   for (const Transfer& transfer : transfers) {
-    if (find_format(transfer.medium) != nullptr) continue;
-    errors += frontend::render({.position = transfer.position, .message = refuse_medium(transfer.medium)});
+    const std::vector<frontend::Column>& columns = program.relations[transfer.relation].columns;
+    const bool is_plain =
+        !columns.empty() && std::ranges::none_of(columns, [](const auto& column) { return column.type.has_value(); });
+    if (transfer.medium != Transfer::Medium::Sqlite || is_plain) continue;
+    errors += frontend::render(
+        {.position = transfer.position,
+         .message = "IO=sqlite needs one or more columns, all numbers or symbols; IO=jsonfile holds any"});
   }
   if (!errors.empty()) throw ProgramError(errors);
 }

@@ -135,7 +135,7 @@ class Database::State {
     for (const Transfer& transfer : compiled_.transfers) {
       if (transfer.action != Action::Input) continue;
       try {
-        const runtime::Format& format = *runtime::find_format(transfer.medium);
+        const runtime::Format& format = runtime::format_of(transfer.medium);
         parsed.emplace_back(transfer.relation, format.read(transfer, relation_of(transfer), origin, dictionary_));
         std::ranges::move(parsed.back().second.warnings, std::back_inserter(load_warnings_));
       } catch (const InputError& error) {
@@ -165,7 +165,7 @@ class Database::State {
   }
 
   /// Without a directory, the rows meant for files go to the console too.
-  void write_outputs(const std::optional<std::filesystem::path>& directory, std::ostream& console) {
+  std::vector<std::string> write_outputs(const std::optional<std::filesystem::path>& directory, std::ostream& console) {
     if (!converged_) throw std::logic_error("there are no results until a run has converged");
 
     runtime::Destination destination{directory.value_or(""), console};
@@ -177,7 +177,8 @@ class Database::State {
       }
     }
     if (!console.flush()) throw OutputError("cannot write to the console");
-    for (runtime::StagedFile& file : destination.files) file.publish();
+    destination.publish();
+    return std::move(destination.warnings);
   }
 
  private:
@@ -195,7 +196,7 @@ class Database::State {
     const frontend::Relation& relation = relation_of(transfer);
     const runtime::RowSource rows = runtime::order_by_content(
         [&](const runtime::RowSink& sink) { evaluator().read_sorted(transfer.relation, sink); }, relation, dictionary_);
-    runtime::find_format(transfer.medium)->write(transfer, relation, rows, dictionary_, destination);
+    runtime::format_of(transfer.medium).write(transfer, relation, rows, dictionary_, destination);
   }
 
   std::shared_future<OpenDevice> device_;
@@ -247,8 +248,8 @@ Receipt Database::run(const RunOptions& options) {
   return with_public_errors([&] { return state_->run(options); });
 }
 
-void Database::write_outputs(const std::filesystem::path& directory, std::ostream& console) {
-  with_public_errors([&] { state_->write_outputs(directory, console); });
+std::vector<std::string> Database::write_outputs(const std::filesystem::path& directory, std::ostream& console) {
+  return with_public_errors([&] { return state_->write_outputs(directory, console); });
 }
 
 void Database::print_outputs(std::ostream& console) {

@@ -47,7 +47,8 @@ class Database {
 
   /// Carries out the `.output` and `.printsize` directives, after a run that converged. Rows are sorted. Sizes, and
   /// relations with `IO=stdout`, go to `console`. Throws OutputError; no file is replaced until all are complete.
-  void write_outputs(const std::filesystem::path& directory, std::ostream& console);
+  /// Returns warnings about what was written, a line each.
+  std::vector<std::string> write_outputs(const std::filesystem::path& directory, std::ostream& console);
   /// The same with every relation sent to `console`.
   void print_outputs(std::ostream& console);
 

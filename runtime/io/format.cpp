@@ -1,13 +1,36 @@
 #include "runtime/io/format.hpp"
 
+#include <fmt/format.h>
+
+#include "runtime/io/json_formats.hpp"
+#include "runtime/io/sqlite_format.hpp"
 #include "runtime/io/text_formats.hpp"
 
 namespace warplog::runtime {
 
-const Format* find_format(Transfer::Medium medium) {
-  if (medium == Transfer::Medium::File) return &kTextFile;
-  if (medium == Transfer::Medium::Console) return &kTextConsole;
-  return nullptr;
+void Destination::publish() {
+  // A commit is likelier to fail than a rename, so it goes first.
+  for (const auto& [file, transaction] : transactions) transaction->commit();
+  for (StagedFile& file : files) file.publish();
+}
+
+const Format& format_of(Transfer::Medium medium) {
+  switch (medium) {
+    case Transfer::Medium::Console:
+      return kTextConsole;
+    case Transfer::Medium::Sqlite:
+      return kSqlite;
+    case Transfer::Medium::JsonFile:
+      return kJsonFile;
+    case Transfer::Medium::JsonConsole:
+      return kJsonConsole;
+    default:
+      return kTextFile;
+  }
+}
+
+InputError unreadable(std::string_view source, const frontend::Relation& relation, std::string_view cause) {
+  return InputError{fmt::format("{}: error: cannot read the facts of {}: {}", source, relation.name, cause)};
 }
 
 }  // namespace warplog::runtime

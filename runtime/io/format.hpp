@@ -6,9 +6,14 @@
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <map>
+#include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "frontend/program.hpp"
+#include "runtime/errors.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "runtime/io/staged_file.hpp"
 #include "runtime/io/transfer.hpp"
@@ -25,10 +30,23 @@ struct Origin {
   std::istream& console;
 };
 
+/// Changes that take effect together, or not at all.
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+  /// Throws OutputError.
+  virtual void commit() = 0;
+};
+
 struct Destination {
   std::filesystem::path directory;
   std::ostream& console;
   std::deque<StagedFile> files;  ///< Complete and closed, but not yet published.
+  std::map<std::filesystem::path, std::unique_ptr<Transaction>> transactions;
+  std::vector<std::string> warnings;
+
+  /// Makes all that was written appear.
+  void publish();
 };
 
 struct Format {
@@ -38,7 +56,10 @@ struct Format {
   void (*write)(const Transfer&, const frontend::Relation&, const RowSource&, const Dictionary&, Destination&);
 };
 
-/// Null for a medium that warplog cannot use.
-[[nodiscard]] const Format* find_format(Transfer::Medium medium);
+[[nodiscard]] const Format& format_of(Transfer::Medium medium);
+
+/// For a source of facts that fails as a whole.
+[[nodiscard]] InputError unreadable(std::string_view source, const frontend::Relation& relation,
+                                    std::string_view cause);
 
 }  // namespace warplog::runtime

@@ -29,7 +29,7 @@ Rows read_from(Source& source, std::string_view name, const Relation& relation, 
   try {
     text = read_all(source);
   } catch (const std::runtime_error& cause) {
-    throw InputError(fmt::format("{}: error: cannot read the facts of {}: {}", name, relation.name, cause.what()));
+    throw unreadable(name, relation, cause.what());
   }
   return read_text(text, name, relation, dialect, dictionary);
 }
@@ -59,8 +59,7 @@ std::string near_match(const std::filesystem::path& missing) {
 Rows read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
   const std::filesystem::path file = origin.directory / transfer.file;
   if (std::error_code unknown; !std::filesystem::exists(file, unknown) && !unknown) {
-    throw InputError(fmt::format("{}: error: cannot read the facts of {}: No such file or directory{}", file.native(),
-                                 relation.name, near_match(file)));
+    throw unreadable(file.native(), relation, "No such file or directory" + near_match(file));
   }
   return read_from(file, file.native(), relation, transfer.dialect, dictionary);
 }
@@ -69,7 +68,8 @@ Rows read_console(const Transfer& transfer, const Relation& relation, const Orig
   return read_from(origin.console, "<stdin>", relation, transfer.dialect, dictionary);
 }
 
-void write_lines(const RowSource& rows, const Relation& relation, const Dialect& dialect, const Dictionary& dictionary,
+/// Returns whether the lines read back as the same rows.
+bool write_lines(const RowSource& rows, const Relation& relation, const Dialect& dialect, const Dictionary& dictionary,
                  const std::function<void(std::string_view)>& write) {
   TextFormatter formatter(relation.columns, dialect, dictionary);
   const std::size_t arity = relation.columns.size();
@@ -83,13 +83,19 @@ void write_lines(const RowSource& rows, const Relation& relation, const Dialect&
     }
   });
   write(block);
+  return formatter.is_faithful();
 }
 
 void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
                 Destination& destination) {
   StagedFile& file = destination.files.emplace_back(destination.directory / transfer.file, transfer.compress);
   if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
-  write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { file.write(block); });
+  if (!write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { file.write(block); })) {
+    destination.warnings.push_back(
+        fmt::format("{}: warning: a symbol holds the delimiter or a line break, so this file will not read back as it "
+                    "was; write it with rfc4180=true",
+                    transfer.file.native()));
+  }
   file.close();
 }
 

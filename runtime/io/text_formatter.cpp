@@ -56,8 +56,10 @@ void TextFormatter::begin_value(const frontend::Column& column, Value value, std
 }
 
 // Under RFC 4180 a symbol within a record has quotes of its own, and every quote within the field is doubled.
-void TextFormatter::append_symbol(std::string_view text, std::string& out) const {
+void TextFormatter::append_symbol(std::string_view text, std::string& out) {
   if (!dialect_.rfc4180) {
+    const bool splits = !dialect_.delimiter.empty() && text.find(dialect_.delimiter) != std::string_view::npos;
+    if (splits || text.find('\n') != std::string_view::npos || text.ends_with('\r')) is_faithful_ = false;
     out += text;
     return;
   }

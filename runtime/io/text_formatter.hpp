@@ -23,6 +23,8 @@ class TextFormatter {
 
   /// Appends the row and its line end. Throws OutputError.
   void append_row(std::span<const Value> row, std::string& out);
+  /// False once a symbol has been written that a reader would split.
+  [[nodiscard]] bool is_faithful() const { return is_faithful_; }
 
  private:
   /// A record or a branch, and how many of its fields have been written.
@@ -33,11 +35,12 @@ class TextFormatter {
 
   void append_field(const frontend::Column& column, Value value, std::string& out);
   void begin_value(const frontend::Column& column, Value value, std::string& out);
-  void append_symbol(std::string_view text, std::string& out) const;
+  void append_symbol(std::string_view text, std::string& out);
 
   std::span<const frontend::Column> columns_;
   const Dialect& dialect_;
   const Dictionary& dictionary_;
+  bool is_faithful_ = true;
   std::vector<Open> open_;  // A long list is a deep record, too deep for recursion.
 };
 

@@ -62,13 +62,20 @@ class Resolver {
 
     resolve_medium();
     transfer_.compress = take_flag("compress");
-    const std::string output_suffix = transfer_.compress ? ".csv.gz" : ".csv";
-    transfer_.file = take("filename").value_or(transfer_.name + (is_input() ? ".facts" : output_suffix));
+    const bool is_json = transfer_.medium == Medium::JsonFile || transfer_.medium == Medium::JsonConsole;
+    std::string name = transfer_.name + (is_json ? ".json" : is_input() ? ".facts" : ".csv");
+    if (transfer_.compress && !is_input()) name += ".gz";
+    if (transfer_.medium == Medium::Sqlite) name = take("dbname").value_or(transfer_.name + ".sqlite");
+    transfer_.file = take("filename").value_or(name);
+    if (is_json) {
+      const std::string format = take("format").value_or("list");
+      if (format != "list" && format != "object")
+        report(Severity::Error, fmt::format("format={:?} is neither list nor object", format));
+      transfer_.as_objects = format == "object";
+    }
     resolve_dialect();
-    if (transfer_.medium == Medium::File || transfer_.medium == Medium::Console) {
-      for (const auto& [key, value] : unused_) {
-        report(Severity::Warning, fmt::format("the parameter {} means nothing here, and is ignored", key));
-      }
+    for (const auto& [key, value] : unused_) {
+      report(Severity::Warning, fmt::format("the parameter {} means nothing here, and is ignored", key));
     }
     return std::move(transfer_);
   }

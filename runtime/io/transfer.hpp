@@ -38,6 +38,7 @@ struct Transfer {
   std::string name;            ///< What the relation is called outside the program.
   std::filesystem::path file;  ///< Absolute, or relative to the directory of facts or of outputs.
   bool compress = false;
+  bool as_objects = false;  ///< Whether JSON names each value.
   Dialect dialect;
   frontend::Position position;
 };

@@ -1,5 +1,5 @@
 warplog_tests(engine GPU
-  SOURCES memory_test.cpp planner_test.cpp scalar_test.cpp scale_test.cpp
+  SOURCES exhaustion_test.cpp memory_test.cpp planner_test.cpp scalar_test.cpp scale_test.cpp
   PRIVATE warplog_evaluation warplog_fmt)
 if(WARPLOG_WITH_CUDA)
   target_sources(engine_tests PRIVATE admission_test.cpp)

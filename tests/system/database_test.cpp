@@ -118,7 +118,7 @@ TEST_CASE("IO=stdin reads the console", "[facts]") {
 
 TEST_CASE("checking accepts a format that cannot be run, and returns the warnings", "[database]") {
   const ScratchDirectory directory;
-  directory.write("a.dl", ".decl a(x: number) .input a(IO=sqlite) .output a(colour=blue)");
+  directory.write("a.dl", ".decl a() .input a(IO=sqlite) .output a(colour=blue)");
   CHECK_THAT(Database::check_file(directory.path() / "a.dl"), ContainsSubstring("colour means nothing"));
 }
 
