@@ -30,14 +30,20 @@ class Worker {
  private:
   enum class Decision : u8 { GoOn, Share, Abandon };
 
+  // How often to look for an interruption. Counting across tasks would cost a register.
+  static constexpr u32 kBatchesBetweenPolls = 1024;
+  static constexpr u64 kTicketsBetweenPolls = 32;
+
   [[nodiscard]] WARPLOG_SHARED u64 first_open_ticket() const { return loop_.control->pass.next_ticket + loop_.workers; }
 
   [[nodiscard]] WARPLOG_SHARED u64 next_ticket() const {
     Control& control = *loop_.control;
     if (first_open_ticket() >= control.pass.tickets) return kAbsent;
     return team_.once([&] {
-      return control.convergence.stopping() ? kAbsent
-                                            : first_open_ticket() + atomic::add(control.tickets_taken, u64{1});
+      if (control.convergence.stopping()) return kAbsent;
+      const u64 taken = atomic::add(control.tickets_taken, u64{1});
+      if (taken % kTicketsBetweenPolls == kTicketsBetweenPolls - 1) heed_interrupt(loop_);
+      return first_open_ticket() + taken;
     });
   }
 
@@ -79,7 +85,7 @@ class Worker {
       }
       if (const bool alarmed = emitter_.take_alarm(); alarmed || batches - counted >= loop_.slice) {
         if (alarmed) team_.alone([&] { atomic::store(loop_.control->feeding_step, level.step); });
-        const Decision decision = look_up(batches - counted);
+        const Decision decision = look_up(batches, counted);
         counted = batches;
         if (decision == Decision::Abandon || (decision == Decision::Share && share(depth, batches))) break;
       }
@@ -108,21 +114,17 @@ class Worker {
     team_.sync();
   }
 
-  WARPLOG_SHARED void charge(u32 batches) {
-    constexpr u32 kBatchesBetweenPolls = 2048;
-    if ((unpolled_ += batches) >= kBatchesBetweenPolls) {
-      unpolled_ = 0;
-      heed_interrupt(loop_);
-    }
+  WARPLOG_SHARED void charge(u32 batches) const {
     if (loop_.batch_budget == kNoBudget) return;
     const u64 total = atomic::add(loop_.control->batches, u64{batches}) + batches;
     if (total > loop_.batch_budget) loop_.control->convergence.stop(Status::OverBudget, 0, total);
   }
 
-  [[nodiscard]] WARPLOG_SHARED Decision look_up(u32 batches) {
+  [[nodiscard]] WARPLOG_SHARED Decision look_up(u32 batches, u32 counted) const {
     return static_cast<Decision>(team_.once([&] {
       Control& control = *loop_.control;
-      charge(batches);
+      charge(batches - counted);
+      if (batches / kBatchesBetweenPolls != counted / kBatchesBetweenPolls) heed_interrupt(loop_);
       if (control.convergence.stopping()) return control.convergence.spoiled() ? Decision::Abandon : Decision::Share;
       const bool others_idle = first_open_ticket() + atomic::load(control.tickets_taken) >= control.pass.tickets;
       return others_idle && loop_.workers > 1 ? Decision::Share : Decision::GoOn;
@@ -168,7 +170,6 @@ class Worker {
   Value* slots_;
   Emitter<Team> emitter_;
   Team team_;
-  u32 unpolled_ = 0;  ///< Kept by the one member that charges.
 };
 
 }  // namespace warplog::relational

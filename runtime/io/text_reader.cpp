@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <span>
 #include <string>
 #include <utility>
@@ -63,6 +64,13 @@ class TextReader {
     if (!names_columns) return all;
     rows.warnings = std::move(notes);
     return {};
+  }
+
+  /// A quoted field may hold a line end, and records are numbered in one table.
+  [[nodiscard]] bool can_be_cut(std::string_view body) const {
+    return std::ranges::none_of(relation_.columns,
+                                [](const frontend::Column& column) { return column.type.has_value(); }) &&
+           !(dialect_.rfc4180 && body.find('"') != std::string_view::npos);
   }
 
   /// `chunk` is a part of the text, and holds whole rows.
@@ -141,13 +149,78 @@ class TextReader {
   std::size_t width_;  // How many fields of a row are looked at.
 };
 
+/// A thread's share of a file, with symbols numbered by a table of its own.
+struct Part {
+  SymbolTable symbols;
+  Rows rows;
+};
+
+/// Cuts at line ends. The pieces depend on the text alone, and so does any error.
+std::vector<std::string_view> cut_into_pieces(std::string_view text) {
+  constexpr std::size_t kLeastBytes = std::size_t{1} << 20;
+  constexpr std::size_t kMostPieces = 32;
+  const std::size_t size = std::max(kLeastBytes, text.size() / kMostPieces);
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    pieces.push_back(text.substr(0, std::min(text.find('\n', size), text.size() - 1) + 1));
+    text.remove_prefix(pieces.back().size());
+  }
+  return pieces;
+}
+
+/// Taking the parts in order numbers the symbols as one reader would have.
+void append_part(const Part& part, const frontend::Relation& relation, Dictionary& dictionary, Rows& rows) {
+  std::vector<frontend::Value> numbers(part.symbols.size());
+  for (std::size_t symbol = 0; symbol < numbers.size(); ++symbol) {
+    numbers[symbol] = dictionary.intern(part.symbols.text(static_cast<frontend::Value>(symbol)));
+  }
+  const std::size_t first = rows.values.size();
+  rows.values.insert(rows.values.end(), part.rows.values.begin(), part.rows.values.end());
+  for (std::size_t column = 0; column < relation.columns.size(); ++column) {
+    if (relation.columns[column].kind != frontend::Kind::Symbol) continue;
+    for (std::size_t at = first + column; at < rows.values.size(); at += relation.columns.size()) {
+      rows.values[at] = numbers[rows.values[at]];
+    }
+  }
+  rows.count += part.rows.count;
+}
+
+void read_in_parallel(const TextReader& reader, const std::vector<std::string_view>& pieces,
+                      const frontend::Relation& relation, Dictionary& dictionary, Rows& rows) {
+  std::vector<std::future<Part>> parts;
+  parts.reserve(pieces.size());
+  for (const std::string_view piece : pieces) {
+    parts.push_back(std::async(std::launch::async, [&reader, piece] {
+      Part part;
+      RecordTable no_records;
+      Dictionary own({}, part.symbols, no_records);
+      reader.read(piece, own, part.rows);
+      return part;
+    }));
+  }
+  bool has_warned = false;
+  for (std::future<Part>& future : parts) {
+    const Part part = future.get();
+    if (rows.count == 0) rows.values.reserve(part.rows.values.size() * parts.size());
+    append_part(part, relation, dictionary, rows);
+    if (!part.rows.warnings.empty() && !std::exchange(has_warned, true))
+      rows.warnings.push_back(part.rows.warnings.front());
+  }
+}
+
 }  // namespace
 
 Rows read_text(std::string_view text, std::string_view origin, const frontend::Relation& relation,
                const Dialect& dialect, Dictionary& dictionary) {
   const TextReader reader(text, origin, relation, dialect);
   Rows rows;
-  reader.read(reader.body(rows), dictionary, rows);
+  const std::string_view body = reader.body(rows);
+  const std::vector<std::string_view> pieces = cut_into_pieces(body);
+  if (pieces.size() > 1 && reader.can_be_cut(body)) {
+    read_in_parallel(reader, pieces, relation, dictionary, rows);
+  } else {
+    reader.read(body, dictionary, rows);
+  }
   return rows;
 }
 

@@ -91,6 +91,17 @@ TEST_CASE("a doubtful line is refused, not skipped", "[facts]") {
   check_refused(kSymbols, "Lee, Ann,Bo\na,b\n", "edge.facts:1:");
 }
 
+TEST_CASE("a file large enough to be read in pieces reads as one", "[facts]") {
+  constexpr int kRows = 40'000;
+  const std::string padding(60, 'x');
+  std::string text;
+  for (int row = 0; row < kRows; ++row)
+    text += padding + std::to_string(100'000 + row / 2) + '\t' + std::to_string(row) + '\n';
+  const bool is_unchanged = load(kMixed, text).rows == text;
+  CHECK(is_unchanged);
+  CHECK_THAT(load(kMixed, text + "a\tb\n").messages, ContainsSubstring("edge.facts:40001:"));
+}
+
 TEST_CASE("a missing file names a near match", "[facts]") {
   for (const std::string file : {"edge.csv", "Edge.facts", "edges.facts", "edge.facts.txt"})
     CHECK_THAT(load(kNumbers, "", file).messages, ContainsSubstring("did you mean '" + file));
