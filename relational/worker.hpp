@@ -30,10 +30,6 @@ class Worker {
  private:
   enum class Decision : u8 { GoOn, Share, Abandon };
 
-  // How often to look for an interruption. Counting across tasks would cost a register.
-  static constexpr u32 kBatchesBetweenPolls = 1024;
-  static constexpr u64 kTicketsBetweenPolls = 32;
-
   [[nodiscard]] WARPLOG_SHARED u64 first_open_ticket() const { return loop_.control->pass.next_ticket + loop_.workers; }
 
   [[nodiscard]] WARPLOG_SHARED u64 next_ticket() const {
@@ -42,7 +38,7 @@ class Worker {
     return team_.once([&] {
       if (control.convergence.stopping()) return kAbsent;
       const u64 taken = atomic::add(control.tickets_taken, u64{1});
-      if (taken % kTicketsBetweenPolls == kTicketsBetweenPolls - 1) heed_interrupt(loop_);
+      if (static_cast<u32>(taken + 1) % loop_.workers == 0) heed_interrupt(loop_);
       return first_open_ticket() + taken;
     });
   }
@@ -124,7 +120,8 @@ class Worker {
     return static_cast<Decision>(team_.once([&] {
       Control& control = *loop_.control;
       charge(batches - counted);
-      if (batches / kBatchesBetweenPolls != counted / kBatchesBetweenPolls) heed_interrupt(loop_);
+      // A GPU's reads of the flag queue up at about a microsecond each, so the more workers, the rarer each one's.
+      if (const u32 period = 16 * loop_.workers; batches / period != counted / period) heed_interrupt(loop_);
       if (control.convergence.stopping()) return control.convergence.spoiled() ? Decision::Abandon : Decision::Share;
       const bool others_idle = first_open_ticket() + atomic::load(control.tickets_taken) >= control.pass.tickets;
       return others_idle && loop_.workers > 1 ? Decision::Share : Decision::GoOn;
