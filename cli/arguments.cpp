@@ -124,10 +124,11 @@ void declare_run(const Section& section, Arguments& arguments) {
                  [&](Text path) { arguments.fact_directory = path; });
   section.option("-D,--output-dir", "DIR|-", "Write NAME.csv to DIR (default: .), or print the rows",
                  [&](Text path) { arguments.output_directory = path; });
-  section.option(
-      "-j,--jobs", "N", "Threads of the CPU back end; 0 or auto, the default, for all cores", [&](Text count) {
-        options.threads = count == "auto" ? 0 : static_cast<unsigned>(parse_count("--jobs", count, kMaxThreads));
-      });
+  section.option("-j,--jobs", "N", "Threads for the CPU back end and for files; 0 or auto, the default, for all cores",
+                 [&](Text count) {
+                   options.threads =
+                       count == "auto" ? 0 : static_cast<unsigned>(parse_count("--jobs", count, kMaxThreads));
+                 });
   section.option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, takes the GPU if there is one",
                  [&](Text name) { options.device = parse_device(name); });
   section.option("-l,--libraries", "NAME", "Look for functors in libNAME.so",

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cli/interruption.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/report.hpp"
 #include "runtime/database.hpp"
 
@@ -16,6 +17,10 @@ namespace {
 constexpr std::string_view kErrorStatus = "error";
 constexpr std::string_view kCheckedStatus = "checked";
 constexpr std::string_view kStandardOutput = "-";
+
+struct Interrupted : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// Records how long it lived, so that a phase that throws is timed too.
 class PhaseTimer {
@@ -42,11 +47,13 @@ std::string directory(const std::optional<std::string>& flag, const Database& da
 }
 
 /// A mistyped directory should not cost a whole evaluation.
-void check_output_directory(const std::string& output) {
+void check_output_directory(const Database& database, const std::string& output) {
+  if (output == kStandardOutput) return;
   std::error_code ignored;
-  if (output != kStandardOutput && !std::filesystem::is_directory(output, ignored)) {
+  if (!std::filesystem::is_directory(output, ignored)) {
     throw OutputError("the output directory " + output + " does not exist");
   }
+  database.check_outputs(output);
 }
 
 void print_warnings(const std::vector<std::string>& warnings, const Options& options) {
@@ -67,24 +74,34 @@ void write_results(Database& database, const Receipt& receipt, const std::string
   if (output == kStandardOutput) {
     database.print_outputs(std::cout);
   } else {
-    print_warnings(database.write_outputs(output, std::cout), options);
+    // Ending at once would leave half-written temporary files.
+    const Interruption interruption;
+    try {
+      print_warnings(database.write_outputs(output, std::cout, interruption.token()), options);
+    } catch (const OutputError& error) {
+      if (interruption.token().stop_requested()) throw Interrupted(error.what());
+      throw;
+    }
   }
 }
 
-void run_phases(const Arguments& arguments, Report& report) {
+void run_phases(const Arguments& arguments, std::optional<Database>& kept, Report& report) {
   PhaseSeconds& seconds = report.seconds;
-  Database database = timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); });
+  Database& database =
+      kept.emplace(timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); }));
   std::cerr << database.warnings();
   const std::string output = directory(arguments.output_directory, database, "output-dir");
-  if (!arguments.show_plan) check_output_directory(output);
+  if (!arguments.show_plan) check_output_directory(database, output);
 
   timed(seconds.load,
         [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
   const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
     const Interruption interruption;
+    ProgressLine progress;
     return database.run({.max_iterations = arguments.max_iterations,
                          .timeout = arguments.timeout,
                          .stop = interruption.token(),
+                         .progress = progress.listener(),
                          .describe_plans = arguments.show_plan});
   }));
   print_warnings(receipt.warnings, arguments.options);
@@ -108,19 +125,24 @@ Outcome outcome_of(const Receipt& receipt) {
   return {receipt.status == Status::Cancelled ? ExitStatus::Interrupted : ExitStatus::Limit, status, receipt.message};
 }
 
-Outcome attempt(const Arguments& arguments, Report& report) {
+Outcome attempt(const Arguments& arguments, std::optional<Database>& database, Report& report) {
   try {
     if (arguments.only_check) {
       std::cerr << timed(report.seconds.compile,
                          [&] { return Database::check_file(arguments.program, arguments.options); });
       return {ExitStatus::Success, kCheckedStatus};
     }
-    run_phases(arguments, report);
+    run_phases(arguments, database, report);
     return outcome_of(report.receipt.value());
   } catch (const ProgramError& error) {
     return {ExitStatus::Error, kErrorStatus, error.what(), true};
   } catch (const InputError& error) {
     return {ExitStatus::Error, kErrorStatus, error.what(), true};
+  } catch (const Interrupted& error) {
+    return {ExitStatus::Interrupted, to_string(Status::Cancelled), error.what()};
+  } catch (const OutputError& error) {
+    if (pipe_was_closed()) return {ExitStatus::ClosedPipe, kErrorStatus};
+    return {ExitStatus::Error, kErrorStatus, error.what()};
   } catch (const MemoryError& error) {
     return {ExitStatus::Limit, to_string(Status::MemoryLimit), error.what()};
   } catch (const std::bad_alloc&) {
@@ -132,9 +154,10 @@ Outcome attempt(const Arguments& arguments, Report& report) {
 
 }  // namespace
 
-ExitStatus run_batch(const Arguments& arguments) {
+ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database) {
+  survive_closed_pipes();
   Report report;
-  const Outcome outcome = attempt(arguments, report);
+  const Outcome outcome = attempt(arguments, database, report);
   report.status = outcome.status;
   report.message = outcome.message;
   if (report.message.ends_with('\n')) report.message.pop_back();

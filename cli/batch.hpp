@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
+
 #include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
+#include "runtime/database.hpp"
 
 namespace warplog::cli {
 
 /// Compiles, loads, evaluates and writes. Failures go to standard error and into the receipt; only the failure to write
-/// the receipt itself is thrown.
-[[nodiscard]] ExitStatus run_batch(const Arguments& arguments);
+/// the receipt itself is thrown. The database is left to the caller, who need not spend time on destroying it.
+[[nodiscard]] ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database);
 
 }  // namespace warplog::cli

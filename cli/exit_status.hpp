@@ -10,6 +10,7 @@ enum class ExitStatus : std::uint8_t {
   Usage = 2,
   Limit = 3,          ///< On rounds or memory.
   Interrupted = 130,  ///< As a shell reports Ctrl-C.
+  ClosedPipe = 141,
 };
 
 }  // namespace warplog::cli

@@ -22,4 +22,8 @@ class Interruption {
   std::thread relay_;
 };
 
+/// Makes writing to a closed pipe fail instead of ending the process, so that it can clean up.
+void survive_closed_pipes();
+[[nodiscard]] bool pipe_was_closed();
+
 }  // namespace warplog::cli

@@ -1,3 +1,5 @@
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 #include <variant>
@@ -10,7 +12,12 @@ int main(int argc, char** argv) {
   try {
     const auto parsed = warplog::cli::parse_arguments(argc, argv);
     if (const auto* answered = std::get_if<ExitStatus>(&parsed)) return static_cast<int>(*answered);
-    return static_cast<int>(warplog::cli::run_batch(std::get<warplog::cli::Arguments>(parsed)));
+    std::optional<warplog::Database> database;
+    const ExitStatus status = warplog::cli::run_batch(std::get<warplog::cli::Arguments>(parsed), database);
+    // The system frees memory faster than destructors do, and they would wait for a GPU that is still opening.
+    std::cout.flush();
+    static_cast<void>(std::fflush(nullptr));
+    std::quick_exit(static_cast<int>(status));
   } catch (const std::exception& error) {
     std::cerr << "warplog: " << error.what() << '\n';
     return static_cast<int>(ExitStatus::Error);

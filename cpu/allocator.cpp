@@ -3,8 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <string>
 
 #include "relational/relation.hpp"
 
@@ -44,6 +47,15 @@ void HostAllocator::release(void* block, u64 bytes) noexcept {
   }
 }
 
-u64 physical_memory() { return static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE)); }
+u64 free_memory() {
+  u64 bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+  std::ifstream machine("/proc/meminfo");
+  for (std::string word; machine >> word;)
+    if (u64 kibibytes = 0; word == "MemAvailable:" && machine >> kibibytes) bytes = kibibytes << 10;
+  // A container that passes its limit is killed without a word.
+  std::ifstream container("/sys/fs/cgroup/memory.max");
+  if (u64 limit = 0; container >> limit) bytes = std::min(bytes, limit - limit / 16);
+  return bytes;
+}
 
 }  // namespace warplog::cpu

@@ -12,6 +12,6 @@ class HostAllocator final : public relational::Allocator {
   void release(void* block, relational::u64 bytes) noexcept override;
 };
 
-relational::u64 physical_memory();
+relational::u64 free_memory();
 
 }  // namespace warplog::cpu

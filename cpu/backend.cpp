@@ -12,7 +12,7 @@ namespace {
 
 class CpuBackend final : public relational::Backend {
  public:
-  explicit CpuBackend(unsigned threads) : threads_(threads), pool_(allocator_, physical_memory()) {}
+  explicit CpuBackend(unsigned threads) : threads_(threads), pool_(allocator_, free_memory(), "the free memory") {}
 
   relational::Pool& pool() override { return pool_; }
   relational::Buffer allocate_zeroed(u64 bytes) override { return pool_.allocate(bytes); }
@@ -39,8 +39,7 @@ class CpuBackend final : public relational::Backend {
     threads_.sort(list, order);
   }
 
-  void set_interrupted(bool interrupted) override { relational::atomic::store(interrupted_, interrupted ? 1U : 0U); }
-  [[nodiscard]] const volatile u32* interrupt_flag() const override { return &interrupted_; }
+  relational::Signals& signals() override { return signals_; }
 
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
   relational::Staffing staff(const relational::FrameShape& /*frame*/, bool /*is_basic*/) override {
@@ -52,7 +51,7 @@ class CpuBackend final : public relational::Backend {
 
  private:
   Threads threads_;
-  u32 interrupted_ = 0;
+  relational::Signals signals_;
   HostAllocator allocator_;
   relational::Pool pool_;
 };

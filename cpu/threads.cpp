@@ -8,15 +8,12 @@
 #include <taskflow/taskflow.hpp>
 #include <thread>
 
+#include "cpu/backend.hpp"
+
 namespace warplog::cpu {
 namespace {
 
 using relational::u64;
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
-}
 
 /// Items that threads take in chunks. A helper that arrives late finds none, and nobody has waited for it: on a busy
 /// machine a barrier would cost a time slice in every round.
@@ -44,6 +41,11 @@ struct Chore {
 };
 
 }  // namespace
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+}
 
 Threads::Threads(unsigned count) : count_(count == 0 ? usable_cores() : count) {}
 Threads::~Threads() = default;

@@ -23,22 +23,31 @@ struct Device {
   u64 total_bytes = 0;
 };
 
+/// Less is not worth the trip.
+constexpr u64 kLeastFreeBytes = u64{256} << 20;
+
+int attribute(cudaDeviceAttr name) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, name, 0), "starting");
+  return value;
+}
+
 Device start_device() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "starting");
   int count = 0;
-  const cudaError_t found = cudaGetDeviceCount(&count);
-  if (found == cudaErrorNoDevice) throw relational::DeviceUnavailable("no GPU was found");
-  if (found == cudaErrorInsufficientDriver || found == cudaErrorStubLibrary)
-    throw relational::DeviceUnavailable(fmt::format("there is no NVIDIA driver for CUDA {}", CUDART_VERSION / 1000));
-  check(found, "starting");
-  check(cudaInitDevice(0, 0, 0), "starting");
+  check_start(cudaGetDeviceCount(&count), driver);
+  check_capability(attribute(cudaDevAttrComputeCapabilityMajor), attribute(cudaDevAttrComputeCapabilityMinor));
+  check_start(cudaInitDevice(0, 0, 0), driver);
 
   preload_loop_kernels();
   preload_job_kernels();
   Device device;
-  int multiprocessors = 0;
-  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0), "starting");
-  device.multiprocessors = static_cast<u32>(multiprocessors);
+  device.multiprocessors = static_cast<u32>(attribute(cudaDevAttrMultiProcessorCount));
   check(cudaMemGetInfo(&device.free_bytes, &device.total_bytes), "starting");
+  if (device.free_bytes < kLeastFreeBytes)
+    throw relational::DeviceUnavailable(fmt::format("the GPU is out of memory: {} MiB of {} are free",
+                                                    device.free_bytes >> 20, device.total_bytes >> 20));
   return device;
 }
 
@@ -48,11 +57,11 @@ Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
   return Owned<cudaStream_t, cudaStreamDestroy>(stream);
 }
 
-/// Host memory that the device reads at the same address, so setting it does not wait for a running graph.
-Owned<u32*, cudaFreeHost> create_flag() {
-  void* flag = nullptr;
-  check(cudaHostAlloc(&flag, sizeof(u32), cudaHostAllocMapped), "mapping host memory");
-  return Owned<u32*, cudaFreeHost>(new (flag) u32(0));
+/// Host memory that the device sees at the same address, so using it does not wait for a running graph.
+Owned<relational::Signals*, cudaFreeHost> create_signals() {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, sizeof(relational::Signals), cudaHostAllocMapped), "mapping host memory");
+  return Owned<relational::Signals*, cudaFreeHost>(new (memory) relational::Signals);
 }
 
 class GpuBackend final : public relational::Backend {
@@ -62,7 +71,7 @@ class GpuBackend final : public relational::Backend {
         driving_(driving),
         stream_(create_stream()),
         allocator_(stream_.get(), device.total_bytes, [this] { queue_.drain(); }),
-        pool_(allocator_, device.free_bytes),
+        pool_(allocator_, device.free_bytes, "the GPU's free memory"),
         queue_(stream_.get(), pool_),
         loop_(pool_.allocate(sizeof(Loop))) {}
 
@@ -98,8 +107,7 @@ class GpuBackend final : public relational::Backend {
                  [&](const EnqueueToken& token) { enqueue_sort(token, list, order); });
   }
 
-  void set_interrupted(bool interrupted) override { relational::atomic::store(*interrupted_, interrupted ? 1U : 0U); }
-  [[nodiscard]] const volatile u32* interrupt_flag() const override { return interrupted_.get(); }
+  relational::Signals& signals() override { return *signals_; }
 
   [[nodiscard]] u32 lanes() const override { return kWarpSize; }
 
@@ -144,7 +152,7 @@ class GpuBackend final : public relational::Backend {
   u32 multiprocessors_;
   Driving driving_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
-  Owned<u32*, cudaFreeHost> interrupted_ = create_flag();
+  Owned<relational::Signals*, cudaFreeHost> signals_ = create_signals();
   DeviceAllocator allocator_;
   relational::Pool pool_;
   Queue queue_;

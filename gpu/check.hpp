@@ -10,6 +10,11 @@ namespace warplog::gpu {
 /// Unless the call succeeded, throws OutOfMemory or DeviceFailure. `doing` completes "the GPU failed while …".
 void check(cudaError_t result, const char* doing);
 
+/// For the calls that find and start the device: throws DeviceUnavailable with the cause in a user's terms.
+/// `driver_version` is CUDA's number for it, or 0.
+void check_start(cudaError_t result, int driver_version);
+void check_capability(int major, int minor);
+
 /// For a call made while cleaning up, which must not throw. The next `check` on this thread reports its failure.
 void check_later(cudaError_t result) noexcept;
 

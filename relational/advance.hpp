@@ -113,7 +113,9 @@ WARPLOG_SHARED void move_deltas(Crew crew, const Loop& loop) {
     RelationCursor& cursor = loop.relations[number].cursor;
     cursor.delta_begin = cursor.end;
     cursor.end = cursor.tail;
-    if (cursor.delta_begin < cursor.end && !loop.relations[number].interns) atomic::store(control.changed, 1U);
+    if (cursor.delta_begin == cursor.end || loop.relations[number].interns) return;
+    atomic::store(control.changed, 1U);
+    if (loop.reports_progress) atomic::add(control.derived_rows, cursor.end - cursor.delta_begin);
   });
 }
 
@@ -138,6 +140,10 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   Control& control = *loop.control;
   if (control.phase == Phase::Derive)
     control.convergence.end_round(control.changed != 0, loop.repetition != Repetition::Seed);
+  if (loop.reports_progress) {
+    loop.signals->rounds.set(control.convergence.receipt().rounds);
+    loop.signals->rows.set(control.derived_rows);
+  }
   u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
   control.phase_begun = control.only_askers = false;
   control.changed = control.killed = control.contest_open = 0;

@@ -34,10 +34,8 @@ class Backend {
   virtual void run(const Job& job) = 0;
   virtual void sort(VectorView<RowRef> list, const RowOrder& order) = 0;
 
-  /// While this is set, launches end early. Unlike the rest, any thread may call it at any time.
-  virtual void set_interrupted(bool interrupted) = 0;
-  /// For `Loop::interrupted`.
-  [[nodiscard]] virtual const volatile u32* interrupt_flag() const = 0;
+  /// Unlike the rest, any thread may use these at any time.
+  virtual Signals& signals() = 0;
 
   [[nodiscard]] virtual u32 lanes() const = 0;
   virtual Staffing staff(const FrameShape& frame, bool is_basic) = 0;

@@ -9,6 +9,7 @@
 #include "relational/code.hpp"
 #include "relational/index.hpp"
 #include "relational/receipt.hpp"
+#include "relational/signals.hpp"
 
 namespace warplog::relational {
 
@@ -81,6 +82,7 @@ struct Control {
   u32 contest_open = 0;
   u32 size_reached = 0;
   u64 scanned_rows = 0;
+  u64 derived_rows = 0;  ///< Of the stratum, if the loop reports progress.
   Pass pass;
   AgendaSize indexes;
   alignas(kCacheLine) u64 tickets_taken = 0;
@@ -130,7 +132,7 @@ struct Loop {
   const Value* symbol_ranks = nullptr;  ///< For comparisons.
   const Value* choice_ranks = nullptr;  ///< For contests.
 
-  const volatile u32* interrupted = nullptr;  ///< In the host's memory, which a GPU must read sparingly.
+  Signals* signals = nullptr;
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;
@@ -143,10 +145,11 @@ struct Loop {
   u64 batch_budget = kNoBudget;
   Repetition repetition = Repetition::Once;
   bool has_size_limits = false;
+  bool reports_progress = false;
 };
 
 WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
-  if (*loop.interrupted != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
+  if (loop.signals->interrupted.get() != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
 }
 
 struct RowSpan {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <utility>
 
 #include "relational/errors.hpp"
 
@@ -29,11 +30,7 @@ Buffer Pool::allocate(u64 bytes) {
   if (bytes == 0) return buffer;
   buffer.block_ = std::make_shared<Buffer::Block>(*this);
   void* const data = make_room(bytes) ? allocator_.acquire(bytes) : nullptr;
-  if (data == nullptr) {
-    constexpr double kMebibyte = 1 << 20;
-    throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use",
-                                  static_cast<double>(bytes) / kMebibyte, static_cast<double>(used_) / kMebibyte));
-  }
+  if (data == nullptr) refuse(bytes);
   buffer.block_->data = data;
   buffer.block_->bytes = bytes;
   record(buffer.block_, bytes);
@@ -59,6 +56,18 @@ Pool::Hold Pool::hold(const void* address) const {
   if (after == blocks_.begin()) return nullptr;
   const auto block = (--after)->second.lock();
   return address < static_cast<const std::byte*>(block->data) + block->bytes ? block : nullptr;
+}
+
+void Pool::charge(u64 bytes) {
+  if (bytes > charged_ && !make_room(bytes - charged_)) refuse(bytes - charged_);
+  used_ = used_ - std::exchange(charged_, bytes) + bytes;
+  peak_ = greater(peak_, used_);
+}
+
+void Pool::refuse(u64 bytes) const {
+  const auto mebibytes = [](u64 amount) { return static_cast<double>(amount) / (1 << 20); };
+  throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use; {} is {:.1f} MiB",
+                                mebibytes(bytes), mebibytes(used_), budget_name_, mebibytes(budget_)));
 }
 
 bool Pool::make_room(u64 bytes) {

@@ -51,7 +51,9 @@ class Pool {
  public:
   using Hold = std::shared_ptr<const void>;
 
-  Pool(Allocator& allocator, u64 budget) : allocator_(allocator), budget_(budget) {}
+  /// `budget_name` is for messages, and must be a literal.
+  Pool(Allocator& allocator, u64 budget, const char* budget_name = "the budget")
+      : allocator_(allocator), budget_(budget), budget_name_(budget_name) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool() = default;
@@ -63,7 +65,13 @@ class Pool {
   /// Keeps alive the buffer that contains the address. Empty if the pool has none there.
   [[nodiscard]] Hold hold(const void* address) const;
 
-  void set_budget(u64 bytes) { budget_ = bytes; }
+  /// Counts this much memory that is held elsewhere, in place of the last such amount. Throws OutOfMemory.
+  void charge(u64 bytes);
+
+  void set_budget(u64 bytes, const char* name = "the budget") {
+    budget_ = bytes;
+    budget_name_ = name;
+  }
   [[nodiscard]] u64 used() const { return used_; }
   [[nodiscard]] u64 peak() const { return peak_; }
   [[nodiscard]] u64 available() const { return budget_ - lesser(used_, budget_); }
@@ -72,11 +80,14 @@ class Pool {
   friend class Buffer;
 
   bool make_room(u64 bytes);
+  [[noreturn]] void refuse(u64 bytes) const;
   void record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes);
   void release(void* data, u64 bytes) noexcept;
 
   Allocator& allocator_;
   u64 budget_;
+  const char* budget_name_;
+  u64 charged_ = 0;
   u64 used_ = 0;
   u64 peak_ = 0;
   std::map<const void*, std::weak_ptr<Buffer::Block>> blocks_;

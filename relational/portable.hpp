@@ -68,10 +68,14 @@ namespace atomic {
 #ifdef __CUDA_ARCH__
 template <class T>
 using Ref = cuda::atomic_ref<T, cuda::thread_scope_device>;
+template <class T>
+using HostRef = cuda::atomic_ref<T, cuda::thread_scope_system>;
 namespace order = cuda::std;
 #else
 template <class T>
 using Ref = std::atomic_ref<T>;
+template <class T>
+using HostRef = Ref<T>;
 namespace order = std;
 #endif
 

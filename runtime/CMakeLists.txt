@@ -1,4 +1,4 @@
-warplog_library(errors HEADERS errors.hpp)
+warplog_library(vocabulary HEADERS errors.hpp options.hpp receipt.hpp)
 
 warplog_library(symbols
   SOURCES numerals.cpp record_table.cpp symbol_table.cpp
@@ -10,8 +10,8 @@ add_subdirectory(io)
 add_subdirectory(evaluation)
 
 warplog_library(runtime
-  SOURCES compiled_program.cpp database.cpp receipt.cpp version.cpp
-  HEADERS database.hpp options.hpp receipt.hpp version.hpp
-  PUBLIC warplog_errors
+  SOURCES compiled_program.cpp database.cpp placement.cpp receipt.cpp version.cpp
+  HEADERS database.hpp version.hpp
+  PUBLIC warplog_vocabulary
   PRIVATE warplog_evaluation warplog_frontend warplog_io warplog_fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLOG_VERSION="${PROJECT_VERSION}")

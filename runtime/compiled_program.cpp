@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/errors.hpp"
+#include "runtime/io/dictionary.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -64,8 +65,7 @@ void CompiledProgram::require_runnable() const {
   }
   for (const Transfer& transfer : transfers) {
     const std::vector<frontend::Column>& columns = program.relations[transfer.relation].columns;
-    const bool is_plain =
-        !columns.empty() && std::ranges::none_of(columns, [](const auto& column) { return column.type.has_value(); });
+    const bool is_plain = !columns.empty() && std::ranges::none_of(columns, is_compound);
     if (transfer.medium != Transfer::Medium::Sqlite || is_plain) continue;
     errors += frontend::render(
         {.position = transfer.position,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <iostream>
 #include <iterator>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "runtime/evaluation/evaluator.hpp"
 #include "runtime/io/content_order.hpp"
 #include "runtime/io/format.hpp"
+#include "runtime/placement.hpp"
 
 namespace warplog {
 namespace {
@@ -21,34 +21,6 @@ namespace {
 using runtime::Evaluation;
 using runtime::Transfer;
 using Action = frontend::Directive::Action;
-
-struct OpenDevice {
-  Device device = Device::Cpu;
-  std::unique_ptr<relational::Backend> backend;
-};
-
-OpenDevice choose_device(const Options& options) {
-  if (options.device != Device::Cpu) {
-    try {
-      return {Device::Gpu, runtime::open_gpu()};
-    } catch (const relational::DeviceUnavailable&) {
-      if (options.device == Device::Gpu) throw;
-    }
-  }
-  return {Device::Cpu, runtime::open_cpu(options.threads)};
-}
-
-OpenDevice open_device(const Options& options) {
-  OpenDevice opened = choose_device(options);
-  relational::Pool& pool = opened.backend->pool();
-  if (options.memory_limit) pool.set_budget(std::min(*options.memory_limit, pool.used() + pool.available()));
-  return opened;
-}
-
-/// Creating a CUDA context takes some tenths of a second, which compiling and parsing can hide.
-std::shared_future<OpenDevice> start_opening(const Options& options) {
-  return std::async(options.device == Device::Cpu ? std::launch::deferred : std::launch::async, open_device, options);
-}
 
 /// Keeps the back ends' exception types out of the public interface.
 template <typename Action>
@@ -64,27 +36,9 @@ auto with_public_errors(const Action& action) {
   }
 }
 
-Status public_status(Evaluation::Status status) {
-  switch (status) {
-    case Evaluation::Status::Converged:
-      return Status::Converged;
-    case Evaluation::Status::IterationLimit:
-      return Status::IterationLimit;
-    case Evaluation::Status::MemoryLimit:
-      return Status::MemoryLimit;
-    case Evaluation::Status::TimeLimit:
-      return Status::TimeLimit;
-    case Evaluation::Status::Cancelled:
-      return Status::Cancelled;
-    case Evaluation::Status::ArithmeticError:
-      return Status::ArithmeticError;
-  }
-  throw std::invalid_argument("not a status");
-}
-
 Receipt make_receipt(const Evaluation& evaluation, Device device, const frontend::Program& program) {
   Receipt receipt{
-      .status = public_status(evaluation.status),
+      .status = evaluation.status,
       .message = evaluation.message,
       .device = device,
       .iterations = evaluation.rounds,
@@ -121,7 +75,8 @@ class Database::State {
  public:
   template <typename Compile>
   State(const Options& options, const Compile& compile)
-      : device_(start_opening(options)),
+      : placement_(options),
+        threads_(runtime::count_threads(options.threads)),
         compiled_(compile(runtime::compile_options(options)), options),
         symbols_(compiled_.program.symbols),
         records_(compiled_.program.records),
@@ -130,76 +85,130 @@ class Database::State {
 
   [[nodiscard]] const runtime::CompiledProgram& compiled() const { return compiled_; }
 
-  void load_inputs(const runtime::Origin& origin) {
-    std::vector<std::pair<frontend::RelationId, runtime::Rows>> parsed;
-    for (const Transfer& transfer : compiled_.transfers) {
-      if (transfer.action != Action::Input) continue;
-      try {
-        const runtime::Format& format = runtime::format_of(transfer.medium);
-        parsed.emplace_back(transfer.relation, format.read(transfer, relation_of(transfer), origin, dictionary_));
-        std::ranges::move(parsed.back().second.warnings, std::back_inserter(load_warnings_));
-      } catch (const InputError& error) {
-        // Soufflé never reads such an input, so programs come without its file.
-        if (relation_of(transfer).is_observed) throw;
-        load_warnings_.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
-      }
+  void load_inputs(const std::filesystem::path& directory, std::istream& console) {
+    const std::vector<std::uint64_t> before = evaluator().given_counts();
+    runtime::Warnings warnings;
+    try {
+      for (const Transfer& transfer : compiled_.transfers)
+        if (transfer.action == Action::Input) load(transfer, {directory, console, threads_}, warnings);
+      placement_.settle();
+      follow_placement();
+    } catch (...) {
+      evaluator_->take_back(before);
+      throw;
     }
     converged_ = false;
-    runtime::Evaluator& target = evaluator();
-    for (const auto& [relation, rows] : parsed) target.give(relation, rows.values, rows.count);
+    std::ranges::move(warnings, std::back_inserter(load_warnings_));
   }
 
   Receipt run(const RunOptions& options) {
-    runtime::EvaluationOptions settings{
-        .describe_plans = options.describe_plans, .timeout = options.timeout, .stop = options.stop};
+    runtime::EvaluationOptions settings{.describe_plans = options.describe_plans,
+                                        .timeout = options.timeout,
+                                        .stop = options.stop,
+                                        .progress = options.progress};
     if (options.max_iterations) settings.max_rounds = *options.max_iterations;
     if (options.tuning != nullptr) settings.tuning = *options.tuning;
 
     converged_ = false;
-    const Evaluation evaluation = evaluator().run(settings);
-    converged_ = evaluation.status == Evaluation::Status::Converged;
-    Receipt receipt = make_receipt(evaluation, device_.get().device, compiled_.program);
+    const Evaluation evaluation = evaluate(settings);
+    converged_ = evaluation.status == Status::Converged;
+    Receipt receipt = make_receipt(evaluation, placement_.device(), compiled_.program);
     receipt.warnings = std::exchange(load_warnings_, {});
+    if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
     std::ranges::move(functions_.take_warnings(), std::back_inserter(receipt.warnings));
     return receipt;
   }
 
+  void check_outputs(const std::filesystem::path& directory) const {
+    for (const Transfer& transfer : compiled_.transfers)
+      if (transfer.action == Action::Output && transfer.uses_file())
+        runtime::StagedFile::check_writable(directory / transfer.file);
+  }
+
   /// Without a directory, the rows meant for files go to the console too.
-  std::vector<std::string> write_outputs(const std::optional<std::filesystem::path>& directory, std::ostream& console) {
+  std::vector<std::string> write_outputs(const std::optional<std::filesystem::path>& directory, std::ostream& console,
+                                         const std::stop_token& stop) {
     if (!converged_) throw std::logic_error("there are no results until a run has converged");
 
-    runtime::Destination destination{directory.value_or(""), console};
+    runtime::Destination destination{directory.value_or(""), console, threads_};
     for (const Transfer& transfer : compiled_.transfers) {
       if (transfer.action == Action::Output) {
-        write_rows(directory ? transfer : sent_to_console(transfer), destination);
+        write_rows(directory ? transfer : sent_to_console(transfer), destination, stop);
       } else if (transfer.action == Action::PrintSize) {
         console << transfer.name << '\t' << evaluator().size(transfer.relation) << '\n';
       }
     }
-    if (!console.flush()) throw OutputError("cannot write to the console");
+    runtime::check_console(console.flush());
     destination.publish();
     return std::move(destination.warnings);
   }
 
  private:
-  /// The first call waits for the device.
   runtime::Evaluator& evaluator() {
-    if (!evaluator_) evaluator_.emplace(compiled_.program, symbols_, records_, functions_, *device_.get().backend);
+    if (!evaluator_) evaluator_.emplace(compiled_.program, symbols_, records_, functions_, placement_.backend());
     return *evaluator_;
+  }
+
+  void follow_placement() {
+    if (&evaluator().backend() == &placement_.backend()) return;
+    evaluator_->move_to(placement_.backend());
+    converged_ = false;
+  }
+
+  void load(const Transfer& transfer, const runtime::Origin& origin, runtime::Warnings& warnings) {
+    const auto give = [&](std::span<const frontend::Value> values, std::uint64_t count) {
+      placement_.take_gpu_if_ready();
+      follow_placement();
+      evaluator_->give(transfer.relation, values, count);
+    };
+    try {
+      const runtime::Format& format = runtime::format_of(transfer.medium);
+      std::ranges::move(format.read(transfer, relation_of(transfer), origin, dictionary_, give),
+                        std::back_inserter(warnings));
+    } catch (const InputError& error) {
+      // Soufflé never reads such an input, so programs come without its file.
+      if (relation_of(transfer).is_observed) throw;
+      warnings.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
+    }
+  }
+
+  /// While the GPU is opening, the CPU has a try. If the GPU comes first, it starts over.
+  Evaluation evaluate(runtime::EvaluationOptions settings) {
+    placement_.settle();
+    follow_placement();
+    const std::stop_token gpu_opened = placement_.gpu_opened();
+    if (!gpu_opened.stop_possible()) return evaluator_->run(settings);
+
+    std::stop_source either;
+    const std::stop_token cancelled = std::exchange(settings.stop, either.get_token());
+    const std::stop_callback on_cancel(cancelled, [&] { either.request_stop(); });
+    const std::stop_callback on_gpu(gpu_opened, [&] { either.request_stop(); });
+    const auto start = std::chrono::steady_clock::now();
+    Evaluation attempt = evaluator_->run(settings);
+    if (attempt.status != Status::Cancelled || cancelled.stop_requested()) return attempt;
+    settings.stop = cancelled;
+    if (settings.timeout) *settings.timeout -= std::chrono::steady_clock::now() - start;
+    return evaluate(settings);
   }
 
   [[nodiscard]] const frontend::Relation& relation_of(const Transfer& transfer) const {
     return compiled_.program.relations[transfer.relation];
   }
 
-  void write_rows(const Transfer& transfer, runtime::Destination& destination) {
+  void write_rows(const Transfer& transfer, runtime::Destination& destination, const std::stop_token& stop) {
     const frontend::Relation& relation = relation_of(transfer);
-    const runtime::RowSource rows = runtime::order_by_content(
-        [&](const runtime::RowSink& sink) { evaluator().read_sorted(transfer.relation, sink); }, relation, dictionary_);
+    const auto sorted = [&](const runtime::RowSink& sink) {
+      evaluator().read_sorted(transfer.relation, [&](std::span<const frontend::Value> values, std::uint64_t count) {
+        if (stop.stop_requested()) throw OutputError("cancelled while writing " + transfer.name);
+        sink(values, count);
+      });
+    };
+    const runtime::RowSource rows = runtime::order_by_content(sorted, relation, dictionary_);
     runtime::format_of(transfer.medium).write(transfer, relation, rows, dictionary_, destination);
   }
 
-  std::shared_future<OpenDevice> device_;
+  runtime::Placement placement_;
+  unsigned threads_;
   runtime::CompiledProgram compiled_;
   runtime::SymbolTable symbols_;
   runtime::RecordTable records_;
@@ -241,19 +250,22 @@ std::optional<std::string> Database::pragma(const std::string& key) const {
 void Database::load_inputs(const std::filesystem::path& directory) { load_inputs(directory, std::cin); }
 
 void Database::load_inputs(const std::filesystem::path& directory, std::istream& console) {
-  with_public_errors([&] { state_->load_inputs({directory, console}); });
+  with_public_errors([&] { state_->load_inputs(directory, console); });
 }
 
 Receipt Database::run(const RunOptions& options) {
   return with_public_errors([&] { return state_->run(options); });
 }
 
-std::vector<std::string> Database::write_outputs(const std::filesystem::path& directory, std::ostream& console) {
-  return with_public_errors([&] { return state_->write_outputs(directory, console); });
+void Database::check_outputs(const std::filesystem::path& directory) const { state_->check_outputs(directory); }
+
+std::vector<std::string> Database::write_outputs(const std::filesystem::path& directory, std::ostream& console,
+                                                 const std::stop_token& stop) {
+  return with_public_errors([&] { return state_->write_outputs(directory, console, stop); });
 }
 
 void Database::print_outputs(std::ostream& console) {
-  with_public_errors([&] { state_->write_outputs(std::nullopt, console); });
+  with_public_errors([&] { state_->write_outputs(std::nullopt, console, {}); });
 }
 
 }  // namespace warplog

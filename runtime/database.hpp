@@ -45,10 +45,13 @@ class Database {
   /// the facts are kept and the database can be run again.
   [[nodiscard]] Receipt run(const RunOptions& options = {});
 
+  /// Throws OutputError if the files that `write_outputs` would write there cannot be made.
+  void check_outputs(const std::filesystem::path& directory) const;
   /// Carries out the `.output` and `.printsize` directives, after a run that converged. Rows are sorted. Sizes, and
-  /// relations with `IO=stdout`, go to `console`. Throws OutputError; no file is replaced until all are complete.
-  /// Returns warnings about what was written, a line each.
-  std::vector<std::string> write_outputs(const std::filesystem::path& directory, std::ostream& console);
+  /// relations with `IO=stdout`, go to `console`. Throws OutputError, also on `stop`; no file is replaced until all are
+  /// complete. Returns warnings about what was written, a line each.
+  std::vector<std::string> write_outputs(const std::filesystem::path& directory, std::ostream& console,
+                                         const std::stop_token& stop = {});
   /// The same with every relation sent to `console`.
   void print_outputs(std::ostream& console);
 

@@ -32,6 +32,18 @@ class HashIndex {
     return size_++;
   }
 
+  /// By number, a hash of each key that serves `intern` as well as the one it came with.
+  [[nodiscard]] std::vector<std::uint32_t> hashes() const {
+    std::vector<std::uint32_t> tags(size_);
+    for (const Slot& slot : slots_)
+      if (slot.number != kFree) tags[slot.number] = slot.tag;
+    return tags;
+  }
+
+  void prefetch(std::uint32_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[wrap(hash)]);
+  }
+
  private:
   static constexpr std::uint32_t kFree = std::numeric_limits<std::uint32_t>::max();
   static constexpr std::size_t kFewestSlots = 64;

@@ -67,6 +67,11 @@ std::errc take_numeral(std::string_view& text, Kind kind, Value& value) {
 }
 
 std::errc parse_numeral(std::string_view text, Kind kind, Value& value) {
+  if (kind == Kind::Number) {
+    // Nearly every field is plain digits.
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error == std::errc{} && stop == text.data() + text.size()) return error;
+  }
   const std::errc error = take_numeral(text, kind, value);
   skip_white_space(text);
   return text.empty() ? error : std::errc::invalid_argument;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -16,7 +17,7 @@ struct Tuning;
 }  // namespace planner
 
 enum class Device : std::uint8_t {
-  Auto,  ///< The GPU if there is one, and otherwise the CPU.
+  Auto,  ///< The GPU once it has opened, if there is one. Until then, the CPU.
   Gpu,   ///< Never falls back to the CPU.
   Cpu,
 };
@@ -24,7 +25,7 @@ enum class Device : std::uint8_t {
 /// What is fixed for the life of a database.
 struct Options {
   Device device = Device::Auto;
-  unsigned threads = 0;  ///< For the CPU back end; 0 for all cores.
+  unsigned threads = 0;  ///< For the CPU back end and for files; 0 for all cores.
   /// In bytes, for the memory that holds the relations: the device's, on a GPU. By default, what is free.
   std::optional<std::uint64_t> memory_limit;
 
@@ -41,12 +42,24 @@ struct Options {
   std::vector<std::filesystem::path> library_directories;
 };
 
+/// How far a run has come.
+struct Progress {
+  std::size_t stratum = 0;  ///< Counted from 1.
+  std::size_t strata = 0;
+  std::string relation;     ///< The stratum's first.
+  std::uint64_t round = 0;  ///< How many the stratum has finished.
+  std::uint64_t rows = 0;   ///< Of its relations.
+  std::uint64_t bytes = 0;  ///< Of all relations.
+};
+
 struct RunOptions {
   /// For the rounds of all strata together.
   std::optional<std::uint64_t> max_iterations;
   std::optional<std::chrono::duration<double>> timeout;
   /// Lets another thread cancel the run.
   std::stop_token stop;
+  /// Called about ten times a second, on a thread of its own. It must not throw or use the database.
+  std::function<void(const Progress&)> progress;
   /// Whether the receipt keeps the text of each stratum's plan.
   bool describe_plans = false;
   /// The engine's own thresholds, which its tests move to force the rare paths. No setting changes an answer.

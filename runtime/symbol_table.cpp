@@ -38,9 +38,24 @@ SymbolTable::SymbolTable(std::span<const std::string> seed) {
 }
 
 SymbolTable::Value SymbolTable::intern(std::string_view text) {
+  return intern(text, std::hash<std::string_view>{}(text));
+}
+
+SymbolTable::Value SymbolTable::intern(std::string_view text, std::uint64_t hash) {
   return static_cast<Value>(index_.intern(
-      std::hash<std::string_view>{}(text), [&](std::size_t symbol) { return texts_[symbol] == text; },
-      [&] { texts_.push_back(store(text)); }));
+      hash, [&](std::size_t symbol) { return texts_[symbol] == text; }, [&] { texts_.push_back(store(text)); }));
+}
+
+// One thread does this for all that parse, so it reuses their hashes and asks for memory ahead.
+std::vector<SymbolTable::Value> SymbolTable::intern_all(const SymbolTable& others) {
+  constexpr std::size_t kAhead = 8;
+  const std::vector<std::uint32_t> hashes = others.index_.hashes();
+  std::vector<Value> numbers(others.size());
+  for (std::size_t at = 0; at < numbers.size(); ++at) {
+    if (at + kAhead < numbers.size()) index_.prefetch(hashes[at + kAhead]);
+    numbers[at] = intern(others.texts_[at], hashes[at]);
+  }
+  return numbers;
 }
 
 std::string_view SymbolTable::store(std::string_view text) {
@@ -48,6 +63,7 @@ std::string_view SymbolTable::store(std::string_view text) {
     const std::size_t bytes = std::max(kBlockBytes, text.size() + 1);
     room_ = {blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(bytes)).get(), bytes};  // NOLINT(*-c-arrays)
   }
+  text_bytes_ += text.size();
   *std::ranges::copy(text, room_.begin()).out = '\0';
   return {std::exchange(room_, room_.subspan(text.size() + 1)).data(), text.size()};
 }

@@ -3,6 +3,7 @@
 #include "planner/strata.hpp"
 #include "runtime/evaluation/catalog.hpp"
 #include "runtime/evaluation/evaluator.hpp"
+#include "runtime/evaluation/progress_meter.hpp"
 #include "runtime/evaluation/symbol_ranks.hpp"
 #include "runtime/evaluation/watchdog.hpp"
 
@@ -17,8 +18,37 @@ struct RunContext {
   SymbolRanks& ranks;
   EvaluationOptions options;
   Evaluation evaluation;
-  const Watchdog* watchdog = nullptr;  ///< During a run.
-  u64 next_number = 0;                 ///< Of autoinc.
+  std::optional<Watchdog> watchdog;
+  std::optional<ProgressMeter> meter;
+  std::size_t strata_begun = 0;
+  u64 next_number = 0;  ///< Of autoinc.
+
+  /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
+  void charge_host_memory(u64 working_bytes = 0) const {
+    catalog.workshop().backend->pool().charge(symbols.bytes() + working_bytes);
+  }
+};
+
+/// For as long as it lives, strata can run.
+class RunScope {
+ public:
+  RunScope(RunContext& context, const EvaluationOptions& options) : context_(context) {
+    Backend& backend = *context.catalog.workshop().backend;
+    context.options = options;
+    context.evaluation = {};
+    context.strata_begun = 0;
+    context.watchdog.emplace(backend, options.stop, options.timeout);
+    if (options.progress) context.meter.emplace(backend.signals(), options.progress);
+  }
+  RunScope(const RunScope&) = delete;
+  RunScope& operator=(const RunScope&) = delete;
+  ~RunScope() {
+    context_.meter.reset();
+    context_.watchdog.reset();
+  }
+
+ private:
+  RunContext& context_;
 };
 
 }  // namespace warplog::runtime

@@ -12,28 +12,30 @@
 
 namespace warplog::runtime {
 
+/// All that lives in one back end.
 struct Evaluator::State {
-  State(const frontend::Program& program, SymbolTable& symbols, RecordTable& record_table, HostFunctions& functions,
-        Backend& device)
+  State(const planner::Schedule& schedule, const SymbolTable& symbols, RecordTable& record_table,
+        HostFunctions& functions, Backend& device)
       : records(record_table),
         backend(device),
-        schedule(planner::stratify(program)),
         catalog(schedule, device),
         ranks(symbols, device),
         context{schedule, symbols, functions, catalog, ranks} {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { backend.pool().charge(0); }  // NOLINT(bugprone-exception-escape): charging less cannot fail.
 
   RecordTable& records;
   Backend& backend;
-  planner::Schedule schedule;
   Catalog catalog;
   SymbolRanks ranks;
-  std::optional<Watchdog> watchdog;  ///< Between runs, one that never fires.
   RunContext context;
 };
 
 Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records,
                      HostFunctions& functions, Backend& backend)
-    : state_(std::make_unique<State>(program, symbols, records, functions, backend)) {
+    : schedule_(planner::stratify(program)),
+      state_(std::make_unique<State>(schedule_, symbols, records, functions, backend)) {
   for (RelationId id = 0; id < program.relations.size(); ++id)
     give(id, program.relations[id].facts, program.relations[id].fact_count);
 }
@@ -41,31 +43,57 @@ Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, Rec
 Evaluator::~Evaluator() = default;
 
 void Evaluator::give(RelationId relation, std::span<const Value> values, u64 count) {
+  state_->context.charge_host_memory();
   state_->catalog.give(relation, values, count);
+}
+
+std::vector<u64> Evaluator::given_counts() const {
+  std::vector<u64> counts(schedule_.first_given);
+  for (RelationId id = 0; id < counts.size(); ++id) counts[id] = state_->catalog.rows(schedule_.given(id));
+  return counts;
+}
+
+void Evaluator::take_back(std::span<const u64> counts) {
+  for (RelationId id = 0; id < counts.size(); ++id)
+    if (state_->catalog.rows(schedule_.given(id)) > counts[id])
+      state_->catalog.list(schedule_.given(id)).truncate(counts[id]);
+}
+
+relational::Backend& Evaluator::backend() const { return state_->backend; }
+
+void Evaluator::move_to(relational::Backend& backend) {
+  auto moved =
+      std::make_unique<State>(schedule_, state_->context.symbols, state_->records, state_->context.functions, backend);
+  for (RelationId id = 0; id < schedule_.first_given; ++id) {
+    if (state_->catalog.rows(schedule_.given(id)) == 0) continue;
+    const auto words = state_->catalog.relation(schedule_.given(id)).rows().words;
+    moved->catalog.give(id, {reinterpret_cast<const Value*>(words.data()), words.bytes() / sizeof(Value)},
+                        words.rows());
+  }
+  state_ = std::move(moved);
 }
 
 Evaluation Evaluator::run(const EvaluationOptions& options) {
   RunContext& context = state_->context;
-  context.options = options;
   context.next_number = 0;
   context.ranks.start_run();
-  Evaluation& evaluation = context.evaluation = {};
-  context.watchdog = &state_->watchdog.emplace(state_->backend, options.stop, options.timeout);
+  const RunScope scope(context, options);
   state_->catalog.start_run(options.tuning, state_->records);
-  for (const planner::Stratum& stratum : state_->schedule.strata) {
+  Evaluation& evaluation = context.evaluation;
+  for (const planner::Stratum& stratum : schedule_.strata) {
     StratumReport report{stratum.declared};
+    ++context.strata_begun;
     StratumRun(context, stratum, report).run();
     if (stratum.has_own_rules) evaluation.strata.push_back(std::move(report));
-    if (evaluation.status != Evaluation::Status::Converged) break;
+    if (evaluation.status != Status::Converged) break;
   }
-  state_->watchdog.emplace(state_->backend, std::stop_token{}, std::nullopt);
   evaluation.peak_bytes = state_->backend.pool().peak();
   return evaluation;
 }
 
 u64 Evaluator::size(RelationId relation) const {
-  const auto equivalence = state_->schedule.equivalences.find(relation);
-  if (equivalence == state_->schedule.equivalences.end()) return state_->catalog.rows(relation);
+  const auto equivalence = schedule_.equivalences.find(relation);
+  if (equivalence == schedule_.equivalences.end()) return state_->catalog.rows(relation);
   // The range of a relation of one row is that row.
   return static_cast<u64>(state_->catalog.ranges(equivalence->second.size).front().low);
 }
@@ -73,15 +101,15 @@ u64 Evaluator::size(RelationId relation) const {
 void Evaluator::read_sorted(RelationId relation, const RowSink& sink) {
   if (size(relation) == 0) return;
   if (state_->catalog.rows(relation) == 0 || state_->catalog.is_growing(relation)) {
+    const RunScope scope(state_->context, {.tuning = state_->context.options.tuning});
     StratumReport report;
-    StratumRun(state_->context, state_->schedule.equivalences.at(relation).pairs, report).run();
-    if (std::exchange(state_->context.evaluation.status, Evaluation::Status::Converged) !=
-        Evaluation::Status::Converged)
+    StratumRun(state_->context, schedule_.equivalences.at(relation).pairs, report).run();
+    if (state_->context.evaluation.status != Status::Converged)
       throw relational::OutOfMemory(state_->context.evaluation.message);
   }
-  if (std::ranges::count(state_->schedule.relations[relation].columns, frontend::Kind::Record) > 0)
+  if (std::ranges::count(schedule_.relations[relation].columns, frontend::Kind::Record) > 0)
     state_->catalog.export_records(state_->records);
-  read_sorted_rows(state_->backend, state_->catalog.relation(relation), state_->schedule.relations[relation].columns,
+  read_sorted_rows(state_->backend, state_->catalog.relation(relation), schedule_.relations[relation].columns,
                    state_->ranks, sink);
 }
 

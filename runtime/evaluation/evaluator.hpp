@@ -13,9 +13,11 @@
 #include <vector>
 
 #include "frontend/program.hpp"
+#include "planner/strata.hpp"
 #include "planner/tuning.hpp"
 #include "relational/backend.hpp"
 #include "runtime/functions/host_functions.hpp"
+#include "runtime/receipt.hpp"
 #include "runtime/record_table.hpp"
 #include "runtime/symbol_table.hpp"
 
@@ -29,6 +31,7 @@ struct EvaluationOptions {
   planner::Tuning tuning;
   std::optional<std::chrono::duration<double>> timeout;
   std::stop_token stop;
+  std::function<void(const Progress&)> progress;
 };
 
 struct StratumReport {
@@ -41,8 +44,6 @@ struct StratumReport {
 };
 
 struct Evaluation {
-  enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, TimeLimit, Cancelled, ArithmeticError };
-
   Status status = Status::Converged;
   /// Unless it converged: one line for the user, led by the rule's `file:line:column: ` if a rule is at fault.
   std::string message;
@@ -69,6 +70,15 @@ class Evaluator {
   /// Copies `count` rows, which may repeat, into the back end's memory. Throws OutOfMemory.
   void give(frontend::RelationId relation, std::span<const frontend::Value> values, std::uint64_t count);
 
+  /// For each relation, how many rows it has been given.
+  [[nodiscard]] std::vector<std::uint64_t> given_counts() const;
+  /// Forgets the rows given since those counts.
+  void take_back(std::span<const std::uint64_t> counts);
+
+  [[nodiscard]] relational::Backend& backend() const;
+  /// Takes the given facts from the CPU to another back end, and drops the rest. Throws OutOfMemory.
+  void move_to(relational::Backend& backend);
+
   /// Derives every relation afresh from the given facts.
   Evaluation run(const EvaluationOptions& options);
 
@@ -80,6 +90,7 @@ class Evaluator {
 
  private:
   struct State;
+  planner::Schedule schedule_;
   std::unique_ptr<State> state_;
 };
 

@@ -20,7 +20,8 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
       plan_(std::move(plan)),
       control_{.convergence = convergence} {
   loop_.repetition = repetition;
-  loop_.interrupted = backend_.interrupt_flag();
+  loop_.signals = &backend_.signals();
+  loop_.reports_progress = context.meter.has_value();
   loop_.slice = context.options.tuning.slice;
   load_tables();
   lay_out_filters();
@@ -36,10 +37,12 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   BufferList buffers = own_buffers();
   std::map<RelationId, u32> numbers;
   std::vector<relational::RelationView> relations;
+  control_.derived_rows = 0;
   for (const RelationId id : tables.relations) {
     numbers[id] = static_cast<u32>(relations.size());
     relations.push_back(catalog_.relation(id).view());
     catalog_.relation(id).list_buffers(buffers);
+    if (catalog_.is_growing(id)) control_.derived_rows += catalog_.rows(id);
     if (const auto limit = schedule_.relations[id].size_limit; limit && catalog_.is_growing(id)) {
       relations.back().size_limit = *limit;
       loop_.has_size_limits = loop_.repetition == relational::Repetition::Fixpoint;

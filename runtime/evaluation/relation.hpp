@@ -19,6 +19,7 @@ class Relation {
   /// Only for a list: from the host, or from the back end's own memory.
   void append(std::span<const Value> values, u64 count);
   void append(relational::TensorView<const Value> rows);
+  void truncate(u64 rows) { cursor_.delta_begin = cursor_.end = cursor_.tail = rows; }
   /// Turns a list of distinct rows into a relation that interns: records, or requests.
   void start_interning();
 

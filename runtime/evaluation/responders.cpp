@@ -28,7 +28,7 @@ class Responding {
   bool run() {
     if (answers_.rows() == 0) return true;
     std::visit([&](const auto& responder) { answer(responder); }, context_.schedule.responders.at(memo_));
-    if (context_.evaluation.status != Evaluation::Status::Converged) return false;
+    if (context_.evaluation.status != Status::Converged) return false;
     context_.catalog.relation(memo_).add_answers(answers_.view());
     return true;
   }
@@ -36,6 +36,8 @@ class Responding {
  private:
   void answer(const frontend::Call& call) {
     const u32 arity = requests_.arity();
+    const u64 working_bytes = answers_.rows() * ((arity + 1) * sizeof(Value) + sizeof(Answer));
+    context_.charge_host_memory(working_bytes);
     std::vector<Value> values(answers_.rows() * arity);
     backend_.download(values.data(), requests_.words.data(), requests_.words.bytes());
     const auto arguments = [&](u64 request) { return std::span(values).subspan(request * arity, arity); };
@@ -46,9 +48,13 @@ class Responding {
     std::ranges::sort(order,
                       [&](u64 a, u64 b) { return std::ranges::lexicographical_compare(arguments(a), arguments(b)); });
     std::vector<Answer> answers(order.size());
-    for (const u64 request : order)
+    for (const u64 request : order) {
+      if (context_.watchdog->has_fired()) break;
+      context_.charge_host_memory(working_bytes + context_.functions.bytes_needed(call, arguments(request)));
       if (const std::optional<Value> value = context_.functions.evaluate(call, arguments(request)))
         answers[request] = {*value, 1};
+    }
+    context_.charge_host_memory();
     backend_.upload(answers_.data(), answers.data(), answers_.view().bytes());
   }
 
@@ -70,7 +76,7 @@ class Responding {
     StratumRun(context_, aggregation.stratum, inner).run();
     report_.launches += inner.launches;
     report_.aggregate_plans[memo_] = std::move(inner.plan);
-    if (context_.evaluation.status == Evaluation::Status::Converged) reduce(aggregation);
+    if (context_.evaluation.status == Status::Converged) reduce(aggregation);
     catalog.drop(aggregation.pending);
     catalog.drop(aggregation.bindings);
   }

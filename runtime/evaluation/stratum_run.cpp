@@ -17,7 +17,7 @@ namespace warplog::runtime {
 namespace {
 
 using relational::Repetition;
-using relational::Status;
+using Ending = relational::Status;
 
 /// Planning again after this many times the work keeps its cost, and that of a poor plan, in proportion.
 constexpr u64 kBudgetGrowth = 4;
@@ -34,11 +34,11 @@ void StratumRun::run() {
   try {
     evaluate();
   } catch (const relational::OutOfMemory& shortage) {
-    give_up(Evaluation::Status::MemoryLimit, fmt::format("out of memory ({})", shortage.what()));
+    give_up(Status::MemoryLimit, fmt::format("out of memory ({})", shortage.what()));
   }
 }
 
-void StratumRun::give_up(Evaluation::Status status, const std::string& cause) {
+void StratumRun::give_up(Status status, const std::string& cause) {
   const auto rows_of = [&](RelationId id) { return catalog_.is_growing(id) ? catalog_.relation(id).rows_so_far() : 0; };
   const RelationId largest = std::ranges::max(stratum_.relations, {}, rows_of);
   std::string message =
@@ -104,24 +104,20 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
 
   Launcher launcher(context_, std::move(plan), repetition, {context_.evaluation.rounds, context_.options.max_rounds});
   for (;;) {
+    if (context_.meter) show_progress();
     const relational::Receipt receipt = launcher.launch(budget);
     ++report_.launches;
     ++context_.evaluation.launches;
     report_.rounds = receipt.rounds;
     context_.evaluation.rounds = receipt.total_rounds;
     if (const planner::Rule* rule = launcher.feeding_rule()) feeder_ = rule;
-    if (context_.watchdog->has_fired()) {
-      const bool timed_out = context_.watchdog->timed_out();
-      give_up(timed_out ? Evaluation::Status::TimeLimit : Evaluation::Status::Cancelled,
-              timed_out ? "out of time" : "cancelled");
-      return false;
-    }
+    if (was_interrupted()) return false;
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes) catalog_.index(key).make_room();
-    if (receipt.status == Status::NeedsAnswers && !answer(launcher.plan())) return false;
+    if (receipt.status == Ending::NeedsAnswers && !answer(launcher.plan())) return false;
     const bool widened = widen_ranges();
     const bool over_budget = launcher.batches() > budget;
     if (over_budget) budget = kBudgetGrowth * launcher.batches();
@@ -130,24 +126,41 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   }
 }
 
+void StratumRun::show_progress() {
+  Progress progress{.stratum = context_.strata_begun,
+                    .strata = context_.schedule.strata.size(),
+                    .relation = context_.schedule.relations[stratum_.relations.front()].name,
+                    .round = report_.rounds,
+                    .bytes = catalog_.workshop().backend->pool().used()};
+  for (const RelationId id : stratum_.relations) progress.rows += catalog_.relation(id).rows_so_far();
+  context_.meter->set(std::move(progress));
+}
+
+bool StratumRun::was_interrupted() {
+  if (!context_.watchdog->has_fired()) return false;
+  const bool timed_out = context_.watchdog->timed_out();
+  give_up(timed_out ? Status::TimeLimit : Status::Cancelled, timed_out ? "out of time" : "cancelled");
+  return true;
+}
+
 bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Plan& plan) {
   if (context_.options.describe_plans) describe(plan);
   Evaluation& evaluation = context_.evaluation;
-  if (receipt.status == Status::IterationLimit) {
-    evaluation.status = Evaluation::Status::IterationLimit;
+  if (receipt.status == Ending::IterationLimit) {
+    evaluation.status = Status::IterationLimit;
     evaluation.message = fmt::format("no fixpoint after {} rounds, while deriving {}", receipt.total_rounds,
                                      context_.schedule.relations[stratum_.relations.front()].name);
-  } else if (receipt.status == Status::Raised) {
+  } else if (receipt.status == Ending::Raised) {
     const planner::Rule& rule = *plan.pipelines[receipt.subject].variant.rule;
     const std::string cause = rule.head.terms.empty()
                                   ? "division by zero"
                                   : fmt::format("{:?} is not a number of that type",
                                                 context_.symbols.text(static_cast<Value>(receipt.amount)));
-    evaluation.status = Evaluation::Status::ArithmeticError;
+    evaluation.status = Status::ArithmeticError;
     evaluation.message =
         fmt::format("{}:{}:{}: {}", rule.position.file, rule.position.line, rule.position.column, cause);
   }
-  return receipt.status == Status::Converged;
+  return receipt.status == Ending::Converged;
 }
 
 bool StratumRun::answer(const planner::Plan& plan) {
@@ -155,7 +168,7 @@ bool StratumRun::answer(const planner::Plan& plan) {
   std::vector<RelationId> relations = plan.tables.relations;
   std::ranges::sort(relations);
   return std::ranges::all_of(relations, [&](RelationId id) {
-    return !context_.schedule.responders.contains(id) || answer_requests(context_, id, report_);
+    return !context_.schedule.responders.contains(id) || (answer_requests(context_, id, report_) && !was_interrupted());
   });
 }
 

@@ -17,9 +17,11 @@ class StratumRun {
  private:
   void evaluate();
   /// Says which relation grew the most, and by which rule.
-  void give_up(Evaluation::Status status, const std::string& cause);
+  void give_up(Status status, const std::string& cause);
   void create_relations(const planner::Plan& seeds);
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
+  void show_progress();
+  bool was_interrupted();
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
   bool answer(const planner::Plan& plan);
   bool widen_ranges();

@@ -106,6 +106,14 @@ std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::sp
   throw std::invalid_argument("not a function");
 }
 
+std::size_t HostFunctions::bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const {
+  std::size_t length = 0;
+  if (call.function == Function::Cat)
+    for (const Value part : arguments) length += state_->symbols.text(part).size();
+  // The text is joined, and then stored.
+  return 2 * length;
+}
+
 std::vector<std::string> HostFunctions::take_warnings() { return std::exchange(state_->warnings, {}); }
 
 }  // namespace warplog::runtime

@@ -38,6 +38,9 @@ class HostFunctions {
   /// Of `call`, only the function, the functor and the kind count. Only FromString can be without an answer.
   std::optional<Value> evaluate(const frontend::Call& call, std::span<const Value> arguments);
 
+  /// How much memory such a call may take, where that can be far more than its arguments do.
+  [[nodiscard]] std::size_t bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const;
+
   /// What the user should hear of the calls since this was last asked, such as an invalid pattern. A line each.
   std::vector<std::string> take_warnings();
 

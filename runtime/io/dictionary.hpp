@@ -18,7 +18,6 @@ namespace warplog::runtime {
 struct Rows {
   std::vector<frontend::Value> values;  ///< Row after row.
   std::uint64_t count = 0;              ///< The values cannot tell it for a relation with no columns.
-  std::vector<std::string> warnings;    ///< About how they were read, a line each.
 };
 
 /// A record or a value of an algebraic type, taken apart.
@@ -43,6 +42,7 @@ class Dictionary {
   }
 
   Value intern(std::string_view text) { return symbols_.intern(text); }
+  std::vector<Value> intern_all(const SymbolTable& others) { return symbols_.intern_all(others); }
   /// `branch` is one of the type's, or null for a record.
   Value pack(const frontend::ValueType& type, const frontend::Branch* branch, std::span<const Value> fields);
 
@@ -61,6 +61,12 @@ class Dictionary {
   SymbolTable& symbols_;
   RecordTable& records_;
 };
+
+[[nodiscard]] inline bool is_compound(const frontend::Column& column) { return column.type.has_value(); }
+[[nodiscard]] inline bool is_symbol(const frontend::Column& column) { return column.kind == frontend::Kind::Symbol; }
+[[nodiscard]] inline bool is_numeric(const frontend::Column& column) {
+  return !is_compound(column) && !is_symbol(column);
+}
 
 [[nodiscard]] inline bool is_nil(const frontend::ValueType& type, frontend::Value value) {
   return type.form == frontend::ValueType::Form::Record && value == frontend::kNil;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ostream>
+
 #include "runtime/io/json_formats.hpp"
 #include "runtime/io/sqlite_format.hpp"
 #include "runtime/io/text_formats.hpp"
@@ -27,6 +29,10 @@ const Format& format_of(Transfer::Medium medium) {
     default:
       return kTextFile;
   }
+}
+
+void check_console(const std::ostream& console) {
+  if (!console) throw OutputError("cannot write to the console");
 }
 
 InputError unreadable(std::string_view source, const frontend::Relation& relation, std::string_view cause) {

@@ -15,6 +15,7 @@
 #include "frontend/program.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/io/dictionary.hpp"
+#include "runtime/io/input_bytes.hpp"
 #include "runtime/io/staged_file.hpp"
 #include "runtime/io/transfer.hpp"
 
@@ -25,9 +26,13 @@ using RowSink = std::function<void(std::span<const frontend::Value> values, std:
 /// Hands a relation's rows to a sink, in order and in chunks.
 using RowSource = std::function<void(const RowSink&)>;
 
+/// A line each.
+using Warnings = std::vector<std::string>;
+
 struct Origin {
   std::filesystem::path directory;
   std::istream& console;
+  unsigned threads = 1;
 };
 
 /// Changes that take effect together, or not at all.
@@ -41,17 +46,18 @@ class Transaction {
 struct Destination {
   std::filesystem::path directory;
   std::ostream& console;
+  unsigned threads = 1;
   std::deque<StagedFile> files;  ///< Complete and closed, but not yet published.
   std::map<std::filesystem::path, std::unique_ptr<Transaction>> transactions;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 
   /// Makes all that was written appear.
   void publish();
 };
 
 struct Format {
-  /// Throws InputError.
-  Rows (*read)(const Transfer&, const frontend::Relation&, const Origin&, Dictionary&);
+  /// Throws InputError, perhaps after the sink has had some rows.
+  Warnings (*read)(const Transfer&, const frontend::Relation&, const Origin&, Dictionary&, const RowSink&);
   /// Throws OutputError.
   void (*write)(const Transfer&, const frontend::Relation&, const RowSource&, const Dictionary&, Destination&);
 };
@@ -61,5 +67,18 @@ struct Format {
 /// For a source of facts that fails as a whole.
 [[nodiscard]] InputError unreadable(std::string_view source, const frontend::Relation& relation,
                                     std::string_view cause);
+
+/// `source` is a path or a stream, which messages call `name`. Throws InputError.
+template <typename Source>
+[[nodiscard]] InputBytes open_input(Source& source, std::string_view name, const frontend::Relation& relation) {
+  try {
+    return InputBytes(source);
+  } catch (const std::runtime_error& cause) {
+    throw unreadable(name, relation, cause.what());
+  }
+}
+
+/// Throws OutputError if the console has failed.
+void check_console(const std::ostream& console);
 
 }  // namespace warplog::runtime

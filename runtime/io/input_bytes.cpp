@@ -1,5 +1,8 @@
 #include "runtime/io/input_bytes.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
@@ -35,28 +38,41 @@ void check(gzFile stream) {
 
 }  // namespace
 
-std::string read_all(const std::filesystem::path& file) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
-  if (!stream) throw std::system_error(errno, std::generic_category());
+InputBytes::InputBytes(const std::filesystem::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category());
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzdopen(descriptor, "rb"), gzclose);
+  if (!stream) throw std::bad_alloc();
 
-  std::string bytes;
   std::error_code no_size;  // A pipe has none.
-  if (const auto size = std::filesystem::file_size(file, no_size); !no_size) bytes.reserve(size + kBlockBytes);
-  append_blocks(bytes, [&](char* destination) {
+  const std::size_t size = std::filesystem::file_size(file, no_size);
+  if (!no_size && size > kBlockBytes && gzdirect(stream.get()) != 0) {
+    void* const address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (address == MAP_FAILED) throw std::system_error(errno, std::generic_category());
+    mapping_ = {static_cast<char*>(address), {size}};
+    return;
+  }
+  append_blocks(copy_, [&](char* destination) {
     const std::size_t count = gzfread(destination, 1, kBlockBytes, stream.get());
     check(stream.get());
     return count;
   });
-  return bytes;
 }
 
-std::string read_all(std::istream& stream) {
-  std::string bytes;
-  append_blocks(bytes, [&](char* destination) {
+InputBytes::InputBytes(std::istream& stream) {
+  append_blocks(copy_, [&](char* destination) {
     return static_cast<std::size_t>(stream.read(destination, kBlockBytes).gcount());
   });
   if (stream.bad()) throw std::runtime_error("the stream failed");
-  return bytes;
 }
+
+void InputBytes::put_aside(std::string_view part) const {
+  if (!mapping_ || part.empty()) return;
+  const std::size_t offset = part.data() - mapping_.get();
+  const std::size_t into_page = offset % static_cast<std::size_t>(getpagesize());
+  madvise(mapping_.get() + offset - into_page, into_page + part.size(), MADV_DONTNEED);
+}
+
+void InputBytes::Unmap::operator()(char* address) const { munmap(address, bytes); }
 
 }  // namespace warplog::runtime

@@ -108,10 +108,11 @@ class JsonReader {
 };
 
 template <typename Source>
-Rows read_json(Source& source, std::string_view name, const Relation& relation, Dictionary& dictionary) {
+Warnings read_json(Source& source, std::string_view name, const Relation& relation, Dictionary& dictionary,
+                   const RowSink& sink) {
   Rows rows;
   try {
-    const json list = json::parse(read_all(source));
+    const json list = json::parse(InputBytes(source).view());
     if (!list.is_array()) throw std::runtime_error("expected a list of rows, found " + describe(list));
     JsonReader reader(dictionary);
     for (const json& row : list) {
@@ -125,7 +126,8 @@ Rows read_json(Source& source, std::string_view name, const Relation& relation, 
   } catch (const std::runtime_error& cause) {
     throw unreadable(name, relation, cause.what());
   }
-  return rows;
+  sink(rows.values, rows.count);
+  return {};
 }
 
 class JsonWriter {
@@ -209,9 +211,10 @@ void write_json(const Transfer& transfer, const Relation& relation, const RowSou
 }  // namespace
 
 const Format kJsonFile{
-    [](const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
+    [](const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
+       const RowSink& sink) {
       const std::filesystem::path file = origin.directory / transfer.file;
-      return read_json(file, file.native(), relation, dictionary);
+      return read_json(file, file.native(), relation, dictionary, sink);
     },
     [](const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
        Destination& destination) {
@@ -220,13 +223,14 @@ const Format kJsonFile{
       file.close();
     }};
 
-const Format kJsonConsole{[](const Transfer&, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
-                            return read_json(origin.console, "<stdin>", relation, dictionary);
-                          },
-                          [](const Transfer& transfer, const Relation& relation, const RowSource& rows,
-                             const Dictionary& dictionary, Destination& destination) {
-                            write_json(transfer, relation, rows, dictionary,
-                                       [&](std::string_view block) { destination.console << block; });
-                          }};
+const Format kJsonConsole{
+    [](const Transfer&, const Relation& relation, const Origin& origin, Dictionary& dictionary, const RowSink& sink) {
+      return read_json(origin.console, "<stdin>", relation, dictionary, sink);
+    },
+    [](const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
+       Destination& destination) {
+      write_json(transfer, relation, rows, dictionary,
+                 [&](std::string_view block) { check_console(destination.console << block); });
+    }};
 
 }  // namespace warplog::runtime

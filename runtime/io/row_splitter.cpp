@@ -34,6 +34,7 @@ std::size_t find_closing_quote(std::string_view text) {
 RowSplitter::RowSplitter(std::string_view text, const Dialect& dialect)
     : rest_(text),
       delimiter_(dialect.delimiter),
+      line_end_(dialect.line_end),
       rfc4180_(dialect.rfc4180),
       merges_delimiters_(dialect.merges_delimiters),
       brackets_protect_(delimiter_.find(',') != kNowhere || merges_delimiters_) {}
@@ -50,7 +51,7 @@ std::span<const std::string_view> RowSplitter::next_row(std::size_t wanted) {
 }
 
 std::string_view RowSplitter::take_line() {
-  std::string_view line = rest_.substr(0, rest_.find('\n'));
+  std::string_view line = rest_.substr(0, rest_.find(line_end_));
   rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
   if (line.ends_with('\r')) line.remove_suffix(1);
   return line;

@@ -32,6 +32,7 @@ class RowSplitter {
 
   std::string_view rest_;
   std::string_view delimiter_;
+  char line_end_;
   bool rfc4180_;
   bool merges_delimiters_;
   bool had_more_ = false;

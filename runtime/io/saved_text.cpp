@@ -7,18 +7,14 @@
 #include <utility>
 
 #include "runtime/io/bad_fact.hpp"
+#include "runtime/io/dictionary.hpp"
 #include "runtime/io/row_splitter.hpp"
+#include "runtime/numerals.hpp"
 
 namespace warplog::runtime {
 namespace {
 
-using frontend::Column;
-using frontend::Kind;
-
 constexpr std::size_t kNowhere = std::string_view::npos;
-
-bool is_numeric(const Column& column) { return !column.type && column.kind != Kind::Symbol; }
-bool is_symbol(const Column& column) { return column.kind == Kind::Symbol; }
 
 std::string_view trimmed(std::string_view text, std::string_view padding) {
   const std::size_t first = text.find_first_not_of(padding);
@@ -39,7 +35,7 @@ bool looks_numeric(std::string_view field) {
 /// The last one is the least likely to be a title. Empty if there is none.
 std::string_view last_row(std::string_view text) {
   while (!(text = trimmed(text, "\r\n")).empty()) {
-    const std::string_view line = text.substr(text.rfind('\n') + 1);
+    const std::string_view line = text.substr(text.find_last_of("\r\n") + 1);
     text.remove_suffix(line.size());
     if (!line.starts_with('#') && !trimmed(line, " ,;").empty()) return line;
   }
@@ -54,15 +50,35 @@ std::size_t count_fields(std::string_view line, const Dialect& dialect) {
   }
 }
 
+/// Soufflé sees one line in such a file. It accepts that line unless a number is spoilt or a field is missing.
+bool ends_lines_with_cr(std::string_view text, const frontend::Relation& relation, const Dialect& dialect) {
+  const std::size_t first_cr = text.find_first_of("\r\n");
+  if (first_cr >= text.size() - 1 || text.find('\n') != kNowhere) return false;
+  try {
+    RowSplitter splitter(text, dialect);
+    const auto fields = splitter.next_row(dialect.width());
+    if (fields.size() < dialect.width()) return true;
+    for (std::size_t column = 0; column < relation.columns.size(); ++column) {
+      frontend::Value value = 0;
+      if (is_numeric(relation.columns[column]) &&
+          parse_numeral(fields[dialect.sources[column]], relation.columns[column].kind, value) != std::errc{})
+        return true;
+    }
+    return false;
+  } catch (const BadFact&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect) {
+  if (!text.empty() && ends_lines_with_cr(text, relation, dialect)) dialect.line_end = '\r';
   // With one field to a row, a comma may as well be a part of it.
   if (dialect.names_delimiter || dialect.width() < 2 || text.find('\t') != kNowhere) return dialect;
   const std::string_view row = last_row(text);
   const bool has_symbols = std::ranges::any_of(relation.columns, is_symbol);
-  const bool has_compounds =
-      std::ranges::any_of(relation.columns, [](const Column& column) { return column.type.has_value(); });
+  const bool has_compounds = std::ranges::any_of(relation.columns, is_compound);
   std::optional<Dialect> roomy;
   // A semicolon goes first, as those who use it write decimal commas.
   for (const char* const delimiter : {";", ",", " "}) {

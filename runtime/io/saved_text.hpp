@@ -9,7 +9,8 @@
 
 namespace warplog::runtime {
 
-/// If the program names no delimiter and the text has no tab, the one that its last row suggests.
+/// Finds the line end and, if the program names no delimiter and the text has no tab, the one that its last row
+/// suggests.
 [[nodiscard]] Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect);
 
 /// Tells the lines that are no rows from their fields.

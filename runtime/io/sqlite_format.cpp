@@ -95,10 +95,17 @@ Value read_cell(sqlite3_stmt* row, int column, Kind kind, bool is_souffles, Dict
   return value;
 }
 
-Rows read_table(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
+Warnings read_table(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
+                    const RowSink& sink) {
+  constexpr std::size_t kValuesPerChunk = 1 << 16;
   const std::filesystem::path file = origin.directory / transfer.file;
   const auto arity = static_cast<int>(relation.columns.size());
-  Rows rows;
+  std::vector<frontend::Value> values;
+  const auto hand_over = [&] {
+    sink(values, values.size() / arity);
+    values.clear();
+  };
+  std::uint64_t row = 1;
   int column = 0;
   try {
     const Connection database(file, SQLITE_OPEN_READONLY);
@@ -109,18 +116,20 @@ Rows read_table(const Transfer& transfer, const Relation& relation, const Origin
     if (const int found = sqlite3_column_count(select.get()); found < arity) {
       throw SqliteError(fmt::format("expected {} columns, found {}", arity, found));
     }
-    for (; database.step(select); ++rows.count) {
+    for (; database.step(select); ++row) {
+      if (values.size() >= kValuesPerChunk) hand_over();
       for (column = 0; column < arity; ++column) {
-        rows.values.push_back(read_cell(select.get(), column, relation.columns[column].kind, is_souffles, dictionary));
+        values.push_back(read_cell(select.get(), column, relation.columns[column].kind, is_souffles, dictionary));
       }
     }
   } catch (const BadFact& fault) {
-    throw InputError(fmt::format("{}: error: row {}, column {} ({}) of {}: {}", file.native(), rows.count + 1,
-                                 column + 1, relation.columns[column].name, relation.name, fault.what()));
+    throw InputError(fmt::format("{}: error: row {}, column {} ({}) of {}: {}", file.native(), row, column + 1,
+                                 relation.columns[column].name, relation.name, fault.what()));
   } catch (const SqliteError& cause) {
     throw unreadable(file.native(), relation, cause.what());
   }
-  return rows;
+  hand_over();
+  return {};
 }
 
 void create_table(const Connection& database, const std::string& name, const Relation& relation) {

@@ -24,12 +24,38 @@ fs::path temporary_beside(const fs::path& target) {
   return target.parent_path() / fmt::format(".warplog-{}-{}.tmp", getpid(), serial++);
 }
 
+// Errors are left to the opening of the file, which reports the same cause.
+
+/// /dev/stdout may lead to a plain file, but one that others hold open.
+bool is_replaceable(const fs::path& target) {
+  std::error_code ignored;
+  if (fs::is_symlink(target, ignored) &&
+      (target.native().starts_with("/dev/") || target.native().starts_with("/proc/")))
+    return false;
+  return !fs::exists(target, ignored) || fs::is_regular_file(target, ignored);
+}
+
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code ignored;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  return path;
+}
+
 }  // namespace
 
+void StagedFile::check_writable(const fs::path& target) {
+  // Opening a pipe would wait for its reader, and closing it would end that.
+  std::error_code ignored;
+  if (is_replaceable(target) || fs::is_directory(target, ignored)) const StagedFile trial(target, false);
+}
+
 StagedFile::StagedFile(fs::path target, bool compress) : target_(std::move(target)) {
-  std::error_code ignored;  // Opening the file reports the same cause.
-  const fs::file_status status = fs::symlink_status(target_, ignored);
-  if (!fs::exists(status) || fs::is_regular_file(status)) temporary_ = temporary_beside(target_);
+  if (is_replaceable(target_)) {
+    target_ = behind_links(target_);
+    temporary_ = temporary_beside(target_);
+  }
   stream_ = gzopen((temporary_.empty() ? target_ : temporary_).c_str(), compress ? "wbe" : "wbeT");
   if (stream_ == nullptr) fail(last_error());
 }

@@ -8,10 +8,13 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's.
 
 namespace warplog::runtime {
 
-/// An output file that is written under a temporary name, so that a failure leaves the earlier file whole. A device, a
-/// pipe or a symbolic link must not be replaced, and is written directly. Failures throw OutputError.
+/// An output file that is written under a temporary name, so that a failure leaves the earlier file whole. A device or
+/// a pipe must not be replaced, and is written directly. Failures throw OutputError.
 class StagedFile {
  public:
+  /// Finds out whether the file can be made, and leaves nothing behind.
+  static void check_writable(const std::filesystem::path& target);
+
   StagedFile(std::filesystem::path target, bool compress);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;

@@ -10,6 +10,7 @@
 #include "frontend/wording.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/io/input_bytes.hpp"
+#include "runtime/io/ordered_work.hpp"
 #include "runtime/io/text_formatter.hpp"
 #include "runtime/io/text_reader.hpp"
 
@@ -18,21 +19,10 @@ namespace {
 
 using frontend::Relation;
 
-constexpr std::size_t kBlockBytes = std::size_t{1} << 16;
+/// How many values one thread formats at a time.
+constexpr std::size_t kValuesPerBlock = std::size_t{1} << 16;
 constexpr std::string_view kSingleRule = "---------------\n";
 constexpr std::string_view kDoubleRule = "===============\n";
-
-template <typename Source>
-Rows read_from(Source& source, std::string_view name, const Relation& relation, const Dialect& dialect,
-               Dictionary& dictionary) {
-  std::string text;
-  try {
-    text = read_all(source);
-  } catch (const std::runtime_error& cause) {
-    throw unreadable(name, relation, cause.what());
-  }
-  return read_text(text, name, relation, dialect, dictionary);
-}
 
 /// A file in the same folder with another ending, or with nearly the same name.
 std::string near_match(const std::filesystem::path& missing) {
@@ -56,41 +46,63 @@ std::string near_match(const std::filesystem::path& missing) {
   return notes.empty() ? "" : "; " + notes.front();
 }
 
-Rows read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
+Warnings read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
+                   const RowSink& sink) {
   const std::filesystem::path file = origin.directory / transfer.file;
   if (std::error_code unknown; !std::filesystem::exists(file, unknown) && !unknown) {
     throw unreadable(file.native(), relation, "No such file or directory" + near_match(file));
   }
-  return read_from(file, file.native(), relation, transfer.dialect, dictionary);
+  return read_text(open_input(file, file.native(), relation), file.native(), relation, transfer.dialect, origin.threads,
+                   dictionary, sink);
 }
 
-Rows read_console(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary) {
-  return read_from(origin.console, "<stdin>", relation, transfer.dialect, dictionary);
+Warnings read_console(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
+                      const RowSink& sink) {
+  return read_text(open_input(origin.console, "<stdin>", relation), "<stdin>", relation, transfer.dialect,
+                   origin.threads, dictionary, sink);
 }
+
+struct Block {
+  std::string text;
+  bool is_faithful = true;
+};
 
 /// Returns whether the lines read back as the same rows.
 bool write_lines(const RowSource& rows, const Relation& relation, const Dialect& dialect, const Dictionary& dictionary,
-                 const std::function<void(std::string_view)>& write) {
-  TextFormatter formatter(relation.columns, dialect, dictionary);
+                 unsigned threads, const std::function<void(std::string_view)>& write) {
+  bool is_faithful = true;
+  OrderedWork<Block> work(threads, [&](const Block& block) {
+    write(block.text);
+    is_faithful = is_faithful && block.is_faithful;
+  });
   const std::size_t arity = relation.columns.size();
-  std::string block;
-  rows([&](std::span<const frontend::Value> values, std::uint64_t count) {
-    for (std::uint64_t row = 0; row < count; ++row) {
-      formatter.append_row(values.subspan(row * arity, arity), block);
-      if (block.size() < kBlockBytes) continue;
-      write(block);
-      block.clear();
+  // A symbol takes many times the room of a number.
+  const std::size_t weight = arity + 8 * (arity - std::ranges::count_if(relation.columns, is_numeric));
+  const std::size_t block_rows = kValuesPerBlock / std::max<std::size_t>(weight, 1);
+  rows([&](std::span<const frontend::Value> chunk, std::uint64_t chunk_rows) {
+    for (std::size_t first = 0; first < chunk_rows; first += block_rows) {
+      const std::size_t count = std::min(block_rows, chunk_rows - first);
+      const auto slice = chunk.subspan(first * arity, count * arity);
+      work.add([&, count, values = std::vector(slice.begin(), slice.end())] {
+        TextFormatter formatter(relation.columns, dialect, dictionary);
+        Block block;
+        for (std::size_t row = 0; row < count; ++row)
+          formatter.append_row(std::span(values).subspan(row * arity, arity), block.text);
+        block.is_faithful = formatter.is_faithful();
+        return block;
+      });
     }
   });
-  write(block);
-  return formatter.is_faithful();
+  work.finish();
+  return is_faithful;
 }
 
 void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
                 Destination& destination) {
   StagedFile& file = destination.files.emplace_back(destination.directory / transfer.file, transfer.compress);
   if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
-  if (!write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { file.write(block); })) {
+  if (!write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
+                   [&](std::string_view block) { file.write(block); })) {
     destination.warnings.push_back(
         fmt::format("{}: warning: a symbol holds the delimiter or a line break, so this file will not read back as it "
                     "was; write it with rfc4180=true",
@@ -105,7 +117,8 @@ void write_console(const Transfer& transfer, const Relation& relation, const Row
   console << kSingleRule << transfer.name << '\n';
   if (transfer.dialect.headers) console << transfer.dialect.header << '\n';
   console << kDoubleRule;
-  write_lines(rows, relation, transfer.dialect, dictionary, [&](std::string_view block) { console << block; });
+  write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
+              [&](std::string_view block) { check_console(console << block); });
   console << kDoubleRule;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <span>
 #include <string>
 #include <utility>
@@ -11,6 +10,7 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/io/bad_fact.hpp"
+#include "runtime/io/ordered_work.hpp"
 #include "runtime/io/row_splitter.hpp"
 #include "runtime/io/saved_text.hpp"
 #include "runtime/io/value_parser.hpp"
@@ -23,6 +23,21 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 /// More lines than this without a number are a file of the wrong kind, not a heading.
 constexpr std::size_t kMostHeadingLines = 4;
 
+/// What one thread parses at a time. Pieces depend on the text alone, and so does any error.
+constexpr std::size_t kPieceBytes = std::size_t{1} << 19;
+
+std::string_view without_quotes(std::string_view field) {
+  const bool is_quoted = field.size() > 1 && field.front() == '"' && field.back() == '"';
+  return is_quoted ? field.substr(1, field.size() - 2) : field;
+}
+
+/// The rows of a piece of a file.
+struct Part {
+  Rows rows;
+  std::string_view first_long_row;
+  SymbolTable symbols;  ///< Numbers the rows' symbols, if another thread parsed them.
+};
+
 /// A fact file's text, and what it takes to read any run of its rows.
 class TextReader {
  public:
@@ -32,18 +47,17 @@ class TextReader {
         relation_(relation),
         dialect_(infer_dialect(text_, relation, dialect)),
         judge_(relation, dialect_),
-        width_(dialect.width()) {}
+        width_(dialect.width()),
+        only_numbers_(std::ranges::all_of(relation.columns, is_numeric)) {}
 
   /// The text without what stands before its first row.
-  [[nodiscard]] std::string_view body(Rows& rows) const {
-    if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos) {
-      fail(text_.substr(nul), "found a NUL byte; if this file is UTF-16, save it as UTF-8");
-    }
+  [[nodiscard]] std::string_view body(Warnings& warnings) const {
+    refuse_nul(text_.substr(0, kPieceBytes));
     RowSplitter splitter(text_, dialect_);
     if (dialect_.headers) splitter.next_row(0);
     const std::string_view all = splitter.rest();
 
-    std::vector<std::string> notes;
+    Warnings notes;
     bool names_columns = false;
     while (!splitter.rest().empty()) {
       const std::string_view row = splitter.rest();
@@ -54,7 +68,7 @@ class TextReader {
         if (names_columns && !dialect_.headers)
           notes.push_back(
               message(row, "warning", "this row repeats the columns' names; if it is a header, add headers=true"));
-        rows.warnings = std::move(notes);
+        warnings = std::move(notes);
         return row;
       }
       if (notes.size() == kMostHeadingLines) return all;
@@ -62,23 +76,28 @@ class TextReader {
     }
     // With no row below them, lines are a heading only if they end in the columns' names.
     if (!names_columns) return all;
-    rows.warnings = std::move(notes);
+    warnings = std::move(notes);
     return {};
   }
 
-  /// A quoted field may hold a line end, and records are numbered in one table.
-  [[nodiscard]] bool can_be_cut(std::string_view body) const {
-    return std::ranges::none_of(relation_.columns,
-                                [](const frontend::Column& column) { return column.type.has_value(); }) &&
-           !(dialect_.rfc4180 && body.find('"') != std::string_view::npos);
+  /// Takes whole rows from the front of `text`. Where a quoted field may hold a line end, only a splitter finds them.
+  [[nodiscard]] std::string_view take_piece(std::string_view& text) const {
+    std::size_t size = std::min(text.find(dialect_.line_end, kPieceBytes), text.size() - 1) + 1;
+    if (dialect_.rfc4180 && size < text.size() && text.substr(0, size).find('"') != std::string_view::npos) {
+      RowSplitter splitter(text, dialect_);
+      while (text.size() - splitter.rest().size() < size) splitter.next_row(0);
+      size = text.size() - splitter.rest().size();
+    }
+    return std::exchange(text, text.substr(size)).substr(0, size);
   }
 
-  /// `chunk` is a part of the text, and holds whole rows.
-  void read(std::string_view chunk, Dictionary& dictionary, Rows& rows) const {
+  void read(std::string_view piece, Dictionary& dictionary, Part& part) const {
+    refuse_nul(piece);
+    Rows& rows = part.rows;
     ValueParser parser(dictionary);
     // A program that picks its columns knows that there are others.
     bool warns_of_more = width_ > 0 && width_ == relation_.columns.size() && std::ranges::is_sorted(dialect_.sources);
-    for (RowSplitter splitter(chunk, dialect_); !splitter.rest().empty();) {
+    for (RowSplitter splitter(piece, dialect_); !splitter.rest().empty();) {
       const std::string_view row = splitter.rest();
       const LineJudge::Fields fields = next_row(splitter);
       if (judge_.is_filler(row, fields)) continue;
@@ -86,10 +105,8 @@ class TextReader {
         fail(row, fmt::format("expected at most {} fields separated by {}; give a delimiter that no symbol holds",
                               *dialect_.most_fields, name_delimiter()));
       }
-      if ((splitter.had_more() || fields.size() > width_) && std::exchange(warns_of_more, false)) {
-        rows.warnings.push_back(
-            message(row, "warning", fmt::format("ignoring the fields past the last column of {}", relation_.name)));
-      }
+      if ((splitter.had_more() || fields.size() > width_) && std::exchange(warns_of_more, false))
+        part.first_long_row = row;
       try {
         read_row(fields, parser, rows);
       } catch (const BadFact& fault) {
@@ -99,7 +116,16 @@ class TextReader {
     }
   }
 
+  [[nodiscard]] std::string warn_of_long_row(std::string_view row) const {
+    return message(row, "warning", fmt::format("ignoring the fields past the last column of {}", relation_.name));
+  }
+
  private:
+  void refuse_nul(std::string_view text) const {
+    if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos)
+      fail(text.substr(nul), "found a NUL byte; if this file is UTF-16, save it as UTF-8");
+  }
+
   LineJudge::Fields next_row(RowSplitter& splitter) const {
     const std::string_view row = splitter.rest();
     try {
@@ -117,7 +143,8 @@ class TextReader {
                                   width_, name_delimiter(), fields.size()));
       }
       try {
-        rows.values.push_back(parser.parse(fields[source], relation_.columns[column]));
+        const std::string_view field = only_numbers_ ? without_quotes(fields[source]) : fields[source];
+        rows.values.push_back(parser.parse(field, relation_.columns[column]));
       } catch (const BadFact& fault) {
         throw BadFact(fmt::format("{}: {}", name_column(column), fault.what()));
       }
@@ -132,9 +159,10 @@ class TextReader {
     return dialect_.delimiter == "\t" ? "tabs" : fmt::format("{:?}", dialect_.delimiter);
   }
 
-  /// Lines are counted only here, so that a chunk need not know where it stands.
+  /// Lines are counted only here, so that a piece need not know where it stands.
   [[nodiscard]] std::string message(std::string_view place, std::string_view severity, std::string_view text) const {
-    return fmt::format("{}:{}: {}: {}", origin_, std::count(text_.data(), place.data(), '\n') + 1, severity, text);
+    return fmt::format("{}:{}: {}: {}", origin_, std::count(text_.data(), place.data(), dialect_.line_end) + 1,
+                       severity, text);
   }
 
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const {
@@ -147,81 +175,50 @@ class TextReader {
   Dialect dialect_;
   LineJudge judge_;
   std::size_t width_;  // How many fields of a row are looked at.
+  bool only_numbers_;  // Beside symbols, quotes around a number would leave it open whether theirs are text.
 };
-
-/// A thread's share of a file, with symbols numbered by a table of its own.
-struct Part {
-  SymbolTable symbols;
-  Rows rows;
-};
-
-/// Cuts at line ends. The pieces depend on the text alone, and so does any error.
-std::vector<std::string_view> cut_into_pieces(std::string_view text) {
-  constexpr std::size_t kLeastBytes = std::size_t{1} << 20;
-  constexpr std::size_t kMostPieces = 32;
-  const std::size_t size = std::max(kLeastBytes, text.size() / kMostPieces);
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    pieces.push_back(text.substr(0, std::min(text.find('\n', size), text.size() - 1) + 1));
-    text.remove_prefix(pieces.back().size());
-  }
-  return pieces;
-}
 
 /// Taking the parts in order numbers the symbols as one reader would have.
-void append_part(const Part& part, const frontend::Relation& relation, Dictionary& dictionary, Rows& rows) {
-  std::vector<frontend::Value> numbers(part.symbols.size());
-  for (std::size_t symbol = 0; symbol < numbers.size(); ++symbol) {
-    numbers[symbol] = dictionary.intern(part.symbols.text(static_cast<frontend::Value>(symbol)));
-  }
-  const std::size_t first = rows.values.size();
-  rows.values.insert(rows.values.end(), part.rows.values.begin(), part.rows.values.end());
+void renumber_symbols(Part& part, const frontend::Relation& relation, Dictionary& dictionary) {
+  if (part.symbols.size() == 0) return;
+  const std::vector<frontend::Value> numbers = dictionary.intern_all(part.symbols);
+  std::vector<frontend::Value>& values = part.rows.values;
   for (std::size_t column = 0; column < relation.columns.size(); ++column) {
     if (relation.columns[column].kind != frontend::Kind::Symbol) continue;
-    for (std::size_t at = first + column; at < rows.values.size(); at += relation.columns.size()) {
-      rows.values[at] = numbers[rows.values[at]];
-    }
-  }
-  rows.count += part.rows.count;
-}
-
-void read_in_parallel(const TextReader& reader, const std::vector<std::string_view>& pieces,
-                      const frontend::Relation& relation, Dictionary& dictionary, Rows& rows) {
-  std::vector<std::future<Part>> parts;
-  parts.reserve(pieces.size());
-  for (const std::string_view piece : pieces) {
-    parts.push_back(std::async(std::launch::async, [&reader, piece] {
-      Part part;
-      RecordTable no_records;
-      Dictionary own({}, part.symbols, no_records);
-      reader.read(piece, own, part.rows);
-      return part;
-    }));
-  }
-  bool has_warned = false;
-  for (std::future<Part>& future : parts) {
-    const Part part = future.get();
-    if (rows.count == 0) rows.values.reserve(part.rows.values.size() * parts.size());
-    append_part(part, relation, dictionary, rows);
-    if (!part.rows.warnings.empty() && !std::exchange(has_warned, true))
-      rows.warnings.push_back(part.rows.warnings.front());
+    for (std::size_t at = column; at < values.size(); at += relation.columns.size()) values[at] = numbers[values[at]];
   }
 }
 
 }  // namespace
 
-Rows read_text(std::string_view text, std::string_view origin, const frontend::Relation& relation,
-               const Dialect& dialect, Dictionary& dictionary) {
-  const TextReader reader(text, origin, relation, dialect);
-  Rows rows;
-  const std::string_view body = reader.body(rows);
-  const std::vector<std::string_view> pieces = cut_into_pieces(body);
-  if (pieces.size() > 1 && reader.can_be_cut(body)) {
-    read_in_parallel(reader, pieces, relation, dictionary, rows);
-  } else {
-    reader.read(body, dictionary, rows);
+Warnings read_text(const InputBytes& bytes, std::string_view origin, const frontend::Relation& relation,
+                   const Dialect& dialect, unsigned threads, Dictionary& dictionary, const RowSink& sink) {
+  const TextReader reader(bytes.view(), origin, relation, dialect);
+  Warnings warnings;
+  std::string_view rest = reader.body(warnings);
+  // Records are numbered in one table.
+  const bool is_alone =
+      threads == 1 || rest.size() <= kPieceBytes || std::ranges::any_of(relation.columns, is_compound);
+
+  bool has_long_rows = false;
+  OrderedWork<Part> work(is_alone ? 1 : threads, [&](Part part) {
+    renumber_symbols(part, relation, dictionary);
+    sink(part.rows.values, part.rows.count);
+    if (!part.first_long_row.empty() && !std::exchange(has_long_rows, true))
+      warnings.push_back(reader.warn_of_long_row(part.first_long_row));
+  });
+  while (!rest.empty()) {
+    work.add([&, piece = reader.take_piece(rest)] {
+      Part part;
+      RecordTable no_records;
+      Dictionary own({}, part.symbols, no_records);
+      reader.read(piece, is_alone ? dictionary : own, part);
+      bytes.put_aside(piece);
+      return part;
+    });
   }
-  return rows;
+  work.finish();
+  return warnings;
 }
 
 }  // namespace warplog::runtime

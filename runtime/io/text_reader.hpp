@@ -2,14 +2,13 @@
 
 #include <string_view>
 
-#include "frontend/program.hpp"
-#include "runtime/io/dictionary.hpp"
-#include "runtime/io/transfer.hpp"
+#include "runtime/io/format.hpp"
+#include "runtime/io/input_bytes.hpp"
 
 namespace warplog::runtime {
 
 /// Reads all of a fact file's text, which messages call `origin`. Throws InputError.
-[[nodiscard]] Rows read_text(std::string_view text, std::string_view origin, const frontend::Relation& relation,
-                             const Dialect& dialect, Dictionary& dictionary);
+[[nodiscard]] Warnings read_text(const InputBytes& bytes, std::string_view origin, const frontend::Relation& relation,
+                                 const Dialect& dialect, unsigned threads, Dictionary& dictionary, const RowSink& sink);
 
 }  // namespace warplog::runtime

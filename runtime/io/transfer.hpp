@@ -18,10 +18,11 @@ struct Dialect {
   std::string delimiter = "\t";
   bool rfc4180 = false;
   bool headers = false;
-  std::string header;                      ///< The line that `headers` writes.
-  std::vector<std::size_t> sources;        ///< For each column, the field of a line that it is read from.
-  bool names_delimiter = false;            ///< Whether the program chose it, so that no other may be inferred.
-  bool merges_delimiters = false;          ///< Whether a run of them counts as one, and none stands at a line's ends.
+  std::string header;                ///< The line that `headers` writes.
+  std::vector<std::size_t> sources;  ///< For each column, the field of a line that it is read from.
+  bool names_delimiter = false;      ///< Whether the program chose it, so that no other may be inferred.
+  bool merges_delimiters = false;    ///< Whether a run of them counts as one, and none stands at a line's ends.
+  char line_end = '\n';
   std::optional<std::size_t> most_fields;  ///< If set, a row with more is an error.
 
   /// How many fields of a row are read.
@@ -41,6 +42,8 @@ struct Transfer {
   bool as_objects = false;  ///< Whether JSON names each value.
   Dialect dialect;
   frontend::Position position;
+
+  [[nodiscard]] bool uses_file() const { return medium != Medium::Console && medium != Medium::JsonConsole; }
 };
 
 /// The program's transfers, in source order. A wrong parameter adds an error, and one that is ignored a warning.

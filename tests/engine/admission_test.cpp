@@ -1,4 +1,5 @@
 #include <array>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <stdexcept>
 
 #include "gpu/allocator.hpp"
@@ -67,6 +68,18 @@ TEST_CASE("work over the budget is not admitted", "[gpu]") {
   CHECK_THROWS_AS(device.queue.admit({.scratch_bytes = kBudget + 1}, [&](const EnqueueToken&) { called = true; }),
                   relational::OutOfMemory);
   CHECK_FALSE(called);
+}
+
+TEST_CASE("a GPU that cannot start gets a message that says why") {
+  using Catch::Matchers::ContainsSubstring;
+  CHECK_THROWS_WITH(gpu::check_start(cudaErrorNoDevice, 13000), ContainsSubstring("no GPU"));
+  CHECK_THROWS_WITH(gpu::check_start(cudaErrorInsufficientDriver, 0), ContainsSubstring("no NVIDIA driver"));
+  CHECK_THROWS_WITH(gpu::check_start(cudaErrorInsufficientDriver, 12040),
+                    ContainsSubstring("too old: it has CUDA 12.4"));
+  CHECK_THROWS_WITH(gpu::check_start(cudaErrorDevicesUnavailable, 13000), ContainsSubstring("busy"));
+  CHECK_THROWS_WITH(gpu::check_start(cudaErrorMemoryAllocation, 13000), ContainsSubstring("out of memory"));
+  CHECK_THROWS_WITH(gpu::check_capability(7, 0), ContainsSubstring("too old"));
+  CHECK_NOTHROW(gpu::check_capability(8, 0));
 }
 
 }  // namespace

@@ -27,8 +27,7 @@ class Starving final : public Backend {
   void download(void* to, const void* from, u64 bytes) override { real_.download(to, from, bytes); }
   void copy(void* to, const void* from, u64 bytes) override { real_.copy(to, from, bytes); }
   void run(const relational::Job& job) override { real_.run(job); }
-  void set_interrupted(bool interrupted) override { real_.set_interrupted(interrupted); }
-  [[nodiscard]] const volatile u32* interrupt_flag() const override { return real_.interrupt_flag(); }
+  relational::Signals& signals() override { return real_.signals(); }
   [[nodiscard]] u32 lanes() const override { return real_.lanes(); }
   relational::Staffing staff(const relational::FrameShape& frame, bool is_basic) override {
     return real_.staff(frame, is_basic);
@@ -63,8 +62,8 @@ constexpr const char* kProgram = R"(
 bool gives_answer(Engine& engine) {
   try {
     const runtime::Evaluation evaluation = engine.run({.tuning = {.initial_rows = 2}});
-    if (evaluation.status == runtime::Evaluation::Status::MemoryLimit) return false;
-    REQUIRE(evaluation.status == runtime::Evaluation::Status::Converged);
+    if (evaluation.status == Status::MemoryLimit) return false;
+    REQUIRE(evaluation.status == Status::Converged);
     const std::vector<Value> same = engine.rows("same");
     REQUIRE(same.size() == 18);
     const std::vector<Value> result = engine.rows("result");

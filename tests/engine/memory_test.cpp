@@ -53,11 +53,11 @@ void check_budget(Backend& backend) {
   engine.give("edge", chain(6000, Value{1} << 40));
   backend.pool().set_budget(u64{200} << 20);
   const runtime::Evaluation starved = engine.run();
-  CHECK(starved.status == runtime::Evaluation::Status::MemoryLimit);
+  CHECK(starved.status == Status::MemoryLimit);
   CHECK(starved.message.find("path") != std::string::npos);
   CHECK(starved.peak_bytes <= u64{200} << 20);
 
-  CHECK(engine.run({.max_rounds = 3}).status == runtime::Evaluation::Status::IterationLimit);
+  CHECK(engine.run({.max_rounds = 3}).status == Status::IterationLimit);
 }
 
 TEST_CASE("a view becomes an owner by a copy, which can fail") { check_copying(*runtime::open_cpu(1)); }

@@ -52,7 +52,7 @@ void check_skew(Backend& backend) {
   for (Value child = 1; child <= kChildren; ++child)
     edges.insert(edges.end(), {0, child, child, 1000 + child % 50, child, 2000});
   engine.give("edge", edges);
-  REQUIRE(engine.run(each_tuning()).status == runtime::Evaluation::Status::Converged);
+  REQUIRE(engine.run(each_tuning()).status == Status::Converged);
   CHECK(engine.size("pair") == kChildren * (kChildren - 1));
   CHECK(engine.size("cousin") == 2 * (kChildren - 1) + 3 * 51);
 }

@@ -119,7 +119,7 @@ void check_examples(const std::string& device) {
 
 TEST_CASE("facts and outputs are in the working directory by default", "[command]") {
   const Workspace workspace;
-  const Finished finished = run_warplog(workspace.path(), {"paths.dl"}, kHideGpus);
+  const Finished finished = run_warplog(workspace.path(), {"-w", "paths.dl"}, kHideGpus);
   check_success(finished);
   CHECK(finished.out == "path\t6\n");
   CHECK(workspace.read("path.csv") == kPaths);
@@ -311,7 +311,7 @@ TEST_CASE("without a GPU, auto takes the CPU and gpu refuses", "[command]") {
   CHECK_THAT(refused.err, ContainsSubstring("GPU") || ContainsSubstring("CUDA"));
   CHECK_FALSE(workspace.has("path.csv"));
 
-  check_success(run_warplog(workspace.path(), {"--receipt", "receipt.json", "paths.dl"}, kHideGpus));
+  check_success(run_warplog(workspace.path(), {"-w", "--receipt", "receipt.json", "paths.dl"}, kHideGpus));
   CHECK(workspace.receipt_text("device") == "cpu");
 }
 

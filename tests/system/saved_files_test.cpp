@@ -41,7 +41,8 @@ Loaded load(const std::string& columns, const std::string& text, const std::stri
 TEST_CASE("a file as people save it gives the clean file's rows", "[facts]") {
   for (const char* const text :
        {"\n1\t2\n\n3\t4\n\n\n", "1\t2\r\n\t\r\n  \r\n3\t4", "# roads\n# From\tTo\n1\t2\n# 5\t6\n3\t4\n",
-        "1,2\n3,4\n,\n", "1;2\r\n3;4\r\n", "1 2\n  3   4 \n# end\n", "\"1\",\"2\"\n\"3\",\"4\"\n", "1, 2\n3, +4\n"}) {
+        "1,2\n3,4\n,\n", "1;2\r\n3;4\r\n", "1 2\n  3   4 \n# end\n", "\"1\",\"2\"\n\"3\",\"4\"\n", "1, 2\n3, +4\n",
+        "1\t2\r3\t4\r", "1,2\r3,4", "\"1\"\t\"2\"\n\"3\"\t\"4\"\n"}) {
     INFO(text);
     const Loaded loaded = load(kNumbers, text);
     CHECK(loaded.rows == "1\t2\n3\t4\n");
@@ -106,6 +107,25 @@ TEST_CASE("a missing file names a near match", "[facts]") {
   for (const std::string file : {"edge.csv", "Edge.facts", "edges.facts", "edge.facts.txt"})
     CHECK_THAT(load(kNumbers, "", file).messages, ContainsSubstring("did you mean '" + file));
   CHECK_THAT(load(kNumbers, "", "colours.facts").messages, !ContainsSubstring("did you mean"));
+}
+
+TEST_CASE("a large file is cut between rows, though quotes hold line ends", "[facts]") {
+  std::string text;
+  for (int row = 0; row < 100'000; ++row)
+    text += "\"a\n\nb" + std::to_string(row % 2) + "\",\t" + std::to_string(row) + "\n";
+  const ScratchDirectory directory;
+  directory.write("edge.facts", text + "c,x\n");
+  Database database(".decl edge(" + kMixed + ") .input edge(rfc4180=true) .printsize edge",
+                    {.device = Device::Cpu, .threads = 3});
+  CHECK_THROWS_WITH(database.load_inputs(directory.path()), ContainsSubstring("edge.facts:300001:"));
+
+  // None of the refused file's rows stay.
+  directory.write("edge.facts", text.substr(text.find("\t9\n") + 3));
+  database.load_inputs(directory.path());
+  REQUIRE(database.run().status == Status::Converged);
+  std::ostringstream console;
+  database.write_outputs(directory.path(), console);
+  CHECK(console.str() == "edge\t99990\n");
 }
 
 }  // namespace

@@ -1,0 +1,28 @@
+#include "runtime/evaluation/progress_meter.hpp"
+
+#include <utility>
+
+#include "runtime/evaluation/pause.hpp"
+
+namespace warplog::runtime {
+
+ProgressMeter::ProgressMeter(relational::Signals& signals, std::function<void(const Progress&)> listener)
+    : signals_(signals), ticker_([this, listener = std::move(listener)](const std::stop_token& dismissed) {
+        while (pause(std::chrono::milliseconds(100), dismissed)) {
+          std::unique_lock lock(mutex_);
+          Progress progress = progress_;
+          progress.round = signals_.rounds.get();
+          progress.rows = signals_.rows.get();
+          lock.unlock();
+          if (progress.strata > 0) listener(progress);
+        }
+      }) {}
+
+void ProgressMeter::set(Progress progress) {
+  const std::scoped_lock lock(mutex_);
+  signals_.rounds.set(progress.round);
+  signals_.rows.set(progress.rows);
+  progress_ = std::move(progress);
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "relational/signals.hpp"
+#include "runtime/options.hpp"
+
+namespace warplog::runtime {
+
+/// For as long as it lives, tells a listener ten times a second how far a run has come.
+class ProgressMeter {
+ public:
+  ProgressMeter(relational::Signals& signals, std::function<void(const Progress&)> listener);
+
+  /// Before each launch, which then keeps the round and the rows up to date.
+  void set(Progress progress);
+
+ private:
+  relational::Signals& signals_;
+  std::mutex mutex_;
+  Progress progress_;
+  std::jthread ticker_;
+};
+
+}  // namespace warplog::runtime
