@@ -42,7 +42,7 @@ class CpuBackend final : public relational::Backend {
   relational::Signals& signals() override { return signals_; }
 
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
-  relational::Staffing staff(const relational::FrameShape& /*frame*/, bool /*is_basic*/) override {
+  relational::Staffing staff(const relational::FrameShape& /*frame*/, relational::Repertoire /*repertoire*/) override {
     return {threads_.count(), true};
   }
   void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/) override {

@@ -15,6 +15,7 @@ using relational::u64;
 class Lanes {
  public:
   static constexpr u32 kLanes = 256;
+  static constexpr u32 kDepth = 1;
   static constexpr bool kPrefetches = true;
 
   template <class T>
@@ -54,9 +55,16 @@ class Lanes {
   [[nodiscard]] u32 count() const { return count_; }
   [[nodiscard]] bool any() const { return count_ > 0; }
 
+  [[nodiscard]] u32 lane_of_rank(u32 rank) const { return listed_ ? live_[rank] : rank; }
+
   template <class F>
-  u64 accumulate(u64* ends, F length) const {
-    u64 total = 0;
+  u32 accumulate(Local<u32>& ends, F length) const {
+    return accumulate(ends.data(), length);
+  }
+
+  template <class Sum, class F>
+  Sum accumulate(Sum* ends, F length) const {
+    Sum total = 0;
     u32 filled = 0;
     each([&](u32 lane) {
       while (filled < lane) ends[filled++] = total;
@@ -67,8 +75,11 @@ class Lanes {
     return total;
   }
 
+  void spread(const Local<u32>& ends, u32 at, u32 count, Local<u32>& from) { spread(ends.data(), at, count, from); }
+
   /// Marks where each run starts and carries the marks forward, as a loop over each run would mispredict its end.
-  void spread(const u64* ends, u64 at, u32 count, Local<u32>& from) {
+  template <class Sum>
+  void spread(const Sum* ends, Sum at, u32 count, Local<u32>& from) {
     begin(count);
     auto run = static_cast<u32>(std::upper_bound(ends, ends + kLanes, at) - ends);
     if (ends[run] >= at + count) {
@@ -79,6 +90,11 @@ class Lanes {
     for (from[0] = run; ends[run] < at + count; ++run) from[ends[run] - at] = run + 1;
     u32 latest = 0;
     for (u32 lane = 0; lane < count; ++lane) from[lane] = latest = std::max(latest, from[lane]);
+  }
+
+  template <class T, class F>
+  void fetch(const Local<T>& values, const Local<u32>& from, F f) const {
+    each([&](u32 lane) { f(lane, values[from[lane]]); });
   }
 
   template <class F>

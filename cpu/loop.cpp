@@ -37,7 +37,8 @@ void extend_indexes(const Loop& loop, Threads& threads) {
 }
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
-  relational::Worker<Lanes, false>(loop, loop.frames + number * loop.frame.size()).run(static_cast<u32>(number));
+  relational::Value* const frame = loop.frames + number * loop.frame.size();
+  relational::Worker<Lanes, relational::Repertoire::Full>(loop, frame, frame).run(static_cast<u32>(number));
 }
 
 void run_pass(const Loop& loop, Threads& threads) {

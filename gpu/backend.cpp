@@ -111,14 +111,14 @@ class GpuBackend final : public relational::Backend {
 
   [[nodiscard]] u32 lanes() const override { return kWarpSize; }
 
-  relational::Staffing staff(const relational::FrameShape& frame, bool is_basic) override {
-    const LoopShape shape = shape_loop(multiprocessors_, frame, is_basic);
+  relational::Staffing staff(const relational::FrameShape& frame, relational::Repertoire repertoire) override {
+    const LoopShape shape = shape_loop(multiprocessors_, frame, repertoire);
     return {shape.workers(), shape.shared_frame_size == 0};
   }
 
   void launch(const Loop& loop, std::span<const void* const> buffers) override {
-    LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.code.is_basic);
-    shape.has_indexes = loop.indexes.rows() > 0;
+    LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.repertoire);
+    shape.indexes_grow = loop.indexes_grow;
     upload(loop_.data(), &loop, sizeof loop);
     if (driving_ == Driving::FromHost) {
       drive_from_host(loop, shape, buffers);
@@ -142,7 +142,8 @@ class GpuBackend final : public relational::Backend {
     const auto running = [&] {
       relational::Control control;
       download(&control, loop.control, sizeof control);
-      return !control.convergence.stopping();
+      // Indexes that have stalled are still to be settled.
+      return !control.convergence.stopping() || control.indexes.tickets() > 0;
     };
     queue_.admit({buffers}, [&](const EnqueueToken& token) { enqueue_prepare(token, device_loop(), shape, {}); });
     while (running())

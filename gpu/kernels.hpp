@@ -18,9 +18,9 @@ constexpr u32 kWarpSize = 32;
 struct LoopShape {
   u32 multiprocessors = 0;
   u32 blocks = 0;
-  u32 shared_frame_size = 0;  ///< 0 if the frames are too large for shared memory.
-  bool is_basic = true;
-  bool has_indexes = false;
+  u32 shared_frame_size = 0;  ///< 0 if the frames are not in shared memory.
+  relational::Repertoire repertoire = relational::Repertoire::Full;
+  bool indexes_grow = false;
 
   [[nodiscard]] u32 workers() const;
   auto operator<=>(const LoopShape&) const = default;
@@ -30,7 +30,7 @@ struct LoopShape {
 using LoopCondition = std::optional<cudaGraphConditionalHandle>;
 
 void preload_loop_kernels();
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, bool is_basic);
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire);
 void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
                      LoopCondition condition);
 void enqueue_turn(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,

@@ -11,6 +11,7 @@ namespace {
 
 using relational::IndexStage;
 using relational::Loop;
+using relational::Repertoire;
 using relational::Value;
 
 constexpr u32 kWarpsPerBlock = 4;
@@ -18,8 +19,8 @@ constexpr u32 kThreadsPerBlock = kWarpsPerBlock * Warp::kLanes;
 constexpr u32 kBlocksPerMultiprocessor = 8;
 constexpr u32 kCrewSize = 256;
 
-/// What every architecture gives a block without being asked, less the loop's copy.
-constexpr u32 kMostSharedBytes = 47 << 10;
+/// What every architecture gives a block without being asked, less the copies of the loop and its control.
+constexpr u32 kMostSharedBytes = 46 << 10;
 
 struct BlockCrew {
   template <class F>
@@ -36,13 +37,13 @@ struct BlockCrew {
 };
 
 /// A copy that no store to a relation can alias, and that needs no trip to the cache.
-__device__ const Loop& nearby(const Loop* loop) {
+__device__ Loop& nearby(const Loop* loop) {
   static_assert(sizeof(Loop) % sizeof(u64) == 0 && sizeof(Loop) / sizeof(u64) <= kThreadsPerBlock);
   __shared__ u64 copy[sizeof(Loop) / sizeof(u64)];
   if (threadIdx.x < sizeof(Loop) / sizeof(u64))
     memcpy(&copy[threadIdx.x], reinterpret_cast<const u64*>(loop) + threadIdx.x, sizeof(u64));
   __syncthreads();
-  return *reinterpret_cast<const Loop*>(copy);
+  return *reinterpret_cast<Loop*>(copy);
 }
 
 template <IndexStage Stage>
@@ -78,36 +79,60 @@ __device__ __noinline__ void take_turn_in_block(const Loop& loop) {
     in_step([&] { extend_indexes<IndexStage::Place>(loop, warp, kWarpsPerBlock); });
     in_step([&] { extend_indexes<IndexStage::Scatter>(loop, warp, kWarpsPerBlock); });
   }
-  Value* const frames = loop.frames == nullptr ? shared_frames : loop.frames;
-  in_step([&] { relational::Worker<Warp, false>(loop, frames + u64{warp} * loop.frame.size()).run(warp); });
+  Value* const frame = (loop.frames == nullptr ? shared_frames : loop.frames) + u64{warp} * loop.frame.size();
+  in_step([&] { relational::Worker<Warp, Repertoire::Full>(loop, frame, frame).run(warp); });
+}
+
+__device__ void copy_control(relational::Control* to, const relational::Control* from) {
+  constexpr u32 kWords = sizeof(relational::Control) / sizeof(u64);
+  BlockCrew{}.each(kWords, [&](u32 word) {
+    memcpy(reinterpret_cast<u64*>(to) + word, reinterpret_cast<const u64*>(from) + word, sizeof(u64));
+  });
 }
 
 /// Prepares the first turn or ends one, and takes the next ones itself for as long as they are tiny.
 template <bool Resident>
 __global__ void __launch_bounds__(kCrewSize) steer(const Loop* far, bool starts, cudaGraphConditionalHandle condition) {
-  const Loop& loop = nearby(far);
+  // Steering is a chain of small steps, each of which would wait for the cache.
+  __shared__ alignas(relational::Control) u64 nearby_control[sizeof(relational::Control) / sizeof(u64)];
+  Loop& loop = nearby(far);
+  relational::Control* const control = loop.control;
+  copy_control(reinterpret_cast<relational::Control*>(nearby_control), control);
+  BlockCrew{}.alone([&] { loop.control = reinterpret_cast<relational::Control*>(nearby_control); });
   bool going = starts ? relational::prepare(BlockCrew{}, loop) : relational::advance(BlockCrew{}, loop);
   // The barrier keeps a worker that stops the launch from changing the answer for threads that have yet to ask.
   while (__syncthreads_and(going && turn_is_tiny(loop)) != 0) {
     take_turn_in_block(loop);
     going = relational::advance(BlockCrew{}, loop);
   }
+  copy_control(control, loop.control);
   if (Resident && threadIdx.x == 0) cudaGraphSetConditional(condition, going ? 1 : 0);
 }
 
-template <bool SharedFrames, bool Basic>
-__global__ void __launch_bounds__(kThreadsPerBlock, Basic ? kBlocksPerMultiprocessor : 5) run_pass(const Loop* far) {
+template <bool SharedFrames, Repertoire Knows>
+__global__ void __launch_bounds__(kThreadsPerBlock, Knows == Repertoire::Basic ? 6 : 5) run_pass(const Loop* far) {
   extern __shared__ Value shared_frames[];
   const Loop& loop = nearby(far);
   Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  relational::Worker<Warp, Basic>(loop, frame).run(warp_in_grid());
+  relational::Worker<Warp, Knows>(loop, frame, frame).run(warp_in_grid());
+}
+
+/// Chains hardly touch their frames, and need the room as cache.
+__global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) run_chains(const Loop* far) {
+  constexpr u32 kNearSize = relational::FrameShape{Warp::kLanes}.stack_offset();
+  __shared__ Value near[kWarpsPerBlock][kNearSize];
+  const Loop& loop = nearby(far);
+  Value* const frame = loop.frames + u64{warp_in_grid()} * loop.frame.size();
+  relational::Worker<Warp, Repertoire::Chains>(loop, frame, near[warp_in_block()]).run(warp_in_grid());
 }
 
 auto* pass_kernel(const LoopShape& shape) {
-  if (shape.shared_frame_size == 0) return run_pass<false, false>;
-  return shape.is_basic ? run_pass<true, true> : run_pass<true, false>;
+  if (shape.repertoire == Repertoire::Chains) return run_chains;
+  if (shape.shared_frame_size == 0) return run_pass<false, Repertoire::Full>;
+  return shape.repertoire == Repertoire::Basic ? run_pass<true, Repertoire::Basic> : run_pass<true, Repertoire::Full>;
 }
+
 u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
 
 constexpr u32 kIndexFrameSize = relational::IndexExtender<Warp>::kFrameSize;
@@ -118,21 +143,30 @@ void enqueue_steer(const EnqueueToken& token, const Loop* loop, const LoopShape&
   launch(token, condition ? steer<true> : steer<false>, grid, loop, starts, condition.value_or(0));
 }
 
+void enqueue_index_stages(const EnqueueToken& token, const Loop* loop, const LoopShape& shape) {
+  const Grid grid{shape.multiprocessors * kBlocksPerMultiprocessor, kThreadsPerBlock, shared_bytes(kIndexFrameSize)};
+  launch(token, run_index_stage<IndexStage::Count>, grid, loop);
+  launch(token, run_index_stage<IndexStage::Place>, grid, loop);
+  launch(token, run_index_stage<IndexStage::Scatter>, grid, loop);
+}
+
 }  // namespace
 
 u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
 
 void preload_loop_kernels() {
   preload(steer<true>, run_index_stage<IndexStage::Count>, run_index_stage<IndexStage::Place>,
-          run_index_stage<IndexStage::Scatter>, run_pass<true, true>);
+          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic>, run_chains);
 }
 
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, bool is_basic) {
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire) {
   // Rounding makes strata share graphs.
   constexpr u32 kFrameStep = 256;
-  const auto rounded = static_cast<u32>(relational::divide_up(frame.size(), kFrameStep) * kFrameStep);
-  LoopShape shape{.multiprocessors = multiprocessors, .is_basic = is_basic};
-  if (rounded <= kMostSharedBytes / shared_bytes(1)) shape.shared_frame_size = rounded;
+  const auto rounded =
+      static_cast<u32>(relational::greater<u64>(relational::divide_up(frame.size(), kFrameStep), 2) * kFrameStep);
+  LoopShape shape{.multiprocessors = multiprocessors, .repertoire = repertoire};
+  if (repertoire != Repertoire::Chains && rounded <= kMostSharedBytes / shared_bytes(1))
+    shape.shared_frame_size = rounded;
   int resident_blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, pass_kernel(shape), kThreadsPerBlock,
                                                       shared_bytes(shape.shared_frame_size)),
@@ -143,15 +177,11 @@ LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, b
 
 void enqueue_prepare(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, LoopCondition condition) {
   enqueue_steer(token, loop, shape, true, condition);
+  if (!shape.indexes_grow) enqueue_index_stages(token, loop, shape);
 }
 
 void enqueue_turn(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, LoopCondition condition) {
-  if (shape.has_indexes) {
-    const Grid grid{shape.multiprocessors * kBlocksPerMultiprocessor, kThreadsPerBlock, shared_bytes(kIndexFrameSize)};
-    launch(token, run_index_stage<IndexStage::Count>, grid, loop);
-    launch(token, run_index_stage<IndexStage::Place>, grid, loop);
-    launch(token, run_index_stage<IndexStage::Scatter>, grid, loop);
-  }
+  if (shape.indexes_grow) enqueue_index_stages(token, loop, shape);
   launch(token, pass_kernel(shape), {shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)}, loop);
   enqueue_steer(token, loop, shape, false, condition);
 }

@@ -5,11 +5,15 @@ namespace {
 
 constexpr const char* kBuilding = "building a graph";
 
-/// Adds the node after the graph's only other one, and returns its body.
+/// Adds the node at the end of the graph's chain, and returns its body.
 cudaGraph_t add_while_node(cudaGraph_t graph, cudaGraphConditionalHandle condition) {
   cudaGraphNode_t before = nullptr;
   std::size_t count = 1;
-  check(cudaGraphGetNodes(graph, &before, &count), kBuilding);
+  check(cudaGraphGetRootNodes(graph, &before, &count), kBuilding);
+  for (cudaGraphNode_t next = before; count == 1;) {
+    before = next;
+    check(cudaGraphNodeGetDependentNodes(before, &next, nullptr, &count), kBuilding);
+  }
   cudaGraphNodeParams parameters{};
   parameters.type = cudaGraphNodeTypeConditional;
   parameters.conditional.handle = condition;

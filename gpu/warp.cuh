@@ -11,6 +11,7 @@ using relational::u64;
 class Warp {
  public:
   static constexpr u32 kLanes = 32;
+  static constexpr u32 kDepth = 2;
   static constexpr bool kPrefetches = false;
 
   template <class T>
@@ -43,25 +44,34 @@ class Warp {
   [[nodiscard]] __device__ u32 count() const { return __popc(__ballot_sync(kAll, live_)); }
   [[nodiscard]] __device__ bool any() const { return __any_sync(kAll, live_) != 0; }
 
+  [[nodiscard]] __device__ u32 lane_of_rank(u32 rank) const {
+    const u32 before = __ballot_sync(kAll, live_) & ((1U << lane()) - 1);
+    return __ffs(static_cast<int>(__ballot_sync(kAll, live_ && static_cast<u32>(__popc(before)) == rank))) - 1;
+  }
+
   template <class F>
   __device__ __forceinline__ u64 accumulate(u64* ends, F length) const {
-    u64 sum = live_ ? length(lane()) : 0;
-    for (u32 distance = 1; distance < kLanes; distance *= 2) {
-      const u64 below = __shfl_up_sync(kAll, sum, distance);
-      if (lane() >= distance) sum += below;
-    }
-    ends[lane()] = sum;
-    return __shfl_sync(kAll, sum, kLanes - 1);
+    return sum_up<u64>(ends[lane()], live_ ? length(lane()) : 0);
+  }
+
+  template <class F>
+  __device__ __forceinline__ u32 accumulate(Local<u32>& ends, F length) const {
+    return sum_up<u32>(ends[lane()], live_ ? length(lane()) : 0);
   }
 
   __device__ void spread(const u64* ends, u64 at, u32 count, Local<u32>& from) {
-    begin(count);
     const u64 end = ends[lane()];
-    const u32 end_in_batch = end <= at ? 0 : static_cast<u32>(relational::lesser<u64>(end - at, kLanes));
-    u32 run = 0;
-    for (u32 half = kLanes / 2; half > 0; half /= 2)
-      if (__shfl_sync(kAll, end_in_batch, run + half - 1) <= lane()) run += half;
-    from[lane()] = run;
+    search(end <= at ? 0 : static_cast<u32>(relational::lesser<u64>(end - at, kLanes)), lane(), count, from);
+  }
+
+  __device__ void spread(Local<u32>& ends, u32 at, u32 count, Local<u32>& from) {
+    search(ends[lane()], at + lane(), count, from);
+  }
+
+  template <class T, class F>
+  __device__ __forceinline__ void fetch(Local<T>& values, Local<u32>& from, F f) const {
+    const T value = __shfl_sync(kAll, values[lane()], static_cast<int>(from[lane()]));
+    if (live_) f(lane(), value);
   }
 
   template <class F>
@@ -84,6 +94,24 @@ class Warp {
  private:
   static constexpr u32 kAll = ~0U;
   __device__ static u32 lane() { return threadIdx.x % kLanes; }
+
+  template <class T>
+  __device__ __forceinline__ static T sum_up(T& end, T sum) {
+    for (u32 distance = 1; distance < kLanes; distance *= 2) {
+      const T below = __shfl_up_sync(kAll, sum, distance);
+      if (lane() >= distance) sum += below;
+    }
+    end = sum;
+    return __shfl_sync(kAll, sum, kLanes - 1);
+  }
+
+  __device__ __forceinline__ void search(u32 end, u32 position, u32 count, Local<u32>& from) {
+    begin(count);
+    u32 run = 0;
+    for (u32 half = kLanes / 2; half > 0; half /= 2)
+      if (__shfl_sync(kAll, end, run + half - 1) <= position) run += half;
+    from[lane()] = run;
+  }
 
   bool live_ = false;
 };

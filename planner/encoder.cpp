@@ -105,6 +105,17 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
   for (const Term& input : stage.inputs) tables_.operands.push_back(slot_of(input));
   if (step.kind == StepKind::Compute && stage.inputs.size() == 1) tables_.operands.push_back(tables_.operands.back());
 
+  if (stage.step.sieve != 0) {
+    const Term read = Term::of_variable(stage.outputs.front().variable);
+    for (const Term& term : pipeline_->stages[at + stage.step.sieve].inputs)
+      tables_.operands.push_back(term == read ? relational::kSievedValue : slot_of(term));
+    sieved_ = {tables_.steps.size(), at + stage.step.sieve};
+  } else if (sieved_ && sieved_->stage == at) {
+    // Constants have steps of their own, so the distance is not that between the stages.
+    tables_.steps[sieved_->step].sieve = static_cast<u32>(tables_.steps.size() - sieved_->step);
+    sieved_.reset();
+  }
+
   step.moves = static_cast<u32>(tables_.moves.size());
   if (relational::opens_level(step.kind)) open_level(at, step);
   if (relational::opens_level(step.kind) || step.kind == StepKind::Unpack) {

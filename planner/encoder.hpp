@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "planner/plan.hpp"
@@ -16,6 +17,12 @@ class Encoder {
 
  private:
   using Slot = relational::Slot;
+
+  /// An expand, and the stage of the lookup that it waits to hear the step of.
+  struct Sieved {
+    std::size_t step;
+    std::size_t stage;
+  };
 
   u32 place(RelationId relation);
   u32 place(const IndexKey& index);
@@ -38,6 +45,7 @@ class Encoder {
   std::vector<std::size_t> last_uses_;
   std::map<VariableId, Slot> slots_;  ///< In the innermost level.
   Slot next_slot_ = 0;
+  std::optional<Sieved> sieved_;
 };
 
 }  // namespace warplog::planner

@@ -15,6 +15,9 @@ constexpr double kCostOfRequest = 8;
 /// Changing the order wastes the round under way.
 constexpr double kIncumbentsAdvantage = 2;
 
+constexpr std::size_t kLongBody = 40;
+constexpr std::size_t kTriesInLongBody = 3;
+
 struct Prefix {
   Estimate estimate;
   JoinOrder order;
@@ -74,11 +77,23 @@ class OrderSearch {
     return prefix;
   }
 
+  /// The atoms yet to be placed or, in a very long body, the first few that share a variable with the prefix.
+  [[nodiscard]] std::vector<u32> worth_trying(const Prefix& prefix) const {
+    const auto is_bound = [&](const Term& term) { return term.is_variable() && prefix.estimate.bindings().has(term); };
+    std::vector<u32> open;
+    std::vector<u32> connected;
+    for (u32 atom = 0; atom < atoms_.size() && connected.size() < kTriesInLongBody; ++atom) {
+      if (prefix.placed[atom]) continue;
+      open.push_back(atom);
+      if (atoms_.size() > kLongBody && std::ranges::any_of(atoms_[atom].terms, is_bound)) connected.push_back(atom);
+    }
+    return connected.empty() ? open : connected;
+  }
+
   [[nodiscard]] std::vector<Prefix> next_beam(const std::vector<Prefix>& beam) const {
     std::vector<Prefix> candidates;
     for (const Prefix& prefix : beam)
-      for (u32 atom = 0; atom < atoms_.size(); ++atom)
-        if (!prefix.placed[atom]) candidates.push_back(extended(prefix, atom));
+      for (const u32 atom : worth_trying(prefix)) candidates.push_back(extended(prefix, atom));
     std::ranges::stable_sort(candidates, {}, &Prefix::outlook);
 
     // The search takes width × atoms² steps, which must stay small for a long body.

@@ -72,6 +72,12 @@ u64 key_space(std::span<const Column> columns) {
 }
 
 TableLayout lay_out_table(std::span<const Column> key, TableUse use, u64 keys, u64 room, const Tuning& tuning) {
+  if (use == TableUse::RangeCheck) {
+    if (!can_be_staged(key)) return lay_out_table(key, TableUse::Set, keys, room, tuning);
+    TableLayout layout{.kind = TableKind::None, .capacity = kUnbounded};
+    for (const Column& column : key) layout.fields.push_back({column, 0});
+    return layout;
+  }
   const u64 space = use == TableUse::Set && !can_be_staged(key) ? kUnbounded : key_space(key);
   TableLayout layout;
   layout.capacity = std::clamp<u64>(keys, 1, space);

@@ -21,9 +21,10 @@ RowLayout lay_out_rows(std::span<const Range> ranges);
 u64 key_space(std::span<const relational::Column> columns);
 
 enum class TableUse : std::uint8_t {
-  Set,        ///< Says whether a key is there.
-  Directory,  ///< Leads to a bucket for each key.
-  Filter,     ///< A set that may forget.
+  Set,         ///< Says whether a key is there.
+  Directory,   ///< Leads to a bucket for each key.
+  Filter,      ///< A set that may forget.
+  RangeCheck,  ///< Stands in for the set of rows that never repeat.
 };
 
 struct TableLayout {

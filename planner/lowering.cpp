@@ -43,8 +43,6 @@ std::vector<Rule>& rules_like(const Rule& rule, Stratum& stratum) {
 
 }  // namespace
 
-void Lowering::add(frontend::Rule written, Stratum& stratum) { add(Rule{std::move(written)}, stratum); }
-
 void Lowering::add(Rule rule, Stratum& stratum) {
   for (auto& construction : std::exchange(rule.body.constructions, {})) lower(rule, std::move(construction));
   for (auto& call : std::exchange(rule.body.calls, {})) lower(rule, std::move(call));

@@ -14,10 +14,9 @@ class Lowering {
   explicit Lowering(Schedule& schedule) : schedule_(schedule) {}
 
   /// Adds the rule, with its guards, to a stratum whose relations are known.
-  void add(frontend::Rule written, Stratum& stratum);
+  void add(Rule rule, Stratum& stratum);
 
  private:
-  void add(Rule rule, Stratum& stratum);
   void lower(Rule& rule, frontend::Construction construction);
   void lower(Rule& rule, frontend::Call call);
   void lower(Rule& rule, frontend::Aggregate aggregate);

@@ -26,11 +26,13 @@ class StageWriter {
         estimate_(rule_, stratum, statistics) {}
 
   void write() {
-    if (pipeline_.order.empty()) {
+    if (pipeline_.route.order.empty()) {
       add({.step = {.kind = StepKind::Scan}});
       settle();
     }
-    for (const u32 atom : pipeline_.order) {
+    for (const u32 atom : pipeline_.route.order) {
+      for (const Fork& fork : pipeline_.route.forks)
+        if (fork.chosen == atom) take(fork);
       join(atom);
       settle();
     }
@@ -99,6 +101,22 @@ class StageWriter {
     // No row subsumes itself.
     if (rule_.subsumes && number < 2 && rows_.contains(1 - number))
       filter(Test::NotEqual, Domain::Signed, rows_[0], rows_[1]);
+  }
+
+  /// Of equally short runs, the first atom's is taken.
+  void take(const Fork& fork) {
+    const auto measure = [&](u32 atom) {
+      Stage stage = lookup(rule_.body.atoms[atom], StepKind::Expand);
+      stage.step.kind = StepKind::Measure;
+      const VariableId length = temporary();
+      stage.outputs.push_back({0, length});
+      add(std::move(stage));
+      return Term::of_variable(length);
+    };
+    const Term own = measure(fork.chosen);
+    for (const u32 rival : fork.atoms)
+      if (rival != fork.chosen)
+        filter(rival < fork.chosen ? Test::Less : Test::LessEqual, Domain::Signed, own, measure(rival));
   }
 
   void conclude() {
@@ -193,8 +211,8 @@ std::vector<std::size_t> Pipeline::last_uses() const {
   return last;
 }
 
-Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics) {
-  Pipeline pipeline{variant, std::move(order), {}, variant.rule->variables.size()};
+Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics) {
+  Pipeline pipeline{variant, std::move(route), {}, variant.rule->variables.size()};
   StageWriter(pipeline, stratum, statistics).write();
   return pipeline;
 }

@@ -24,10 +24,21 @@ struct Stage {
   double rows = 0;  ///< The bindings expected to leave it.
 };
 
+/// Atoms that bind the same variables. A route takes only the bindings for which `chosen` has the shortest run of them.
+struct Fork {
+  u32 chosen = 0;
+  std::vector<u32> atoms;
+};
+
+struct Route {
+  JoinOrder order;
+  std::vector<Fork> forks;
+};
+
 /// One variant of a rule as a straight line of stages. A stage with one input and the kind Constant copies that input.
 struct Pipeline {
   Variant variant;
-  JoinOrder order;
+  Route route;
   std::vector<Stage> stages;
   std::size_t variable_count = 0;    ///< The rule's own, then temporaries.
   bool may_have_duplicates = false;  ///< Whether a variable dies before an expand.
@@ -36,6 +47,6 @@ struct Pipeline {
   [[nodiscard]] std::vector<std::size_t> last_uses() const;
 };
 
-Pipeline build_pipeline(const Variant& variant, JoinOrder order, const Stratum& stratum, Statistics& statistics);
+Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics);
 
 }  // namespace warplog::planner

@@ -5,6 +5,8 @@
 
 #include "planner/early_projection.hpp"
 #include "planner/encoder.hpp"
+#include "planner/shortest_run.hpp"
+#include "planner/sieves.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -33,13 +35,16 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
   std::set<IndexKey> planned;
   for (const Variant& variant : variants) {
     if (!stratum.can_fire(*variant.rule, statistics)) continue;
-    const JoinOrder* old_order = incumbent == nullptr ? nullptr : &incumbent->pipelines[plan.pipelines.size()].order;
-    JoinOrder order = choose_order(variant, stratum, statistics, planned, old_order);
-    Pipeline& pipeline = plan.pipelines.emplace_back(build_pipeline(variant, std::move(order), stratum, statistics));
-    remove_duplicates_early(pipeline, stratum, statistics, tuning);
-    encoder.encode(pipeline);
-    for (const Stage& stage : pipeline.stages)
-      if (stage.index) planned.insert(*stage.index);
+    const JoinOrder* old_order = incumbent == nullptr ? nullptr : &incumbent->orders[plan.orders.size()];
+    const JoinOrder& order = plan.orders.emplace_back(choose_order(variant, stratum, statistics, planned, old_order));
+    for (Route& route : routes_by_shortest_run(variant, order, stratum, statistics, tuning)) {
+      Pipeline& pipeline = plan.pipelines.emplace_back(build_pipeline(variant, std::move(route), stratum, statistics));
+      remove_duplicates_early(pipeline, stratum, statistics, tuning);
+      if (tuning.sieves) place_sieves(pipeline);
+      encoder.encode(pipeline);
+      for (const Stage& stage : pipeline.stages)
+        if (stage.index) planned.insert(*stage.index);
+    }
   }
   return plan;
 }
@@ -47,8 +52,9 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
 }  // namespace
 
 bool Plan::has_choices() const {
-  return std::ranges::any_of(
-      pipelines, [](const Pipeline& pipeline) { return pipeline.order.size() > 2 || pipeline.may_have_duplicates; });
+  return std::ranges::any_of(pipelines, [](const Pipeline& pipeline) {
+    return pipeline.route.order.size() > 2 || pipeline.may_have_duplicates;
+  });
 }
 
 bool Plan::orders_symbols() const {

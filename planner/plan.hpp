@@ -32,6 +32,7 @@ struct Tables {
 };
 
 struct Plan {
+  std::vector<JoinOrder> orders;    ///< One for each variant, which may take several routes.
   std::vector<Pipeline> pipelines;  ///< One for each of `tables.rules`.
   std::vector<DuplicateFilter> filters;
   Tables tables;

@@ -28,9 +28,13 @@ class PipelinePrinter {
       case StepKind::Scan:
         return stage.relation == relational::kNoRelation ? "once" : fmt::format("scan {}{}", version, atom(stage));
       case StepKind::Expand:
-        return fmt::format("expand {}{} by ({})", version, atom(stage), fmt::join(inputs, ", "));
+        return fmt::format("expand {}{} by ({}){}", version, atom(stage), fmt::join(inputs, ", "),
+                           step.sieve == 0 ? "" : ", sieved");
       case StepKind::Probe:
         return fmt::format("probe {}{}", step.negated ? "!" : "", atom(stage));
+      case StepKind::Measure:
+        return fmt::format("let {} = the run in {} by ({})", variable(stage.outputs[0].variable),
+                           schedule_.relations[stage.relation].name, fmt::join(inputs, ", "));
       case StepKind::Constant:
         return fmt::format("let {} = {}", variable(stage.outputs[0].variable), inputs[0]);
       case StepKind::Compute:
@@ -118,7 +122,7 @@ std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolTe
 }
 
 std::string_view to_string(relational::TableKind kind, TableUse use) {
-  constexpr std::array kNames{"bitmap", "packed hash", "row hash", "cache"};
+  constexpr std::array kNames{"bitmap", "packed hash", "row hash", "cache", "no set"};
   if (kind == relational::TableKind::Dense && use == TableUse::Directory) return "array";
   return kNames[static_cast<std::size_t>(kind)];
 }

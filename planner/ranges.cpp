@@ -44,6 +44,10 @@ std::vector<Range> variable_ranges(const Rule& rule,
                              [&](const Record& record) {
                                guess_if_new(record.record);
                                std::ranges::for_each(record.fields, guess_if_new);
+                               if (!record.all_numbers) return;
+                               const bool packs = !bindings.has(record.record);
+                               ranges[(packs ? record.record : record.fields[0]).variable()] =
+                                   ranges_of(packs ? *record.all_numbers : record.table)[0];
                              },
                              [&](const Request& request) { guess_if_new(Term::of_variable(request.result)); },
                              // The result of a computation or a sequence is likely to lie near its arguments.

@@ -37,6 +37,8 @@ constexpr RelationId kError = ~RelationId{0};
 
 struct Record : frontend::Construction {
   RelationId table = 0;
+  /// If no rule adds to the table any more: a relation that lists its numbers.
+  std::optional<RelationId> all_numbers;
 };
 
 /// `result` is the answer to the arguments, as a row of relation `memo`.

@@ -5,29 +5,30 @@
 #include "planner/choice.hpp"
 #include "planner/equivalence.hpp"
 #include "planner/lowering.hpp"
+#include "planner/renumbering.hpp"
 
 namespace warplog::planner {
 namespace {
 
-frontend::Rule copy_of_given_facts(const frontend::Relation& relation, RelationId id, RelationId given) {
-  frontend::Rule rule{.head = {id, {}}, .position = relation.position};
-  for (const frontend::Column& column : relation.columns)
-    rule.head.terms.push_back(add_variable(rule, column.kind, column.name));
-  rule.body.atoms.push_back({given, rule.head.terms});
-  return rule;
+Schedule schedule_of_relations(const frontend::Program& program) {
+  Schedule schedule{.first_given = static_cast<RelationId>(program.relations.size())};
+  for (const char* prefix : {"", "given "})
+    for (const frontend::Relation& relation : program.relations) {
+      std::vector<Kind> kinds;
+      for (const frontend::Column& column : relation.columns) kinds.push_back(column.kind);
+      schedule.add_relation(prefix + relation.name, std::move(kinds));
+    }
+  return schedule;
 }
 
 class Stratifier {
  public:
-  explicit Stratifier(const frontend::Program& program) : program_(program), rules_by_head_(program.relations.size()) {
+  Stratifier(const frontend::Program& program, std::span<const IdentifierClass> renumbered)
+      : program_(program),
+        rules_by_head_(program.relations.size()),
+        schedule_(schedule_of_relations(program)),
+        renumbering_(renumbered, schedule_, lowering_) {
     for (const frontend::Rule& rule : program.rules) rules_by_head_[rule.head.relation].push_back(&rule);
-    schedule_.first_given = static_cast<RelationId>(program.relations.size());
-    for (const char* prefix : {"", "given "})
-      for (const frontend::Relation& relation : program.relations) {
-        std::vector<Kind> kinds;
-        for (const frontend::Column& column : relation.columns) kinds.push_back(column.kind);
-        schedule_.add_relation(prefix + relation.name, std::move(kinds));
-      }
   }
 
   Schedule run() && {
@@ -36,8 +37,10 @@ class Stratifier {
     for (const std::vector<RelationId>& component : program_.components) {
       if (has_outputs && !program_.relations[component.front()].is_observed) continue;
       schedule_.strata.push_back(stratum_of(component));
-      for (const RelationId id : component)
+      for (const RelationId id : component) {
         if (classes_.contains(id)) add_views_of_classes(id);
+        renumbering_.add_view(id, program_.relations[id].position);
+      }
     }
     return std::move(schedule_);
   }
@@ -51,11 +54,14 @@ class Stratifier {
 
     for (const RelationId id : stratum.declared) {
       const frontend::Relation& relation = program_.relations[id];
-      add(copy_of_given_facts(relation, id, schedule_.given(id)), stratum);
-      for (const frontend::Rule* rule : rules_by_head_[id]) add(*rule, stratum);
+      Rule copy = copy_rule(schedule_, schedule_.given(id), id, relation.position);
+      renumbering_.number_head(copy);
+      add(std::move(copy), stratum);
+      for (const frontend::Rule* rule : rules_by_head_[id]) add({*rule}, stratum);
       stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
       if (relation.is_equivalence) {
-        for (frontend::Rule& rule : labelling_rules(classes_.at(id), relation.position)) add(std::move(rule), stratum);
+        for (frontend::Rule& rule : labelling_rules(classes_.at(id), relation.position))
+          add({std::move(rule)}, stratum);
         stratum.judging_rules.push_back(least_label_rule(classes_.at(id).labels, relation.position));
       } else if (!relation.choice_domains.empty()) {
         stratum.judging_rules.push_back(choice_rule(program_, id, schedule_));
@@ -80,15 +86,16 @@ class Stratifier {
 
   void add_views_of_classes(RelationId id) {
     const frontend::Relation& relation = program_.relations[id];
-    Equivalence equivalence{schedule_.add_relation("size of " + relation.name, {Kind::Unsigned}), {.relations = {id}}};
-    lowering_.add(pairs_rule(id, classes_.at(id).labels, relation.position), equivalence.pairs);
-    Stratum counting{.relations = {equivalence.size}};
-    lowering_.add(size_rule(equivalence.size, classes_.at(id).labels, relation.position), counting);
+    const RelationId labels = classes_.at(id).labels;
+    lowering_.add({pairs_rule(id, labels, relation.position)}, schedule_.views[id] = {.relations = {id}});
+    const RelationId count = schedule_.pair_counts[id] =
+        schedule_.add_relation("size of " + relation.name, {Kind::Unsigned});
+    Stratum counting{.relations = {count}};
+    lowering_.add({size_rule(count, labels, relation.position)}, counting);
     schedule_.strata.push_back(std::move(counting));
-    schedule_.equivalences.emplace(id, std::move(equivalence));
   }
 
-  void add(frontend::Rule rule, Stratum& stratum) {
+  void add(Rule rule, Stratum& stratum) {
     // An equivalence relation is closed, so no pair can be taken from it.
     if (rule.subsumes && classes_.contains(rule.head.relation)) return;
     use_classes(rule, classes_);
@@ -100,6 +107,7 @@ class Stratifier {
   std::map<RelationId, Classes> classes_;
   Schedule schedule_;
   Lowering lowering_{schedule_};
+  Renumbering renumbering_;
 };
 
 }  // namespace
@@ -126,6 +134,8 @@ RelationId Schedule::record_table(std::size_t arity) {
   return table->second;
 }
 
-Schedule stratify(const frontend::Program& program) { return Stratifier(program).run(); }
+Schedule stratify(const frontend::Program& program, std::span<const IdentifierClass> renumbered) {
+  return Stratifier(program, renumbered).run();
+}
 
 }  // namespace warplog::planner

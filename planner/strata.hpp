@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "planner/identifiers.hpp"
 #include "planner/rule.hpp"
 #include "planner/statistics.hpp"
 
@@ -48,12 +50,6 @@ struct Numbering {};
 /// Who answers the requests in a relation. Of a call, only what it calls counts.
 using Responder = std::variant<frontend::Call, Aggregation, Numbering>;
 
-/// An equivalence relation is kept as its classes. Its pairs are listed only if someone wants to read them.
-struct Equivalence {
-  RelationId size = 0;  ///< Has the number of pairs as its only row.
-  Stratum pairs;
-};
-
 /// A program as strata, in the order of their evaluation.
 struct Schedule {
   /// The program's relations, then as many that hold their given facts, then those that the planner adds.
@@ -62,13 +58,19 @@ struct Schedule {
   RelationId first_given = 0;
   std::map<std::size_t, RelationId> record_tables;  ///< By their number of fields.
   std::map<RelationId, Responder> responders;
-  std::map<RelationId, Equivalence> equivalences;
+  /// For a relation that is kept in another form: what lists its rows in its one relation, if someone wants them.
+  std::map<RelationId, Stratum> views;
+  /// For an equivalence relation: one that has the number of its pairs as its only row.
+  std::map<RelationId, RelationId> pair_counts;
 
   [[nodiscard]] RelationId given(RelationId relation) const { return first_given + relation; }
+  [[nodiscard]] bool is_given(RelationId relation) const {
+    return relation >= first_given && relation < given(first_given);
+  }
   RelationId add_relation(std::string name, std::vector<Kind> columns);
   RelationId record_table(std::size_t arity);
 };
 
-Schedule stratify(const frontend::Program& program);
+Schedule stratify(const frontend::Program& program, std::span<const IdentifierClass> renumbered = {});
 
 }  // namespace warplog::planner

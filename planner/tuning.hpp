@@ -14,6 +14,16 @@ struct Tuning {
   bool packed_tables = true;
   /// Duplicates are removed where a variable dies if at least this much work is expected to follow.
   double distinct_work = 20'000;
+  /// Whether rules that are chains run as such, and not in the interpreter.
+  bool chains = true;
+  /// Whether an expand may look its matches up before they become bindings.
+  bool sieves = true;
+  /// Whether rows that cannot repeat do without a set.
+  bool skips_sets = true;
+  /// A cyclic join takes the shortest of its runs if the planned one is expected to give this many matches, and long.
+  double skewed_work = 1e9;
+  /// Identifiers are numbered anew if their range is more than this many times their count in all given columns.
+  double sparseness = 3;
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.
   std::uint64_t work_budget = 2'000;
   /// Batches after which a worker looks up, to stop or to share what it has left.

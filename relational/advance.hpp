@@ -77,8 +77,9 @@ WARPLOG_SHARED bool prepare(Crew crew, const Loop& loop) {
     if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(crew, loop);
     begin_phase(crew, loop);
   }
+  if (control.convergence.stopping()) return false;
   schedule_indexes(crew, loop);
-  return !control.convergence.stopping();
+  return true;
 }
 
 template <class Crew>

@@ -38,7 +38,7 @@ class Backend {
   virtual Signals& signals() = 0;
 
   [[nodiscard]] virtual u32 lanes() const = 0;
-  virtual Staffing staff(const FrameShape& frame, bool is_basic) = 0;
+  virtual Staffing staff(const FrameShape& frame, Repertoire repertoire) = 0;
   /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.
   virtual void launch(const Loop& loop, std::span<const void* const> buffers) = 0;
 };

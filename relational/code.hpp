@@ -20,6 +20,7 @@ enum class StepKind : u8 {
   Compute,   ///< Sets `result` from two operands. It drops a binding that would divide by zero.
   Filter,    ///< Keeps the bindings whose two operands pass the test.
   Probe,     ///< Keeps the bindings whose key is in, or is not in, relation or index `target`.
+  Measure,   ///< Sets `result` to the number of entries under the key in index `target`.
   Distinct,  ///< Drops bindings whose key duplicate filter `target` has seen.
   Round,     ///< Sets `result` to the rounds that the loop has finished.
   Pack,      ///< Sets `result` to the record of the operands, in relation `target`.
@@ -37,7 +38,10 @@ enum class StepKind : u8 {
 WARPLOG_SHARED constexpr bool opens_level(StepKind kind) { return kind <= StepKind::Enumerate; }
 WARPLOG_SHARED constexpr bool ends_rule(StepKind kind) { return kind >= StepKind::Emit; }
 
-/// Most plans have only these steps, and a kernel without the others needs fewer registers.
+/// What a worker must be able to run. The less it is, the fewer registers its kernel needs.
+enum class Repertoire : u8 { Chains, Basic, Full };
+
+/// Most plans have only these steps.
 WARPLOG_SHARED constexpr bool is_basic(StepKind kind) {
   return kind != StepKind::Enumerate && (kind <= StepKind::Distinct || kind == StepKind::Emit);
 }
@@ -64,6 +68,9 @@ struct Move {
 /// In place of a column: the number of the row.
 constexpr u32 kRowNumber = ~0U;
 
+/// In place of a slot: the value that a sieved expand reads.
+constexpr Slot kSievedValue = ~0U;
+
 struct alignas(16) Step {
   StepKind kind = StepKind::Scan;
   Version version = Version::Full;
@@ -81,6 +88,9 @@ struct alignas(16) Step {
   u32 count = 0;
   /// Opening a level keeps the ends of the bindings' runs here, and their origins in the next slot: the last of theirs.
   Slot result = 0;
+  /// Of an expand: 0, or how far ahead the lookup is that its matches are sieved by. After its own operands it has that
+  /// one's, as slots of the level above.
+  u32 sieve = 0;
   Value constant = 0;
 
   bool operator==(const Step&) const = default;
@@ -123,7 +133,6 @@ struct Code {
   const Shape* shapes = nullptr;
   u32 rule_count = 0;
   u8 phases = 0;  ///< A bit for each that has rules.
-  bool is_basic = true;
 };
 
 }  // namespace warplog::relational

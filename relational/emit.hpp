@@ -41,6 +41,17 @@ class Emitter {
     team.keep([&](u32 lane) { return rows[lane] != kAbsent; });
   }
 
+  /// Takes rows of one or two words that the caller has added to the relation's set.
+  template <class Row>
+  WARPLOG_SHARED void stage_packed(const Team& team, u32 number, u32 width, Row row) {
+    Word* const rows = make_room(team, number, width);
+    team.each_ranked([&](u32 lane, u32 rank) {
+      const u64 packed = row(lane);
+      rows[rank * width] = static_cast<Word>(packed);
+      if (width == 2) rows[rank * width + 1] = static_cast<Word>(packed >> 32);
+    });
+  }
+
   /// Must be called before the worker ends: every row in a set has to reach its log.
   WARPLOG_SHARED void flush(const Team& team) {
     if (staged_ == 0) return;
@@ -53,22 +64,23 @@ class Emitter {
     staged_ = 0;
   }
 
-  /// Whether a relation has run short of room since the last call.
+  /// Whether a relation has run short of room since the alarm was last taken.
+  [[nodiscard]] WARPLOG_SHARED bool is_alarmed() const { return alarmed_; }
   WARPLOG_SHARED bool take_alarm() {
     const bool alarmed = alarmed_;
     alarmed_ = false;
     return alarmed;
   }
 
- private:
-  enum class Search : u8 { Done, Claimed, Blocked };
-
-  static constexpr u32 kStageWords = Team::kLanes * FrameShape::kStageWordsPerLane;
-
   WARPLOG_SHARED void report_overflow(u32 number, u64 rows) const {
     atomic::store(loop_.relations[number].cursor.overflowed, 1U);
     loop_.control->convergence.spoil(Status::Full, number, rows);
   }
+
+ private:
+  enum class Search : u8 { Done, Claimed, Blocked };
+
+  static constexpr u32 kStageWords = Team::kLanes * FrameShape::kStageWordsPerLane;
 
   template <class Key>
   WARPLOG_SHARED void report_range(u32 number, Key key, u32 lane) const {
@@ -95,20 +107,25 @@ class Emitter {
     return end - count;
   }
 
+  /// Where the live lanes' rows go.
+  WARPLOG_SHARED Word* make_room(const Team& team, u32 number, u32 width) {
+    const u32 count = team.count();
+    if (number != relation_ || (staged_ + count) * width > kStageWords) flush(team);
+    relation_ = number;
+    staged_ += count;
+    return stage_ + u64{staged_ - count} * width;
+  }
+
   template <class Key>
   WARPLOG_SHARED void stage(const Team& team, u32 number, Key key) {
     const RowsView& log = loop_.relations[number].log;
     const u32 width = log.words.columns();
-    const u32 count = team.count();
-    if (number != relation_ || (staged_ + count) * width > kStageWords) flush(team);
-    relation_ = number;
-    Word* const rows = stage_ + u64{staged_} * width;
+    Word* const rows = make_room(team, number, width);
     for (u32 position = 0; position < log.arity(); ++position) {
       const Column column = log.columns[position];
       const auto value = key(position);
       team.each_ranked([&](u32 lane, u32 rank) { column.write(rows + u64{rank} * width, value(lane)); });
     }
-    staged_ += count;
   }
 
   /// Walks on from `slot` until it finds the row, claims an empty slot, or meets one whose row is being written.

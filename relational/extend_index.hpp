@@ -103,6 +103,7 @@ class IndexExtender {
       const u64 needed = u64{bucket.count} + bucket.incoming;
       bucket.old_count = bucket.count;
       bucket.stamp = stamp;
+      if (needed >= kLongRun && atomic::load(index_.cursor.has_long_run) == 0) stall(index_.cursor.has_long_run);
       if (needed > kMaxRun) stall(index_.cursor.run_too_long);
       capacities[lane] = static_cast<u32>(lesser(index_.growing ? 2 * needed : needed, kMaxRun));
       if (needed > bucket.capacity) return true;

@@ -45,6 +45,7 @@ struct alignas(kCacheLine) IndexCursor {
   u32 keys_full = 0;     ///< The index must be built again, larger.
   u32 entries_full = 0;  ///< It goes on where it stopped once it has room for `entries`.
   u32 run_too_long = 0;
+  u32 has_long_run = 0;  ///< No chain can read it any more.
 };
 
 /// Maps some of a relation's columns to the rest of each row. Without buckets it only says which keys exist

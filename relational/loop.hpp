@@ -6,6 +6,7 @@
 // further passes run that, until none is left.
 #pragma once
 
+#include "relational/chain.hpp"
 #include "relational/code.hpp"
 #include "relational/index.hpp"
 #include "relational/receipt.hpp"
@@ -51,7 +52,7 @@ struct Task {
 };
 
 /// A worker shares at most once in each pass of a launch, so a backlog starts a launch with this much room for each.
-constexpr u64 kTasksPerWorker = 128;
+constexpr u64 kTasksPerWorker = 96;
 
 struct Backlog {
   VectorView<Task> tasks;
@@ -106,14 +107,15 @@ struct Level {
   u32 entered_at;  ///< The task's count of batches at that time.
 };
 
-/// A worker's private memory, in values: its staged rows, its stack of levels, then its slots.
+/// A worker's private memory, in values: its staged rows, its queue, its stack of levels, then its slots.
 struct FrameShape {
   static constexpr u32 kStageWordsPerLane = 12;
   u32 lanes = 0;
   u32 levels = 0;
   u32 slots = 0;
 
-  [[nodiscard]] WARPLOG_SHARED u32 stack_offset() const { return lanes * kStageWordsPerLane / 2; }
+  [[nodiscard]] WARPLOG_SHARED constexpr u32 queue_offset() const { return lanes * kStageWordsPerLane / 2; }
+  [[nodiscard]] WARPLOG_SHARED constexpr u32 stack_offset() const { return queue_offset() + lanes; }
   [[nodiscard]] WARPLOG_SHARED u32 slots_offset() const { return stack_offset() + levels * (sizeof(Level) / 8); }
   [[nodiscard]] WARPLOG_SHARED u32 size() const { return slots_offset() + slots * lanes; }
 };
@@ -129,6 +131,9 @@ struct Loop {
   VectorView<IndexView> indexes;
   const Table* duplicate_filters = nullptr;
   Code code;
+  const Chain* chains = nullptr;
+  const u32* chain_of_step = nullptr;  ///< Its number plus one, or 0. Null if there are no chains.
+  Repertoire repertoire = Repertoire::Full;
   const Value* symbol_ranks = nullptr;  ///< For comparisons.
   const Value* choice_ranks = nullptr;  ///< For contests.
 
@@ -146,10 +151,17 @@ struct Loop {
   Repetition repetition = Repetition::Once;
   bool has_size_limits = false;
   bool reports_progress = false;
+  bool indexes_grow = false;  ///< Otherwise they need extending only in the first turn.
 };
 
 WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
   if (loop.signals->interrupted.get() != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
+}
+
+/// Where a probe, a distinct or an emit looks its key up.
+WARPLOG_SHARED const Table& table_of(const Loop& loop, const Step& step) {
+  if (step.kind == StepKind::Distinct) return loop.duplicate_filters[step.target];
+  return step.in_index ? loop.indexes[step.target].keys : loop.relations[step.target].set;
 }
 
 struct RowSpan {

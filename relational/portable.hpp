@@ -13,6 +13,12 @@
 #define WARPLOG_SHARED_COLD inline __attribute__((noinline))
 #endif
 
+#ifdef __CUDA_ARCH__
+#define WARPLOG_UNROLL _Pragma("unroll")
+#else
+#define WARPLOG_UNROLL
+#endif
+
 namespace warplog::relational {
 
 using u8 = std::uint8_t;
@@ -62,6 +68,13 @@ WARPLOG_SHARED void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// For a stream that is read in order, which only a GPU has to be told about.
+WARPLOG_SHARED void read_ahead([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 /// Operations on memory that all workers of a back end share. They are relaxed unless their name says otherwise.
 namespace atomic {
 
@@ -84,6 +97,16 @@ WARPLOG_SHARED T load(T& cell) {
   return Ref<T>(cell).load(order::memory_order_relaxed);
 }
 
+/// A load that may be stale, as a GPU's nearest cache serves it.
+template <class T>
+WARPLOG_SHARED T glance(T& cell) {
+#ifdef __CUDA_ARCH__
+  return __ldca(&cell);
+#else
+  return load(cell);
+#endif
+}
+
 template <class T>
 WARPLOG_SHARED T acquire(T& cell) {
   return Ref<T>(cell).load(order::memory_order_acquire);
@@ -104,9 +127,9 @@ WARPLOG_SHARED T add(T& cell, T amount) {
   return Ref<T>(cell).fetch_add(amount, order::memory_order_relaxed);
 }
 
-template <class T>
-WARPLOG_SHARED T set_bits(T& cell, T bits) {
-  return Ref<T>(cell).fetch_or(bits, order::memory_order_relaxed);
+/// `bit` has one set. Returns it if the cell had it before, and otherwise 0.
+WARPLOG_SHARED u32 set_bit(u32& cell, u32 bit) {
+  return Ref<u32>(cell).fetch_or(bit, order::memory_order_relaxed) & bit;
 }
 
 /// Returns what the cell held: `expected` if it was replaced.

@@ -5,6 +5,7 @@
 #include "relational/emit.hpp"
 #include "relational/loop.hpp"
 #include "relational/sequence.hpp"
+#include "relational/sieve.hpp"
 
 namespace warplog::relational {
 
@@ -15,25 +16,31 @@ class Batch {
   WARPLOG_SHARED Batch(const Loop& loop, Value* slots, Emitter<Team>& emitter)
       : loop_(loop), slots_(slots), emitter_(emitter) {}
 
-  /// Fills the batch with `count` of a level's matches, from `position` on.
-  WARPLOG_SHARED void fill(const Step& step, u64 position, u32 count) {
+  /// Fills the batch from a level's matches, and returns the position of the first that it has not dealt with. The
+  /// batch may be left empty. `work` grows by about the cost of one batch for each that was taken.
+  WARPLOG_SHARED u64 fill(const Step& step, u64 position, u64 limit, u32& work) {
     team_.sync();
-    if (step.kind == StepKind::Scan) {
-      read_rows(step, position, count);
-      return;
-    }
     Local<Team, u32> parents;
-    team_.spread(numbers(step.result), position, count, parents);
-    for (u32 copy = 0; copy < step.copy_count; ++copy) {
-      const Move move = loop_.code.moves[step.moves + copy];
-      team_.each([&, from = slot(move.from), to = slot(move.to)](u32 lane) { to[lane] = from[parents[lane]]; });
+    if (step.sieve != 0) {
+      if (const u64 end = sieve(step, position, limit, work, parents); end > position) return end;
     }
+    ++work;
+    const auto count = static_cast<u32>(lesser<u64>(Team::kLanes, limit - position));
+    if (step.kind == StepKind::Scan) {
+      read_rows(step, position, count, limit);
+      return position + count;
+    }
+    team_.spread(numbers(step.result), position, count, parents);
+    copy_from_parents(step, parents);
     if (Basic || step.kind == StepKind::Expand) {
       read_entries(step, position, parents);
     } else {
       read_sequences(step, position, parents);
     }
+    return position + count;
   }
+
+  [[nodiscard]] WARPLOG_SHARED bool is_empty() const { return !team_.any(); }
 
   /// Runs a step that neither opens a level nor ends the rule. Returns whether any binding is left.
   WARPLOG_SHARED bool narrow(const Step& step) {
@@ -50,6 +57,9 @@ class Batch {
       case StepKind::Probe:
         probe(step);
         break;
+      case StepKind::Measure:
+        count_entries(step);
+        return true;
       case StepKind::Distinct:
         drop_duplicates(step);
         break;
@@ -90,8 +100,29 @@ class Batch {
     };
   }
 
-  WARPLOG_SHARED void read_rows(const Step& step, u64 first, u32 count) {
+  WARPLOG_SHARED u64 sieve(const Step& step, u64 position, u64 limit, u32& work, Local<Team, u32>& parents) {
+    Sieve<Team> sieve(loop_, step, slots_);
+    if (!sieve.serves()) return position;
+    const u64 end =
+        sieve.skim(team_, parents, slot(loop_.code.moves[step.moves + step.copy_count].to), position, limit, work);
+    copy_from_parents(step, parents);
+    return end;
+  }
+
+  WARPLOG_SHARED void copy_from_parents(const Step& step, Local<Team, u32>& parents) {
+    for (u32 copy = 0; copy < step.copy_count; ++copy) {
+      const Move move = loop_.code.moves[step.moves + copy];
+      team_.each([&, from = slot(move.from), to = slot(move.to)](u32 lane) { to[lane] = from[parents[lane]]; });
+    }
+  }
+
+  WARPLOG_SHARED void read_rows(const Step& step, u64 first, u32 count, u64 limit) {
     team_.begin(count);
+    if (first + count < limit)
+      team_.each(
+          [&, next = loop_.relations[step.target].log.words.slice(first + count, limit - first - count)](u32 lane) {
+            if (lane < next.rows()) read_ahead(next.row(lane));
+          });
     for (u32 read = 0; read < step.read_count; ++read) {
       const RowsView& log = loop_.relations[step.target].log;
       const TensorView<Word> rows = log.words.slice(first, count);
@@ -182,11 +213,21 @@ class Batch {
   }
 
   WARPLOG_SHARED void probe(const Step& step) {
-    const Table& table = step.in_index ? loop_.indexes[step.target].keys : loop_.relations[step.target].set;
+    const Table& table = table_of(loop_, step);
     const bool negated = step.negated;
     Local<Team, u64> codes;
     encode(team_, table, key(step), codes);
     team_.keep([&](u32 lane) { return contains(table, codes[lane], key(step), lane) != negated; });
+  }
+
+  WARPLOG_SHARED void count_entries(const Step& step) {
+    const IndexView& index = loop_.indexes[step.target];
+    Local<Team, u64> codes;
+    encode(team_, index.keys, key(step), codes);
+    team_.each([&, result = slot(step.result)](u32 lane) {
+      const u64 place = find_slot(index.keys, codes[lane], key(step), lane);
+      result[lane] = place == kAbsent ? 0 : index.buckets[place].count;
+    });
   }
 
   WARPLOG_SHARED void drop_duplicates(const Step& step) {

@@ -13,6 +13,7 @@ enum class TableKind : u8 {
   Packed,  ///< A hash table of codes, for keys that fit 63 bits.
   Wide,    ///< A hash table of the numbers of rows that hold the keys.
   Cache,   ///< A code for each slot, which evicts the one before. It may forget, so it never fills up.
+  None,    ///< Only the fields' ranges, for keys that are known to be new.
 };
 
 /// A key's code is the sum of its fields' offsets times their strides.
@@ -124,7 +125,7 @@ WARPLOG_SHARED bool contains(const Table& table, u64 code, Key key, u32 lane) {
 WARPLOG_SHARED bool set_bit(const Table& table, u64 code) {
   u32& word = bit_word(table, code);
   const u32 mask = bit_mask(code);
-  return (atomic::load(word) & mask) == 0 && (atomic::set_bits(word, mask) & mask) == 0;
+  return (atomic::load(word) & mask) == 0 && atomic::set_bit(word, mask) == 0;
 }
 
 struct Claim {
@@ -132,24 +133,37 @@ struct Claim {
   bool fresh;  ///< Whether this call added the key.
 };
 
+/// Puts `mine` in the first empty slot, unless it comes to one that `has_key`.
+template <class HasKey>
+WARPLOG_SHARED Claim claim_first_empty(const Table& table, u64 code, u64 mine, HasKey has_key) {
+  u64* const slots = table.slots;
+  u64 slot = home_slot(table, code);
+  for (u32 probes = 0; probes < kMaxProbes; ++probes, slot = next_slot(table, slot)) {
+    u64 held = atomic::load(slots[slot]);
+    if (held == 0) held = atomic::swap_if(slots[slot], u64{0}, mine);
+    if (held == 0) return {slot, true};
+    if (has_key(held)) return {slot, false};
+  }
+  return {kAbsent, false};
+}
+
+/// Adds a key to a packed table.
+WARPLOG_SHARED Claim claim_code(const Table& table, u64 code) {
+  return claim_first_empty(table, code, code + 1, [&](u64 held) { return held == code + 1; });
+}
+
 /// Adds a key to a packed or wide table. For a wide one, `row` holds the key and was written by an earlier kernel.
 template <class Key>
 WARPLOG_SHARED Claim claim_slot(const Table& table, u64 code, Key key, u32 lane, u64 row) {
   const u64 mine = table.kind == TableKind::Packed ? code + 1 : wide_slot::holding(code, row);
-  u64 slot = home_slot(table, code);
-  for (u32 probes = 0; probes < kMaxProbes; ++probes, slot = next_slot(table, slot)) {
-    u64 held = atomic::load(table.slots[slot]);
-    if (held == 0) held = atomic::swap_if(table.slots[slot], u64{0}, mine);
-    if (held == 0) return {slot, true};
-    if (slot_has_key(table, held, code, key, lane)) return {slot, false};
-  }
-  return {kAbsent, false};
+  return claim_first_empty(table, code, mine, [&](u64 held) { return slot_has_key(table, held, code, key, lane); });
 }
 
 /// Adds a key to a table that serves as a set.
 template <class Key>
 WARPLOG_SHARED Claim insert(const Table& table, u64 code, Key key, u32 lane, u64 row) {
   if (table.kind == TableKind::Dense) return {code, set_bit(table, code)};
+  if (table.kind == TableKind::None) return {code, true};
   return claim_slot(table, code, key, lane, row);
 }
 

@@ -4,14 +4,18 @@
 // A team value is the set of its live lanes, and copying it saves that set. Every member must reach every call.
 //
 //   kLanes                     the size of a batch
+//   kDepth                     how many batches it pays to have in flight
 //   kPrefetches                whether it pays to ask for memory a step before using it
 //   Local<T>                   one T for each lane, indexed by lane; a lane sees only its own
 //   begin(count)               makes lanes [0, count) live
 //   each(f), keep(f)           f(lane) for each live lane; keep leaves live those for which it is true
 //   each_ranked(f)             f(lane, rank), where rank counts the live lanes before it
 //   count(), any()             of the live lanes
-//   accumulate(ends, length)   ends[lane] = the sum of length(l) over live l <= lane, for every lane; returns the total
+//   accumulate(ends, length)   ends[lane] = the sum of length(l) over live l <= lane, for all lanes; returns the total
+//                              `ends` is private memory for 64-bit sums, or a Local for 32-bit ones
 //   spread(ends, at, n, from)  makes n lanes live, and from[lane] the first l with ends[l] > at + lane
+//   fetch(local, from, f)      f(lane, local[from[lane]]) for each live lane
+//   lane_of_rank(n)            the live lane that has n before it
 //   stride(n, f)               f(i) for each i < n, whichever lanes are live
 //   alone(f), once(f)          one member runs f; once gives everyone its u64 result
 //   sync()                     orders the members' earlier accesses to memory before their later ones

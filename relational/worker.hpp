@@ -4,20 +4,23 @@
 // cuts what it has left into tasks for the next pass. The same move lets a launch pause in the middle of a round.
 #pragma once
 
+#include "relational/chain_runner.hpp"
 #include "relational/emit.hpp"
 #include "relational/loop.hpp"
 #include "relational/steps.hpp"
 
 namespace warplog::relational {
 
-template <class Team, bool Basic>
+template <class Team, Repertoire Knows>
 class Worker {
  public:
-  WARPLOG_SHARED Worker(const Loop& loop, Value* frame)
+  /// `near` stands in for the frame's stage and queue, which are used the most.
+  WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near)
       : loop_(loop),
+        queue_(reinterpret_cast<u64*>(near + loop.frame.queue_offset())),
         stack_(reinterpret_cast<Level*>(frame + loop.frame.stack_offset())),
         slots_(frame + loop.frame.slots_offset()),
-        emitter_(loop, reinterpret_cast<Word*>(frame)) {}
+        emitter_(loop, reinterpret_cast<Word*>(near)) {}
 
   /// Every number below `loop.workers` must be run, or else have no ticket: the first needs no atomic operation.
   WARPLOG_SHARED void run(u32 number) {
@@ -67,15 +70,13 @@ class Worker {
   }
 
   WARPLOG_SHARED void join(const Task& task) {
-    Batch<Team, Basic> batch(loop_, slots_, emitter_);
     u32 batches = 0;
     u32 counted = 0;
     u32 depth = 0;
     enter(0, {task.begin, task.end, task.begin, task.step, 0});
     for (;;) {
       const Level& level = stack_[depth];
-      const u64 position = level.position;
-      if (position >= level.limit) {
+      if (level.position >= level.limit) {
         if (depth-- == 0) break;
         continue;
       }
@@ -86,22 +87,37 @@ class Worker {
         if (decision == Decision::Abandon || (decision == Decision::Share && share(depth, batches))) break;
       }
 
-      const auto count = static_cast<u32>(lesser<u64>(Team::kLanes, level.limit - position));
-      u32 number = level.step;
-      batch.fill(loop_.code.steps[number], position, count);
-      team_.alone([&] { stack_[depth].position = position + count; });
-      team_.sync();
-      ++batches;
-
-      const Step* step = loop_.code.steps + ++number;
-      for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step) ++number;
-      if (ends_rule(step->kind)) {
-        batch.finish(*step);
-      } else if (opens_level(step->kind)) {
-        if (const u64 matches = batch.measure(*step)) enter(++depth, {0, matches, 0, number, batches});
+      const u32 chain = loop_.chain_of_step == nullptr ? 0 : loop_.chain_of_step[level.step];
+      if (Knows == Repertoire::Chains || chain != 0) {
+        ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, batches,
+                                 loop_.slice - (batches - counted));
+        depth += runner.run(stack_ + depth);
+        batches = runner.batches();
+      } else if constexpr (Knows != Repertoire::Chains) {
+        interpret(depth, batches);
       }
     }
     team_.alone([&] { charge(batches - counted); });
+  }
+
+  /// Takes a batch from the innermost level as far as it goes, which may open another.
+  WARPLOG_SHARED void interpret(u32& depth, u32& batches) {
+    Batch<Team, Knows == Repertoire::Basic> batch(loop_, slots_, emitter_);
+    const Level& level = stack_[depth];
+    u32 number = level.step;
+    const u64 next = batch.fill(loop_.code.steps[number], level.position, level.limit, batches);
+    team_.sync();
+    team_.alone([&] { stack_[depth].position = next; });
+    team_.sync();
+    if (batch.is_empty()) return;
+
+    const Step* step = loop_.code.steps + ++number;
+    for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step) ++number;
+    if (ends_rule(step->kind)) {
+      batch.finish(*step);
+    } else if (opens_level(step->kind)) {
+      if (const u64 matches = batch.measure(*step)) enter(++depth, {0, matches, 0, number, batches});
+    }
   }
 
   WARPLOG_SHARED void enter(u32 depth, const Level& level) const {
@@ -163,6 +179,7 @@ class Worker {
   }
 
   const Loop& loop_;
+  u64* queue_;
   Level* stack_;
   Value* slots_;
   Emitter<Team> emitter_;

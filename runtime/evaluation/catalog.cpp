@@ -6,7 +6,7 @@ namespace warplog::runtime {
 
 Catalog::Catalog(const planner::Schedule& schedule, Backend& backend)
     : schedule_(schedule),
-      workshop_{&backend, {}, backend.staff({.lanes = backend.lanes()}, true).workers},
+      workshop_{&backend, {}, backend.staff({.lanes = backend.lanes()}, relational::Repertoire::Chains).workers},
       entries_(schedule.relations.size()) {}
 
 void Catalog::give(RelationId relation, std::span<const Value> values, u64 count) {
@@ -16,8 +16,9 @@ void Catalog::give(RelationId relation, std::span<const Value> values, u64 count
 void Catalog::start_run(const planner::Tuning& tuning, const RecordTable& records) {
   workshop_.tuning = tuning;
   indexes_.clear();
+  entries_.resize(schedule_.relations.size());
   for (RelationId id = 0; id < entries_.size(); ++id)
-    if (id < schedule_.given(0) || id >= schedule_.given(schedule_.first_given)) entries_[id] = {};
+    if (!schedule_.is_given(id)) entries_[id] = {};
   for (const auto& [arity, table] : schedule_.record_tables) {
     list(table).append(records.all(arity), records.all(arity).size() / arity);
     relation(table).start_interning();
@@ -46,8 +47,8 @@ Relation& Catalog::relation(RelationId id) {
   return *entries_[id].relation;
 }
 
-void Catalog::create(RelationId relation, std::vector<Range> ranges, u64 rows, bool can_die) {
-  entries_[relation] = {std::make_unique<Relation>(workshop_, std::move(ranges), rows, can_die), true};
+void Catalog::create(RelationId relation, std::vector<Range> ranges, u64 rows, Arrivals arrivals) {
+  entries_[relation] = {std::make_unique<Relation>(workshop_, std::move(ranges), rows, arrivals), true};
 }
 
 void Catalog::lay_out(RelationId id, std::vector<Range> ranges) {

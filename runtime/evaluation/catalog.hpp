@@ -29,7 +29,7 @@ class Catalog final : public planner::Statistics {
   /// A list to append to, which is made if need be.
   Relation& list(RelationId id);
   /// The relation counts as growing until `finish`.
-  void create(RelationId relation, std::vector<Range> ranges, u64 rows, bool can_die);
+  void create(RelationId relation, std::vector<Range> ranges, u64 rows, Arrivals arrivals);
   void lay_out(RelationId id, std::vector<Range> ranges);
   void finish(RelationId id);
   void drop(RelationId relation);

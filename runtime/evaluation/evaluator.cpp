@@ -34,7 +34,9 @@ struct Evaluator::State {
 
 Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records,
                      HostFunctions& functions, Backend& backend)
-    : schedule_(planner::stratify(program)),
+    : program_(program),
+      identifiers_(planner::find_identifiers(program)),
+      schedule_(planner::stratify(program)),
       state_(std::make_unique<State>(schedule_, symbols, records, functions, backend)) {
   for (RelationId id = 0; id < program.relations.size(); ++id)
     give(id, program.relations[id].facts, program.relations[id].fact_count);
@@ -73,13 +75,23 @@ void Evaluator::move_to(relational::Backend& backend) {
   state_ = std::move(moved);
 }
 
+void Evaluator::renumber_sparse_identifiers(const planner::Tuning& tuning) {
+  std::vector<planner::IdentifierClass> sparse;
+  for (const planner::IdentifierClass& identifiers : identifiers_)
+    if (planner::is_sparse(identifiers, schedule_.first_given, state_->catalog, tuning)) sparse.push_back(identifiers);
+  if (sparse == renumbered_) return;
+  schedule_ = planner::stratify(program_, sparse);
+  renumbered_ = std::move(sparse);
+}
+
 Evaluation Evaluator::run(const EvaluationOptions& options) {
   RunContext& context = state_->context;
   context.next_number = 0;
   context.ranks.start_run();
   const RunScope scope(context, options);
-  state_->catalog.start_run(options.tuning, state_->records);
   Evaluation& evaluation = context.evaluation;
+  renumber_sparse_identifiers(options.tuning);
+  state_->catalog.start_run(options.tuning, state_->records);
   for (const planner::Stratum& stratum : schedule_.strata) {
     StratumReport report{stratum.declared};
     ++context.strata_begun;
@@ -92,18 +104,20 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
 }
 
 u64 Evaluator::size(RelationId relation) const {
-  const auto equivalence = schedule_.equivalences.find(relation);
-  if (equivalence == schedule_.equivalences.end()) return state_->catalog.rows(relation);
+  const auto count = schedule_.pair_counts.find(relation);
+  if (count == schedule_.pair_counts.end()) return state_->catalog.rows(relation);
   // The range of a relation of one row is that row.
-  return static_cast<u64>(state_->catalog.ranges(equivalence->second.size).front().low);
+  return static_cast<u64>(state_->catalog.ranges(count->second).front().low);
 }
 
 void Evaluator::read_sorted(RelationId relation, const RowSink& sink) {
   if (size(relation) == 0) return;
-  if (state_->catalog.rows(relation) == 0 || state_->catalog.is_growing(relation)) {
+  if (const auto view = schedule_.views.find(relation); view != schedule_.views.end()) {
+    relation = view->second.relations.front();
+    state_->catalog.drop(relation);
     const RunScope scope(state_->context, {.tuning = state_->context.options.tuning});
     StratumReport report;
-    StratumRun(state_->context, schedule_.equivalences.at(relation).pairs, report).run();
+    StratumRun(state_->context, view->second, report).run();
     if (state_->context.evaluation.status != Status::Converged)
       throw relational::OutOfMemory(state_->context.evaluation.message);
   }

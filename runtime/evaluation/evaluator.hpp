@@ -90,6 +90,11 @@ class Evaluator {
 
  private:
   struct State;
+  void renumber_sparse_identifiers(const planner::Tuning& tuning);
+
+  const frontend::Program& program_;
+  std::vector<planner::IdentifierClass> identifiers_;
+  std::vector<planner::IdentifierClass> renumbered_;
   planner::Schedule schedule_;
   std::unique_ptr<State> state_;
 };

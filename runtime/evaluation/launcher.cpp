@@ -4,8 +4,12 @@
 #include <map>
 #include <utility>
 
+#include "runtime/evaluation/chain_linker.hpp"
+
 namespace warplog::runtime {
 namespace {
+
+using relational::Repertoire;
 
 constexpr u64 kMostSnapshotBytes = u64{24} << 20;
 
@@ -31,9 +35,13 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   if (control_.convergence.spoiled()) restart_round();
   control_.convergence.rearm();
   control_.stalled = 0;
+  const planner::Tables& tables = plan_.tables;
+  const LinkedChains linked = link_chains(tables, catalog_, filters_);
+  hire_workers(linked.chains.size() == tables.rules.size() ? Repertoire::Chains
+               : plan_.is_basic()                          ? Repertoire::Basic
+                                                           : Repertoire::Full);
   make_room_in_backlogs();
 
-  const planner::Tables& tables = plan_.tables;
   BufferList buffers = own_buffers();
   std::map<RelationId, u32> numbers;
   std::vector<relational::RelationView> relations;
@@ -60,30 +68,34 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
     filter.list_buffers(buffers);
   }
 
-  const auto control = Vector<relational::Control>::from_host(backend_, {&control_, 1});
-  const auto relation_views = Vector<relational::RelationView>::from_host(backend_, relations);
-  const auto index_views = Vector<relational::IndexView>::from_host(backend_, indexes);
-  const auto filter_views = Vector<relational::Table>::from_host(backend_, filters);
-  loop_.control = control.data();
-  loop_.relations = relation_views.view();
-  loop_.indexes = index_views.view();
-  loop_.duplicate_filters = filter_views.data();
+  Parcel state;
+  const auto control = state.add<relational::Control>({&control_, 1});
+  const auto relation_views = state.add(relations);
+  const auto index_views = state.add(indexes);
+  const auto filter_views = state.add(filters);
+  const auto chains = state.add(linked.chains);
+  const auto chain_of_step = state.add(linked.of_step);
+  state.send(backend_);
+  loop_.chains = state.view(chains).data();
+  loop_.chain_of_step = linked.chains.empty() ? nullptr : state.view(chain_of_step).data();
+  loop_.control = state.view(control).data();
+  loop_.relations = state.view(relation_views);
+  loop_.indexes = state.view(index_views);
+  loop_.duplicate_filters = state.view(filter_views).data();
   loop_.symbol_ranks = plan_.orders_symbols() ? ranks_.view(SymbolOrder::ByText).data() : nullptr;
   const bool chooses_symbols =
       std::ranges::count(tables.shapes, relational::Domain::Symbol, &relational::Shape::domain) > 0;
   loop_.choice_ranks = chooses_symbols ? ranks_.view(SymbolOrder::ByOccurrence).data() : nullptr;
   loop_.batch_budget = batch_budget;
-  buffers.insert(buffers.end(), {control.data(), relation_views.data(), index_views.data(), filter_views.data(),
-                                 loop_.symbol_ranks, loop_.choice_ranks});
+  buffers.insert(buffers.end(), {state.address(), loop_.symbol_ranks, loop_.choice_ranks});
   backend_.launch(loop_, buffers);
 
-  control_ = control.to_host().front();
-  relations = relation_views.to_host();
-  indexes = index_views.to_host();
+  state.fetch();
+  control_ = state.read(control, 0);
   for (std::size_t at = 0; at < relations.size(); ++at)
-    catalog_.relation(tables.relations[at]).take_cursor(relations[at].cursor);
+    catalog_.relation(tables.relations[at]).take_cursor(state.read(relation_views, at).cursor);
   for (std::size_t at = 0; at < indexes.size(); ++at)
-    catalog_.index(tables.indexes[at]).take_cursor(indexes[at].cursor);
+    catalog_.index(tables.indexes[at]).take_cursor(state.read(index_views, at).cursor);
   return control_.convergence.receipt();
 }
 
@@ -111,40 +123,50 @@ void Launcher::restart_round() {
   control_.phase_begun = control_.only_askers = false;
   control_.convergence.rearm();
   filters_.clear();
+  for (const RelationId id : plan_.tables.relations) catalog_.relation(id).restart_round();
   lay_out_filters();
 }
 
 void Launcher::load_tables() {
   const planner::Tables& tables = plan_.tables;
-  rules_ = Vector<relational::RuleEntry>::from_host(backend_, tables.rules);
-  steps_ = Vector<relational::Step>::from_host(backend_, tables.steps);
-  operands_ = Vector<relational::Slot>::from_host(backend_, tables.operands);
-  moves_ = Vector<relational::Move>::from_host(backend_, tables.moves);
-  shapes_ = Vector<relational::Shape>::from_host(backend_, tables.shapes);
-  loop_.code = {.rules = rules_.data(),
-                .steps = steps_.data(),
-                .operands = operands_.data(),
-                .moves = moves_.data(),
-                .shapes = shapes_.data(),
-                .rule_count = static_cast<u32>(tables.rules.size()),
-                .is_basic = plan_.is_basic()};
+  code_ = {};
+  const auto rules = code_.add(tables.rules);
+  const auto steps = code_.add(tables.steps);
+  const auto operands = code_.add(tables.operands);
+  const auto moves = code_.add(tables.moves);
+  const auto shapes = code_.add(tables.shapes);
+  const auto agendas = code_.add(std::vector<relational::Assignment>(tables.rules.size() + tables.indexes.size()));
+  code_.send(backend_);
+  loop_.code = {.rules = code_.view(rules).data(),
+                .steps = code_.view(steps).data(),
+                .operands = code_.view(operands).data(),
+                .moves = code_.view(moves).data(),
+                .shapes = code_.view(shapes).data(),
+                .rule_count = static_cast<u32>(tables.rules.size())};
   for (const relational::RuleEntry& rule : tables.rules) loop_.code.phases |= 1U << static_cast<u32>(rule.phase);
 
-  agendas_ = Vector<relational::Assignment>::uninitialised(backend_, tables.rules.size() + tables.indexes.size());
-  loop_.rule_agenda = agendas_.data();
-  loop_.index_agenda = agendas_.data() + tables.rules.size();
-  allocate_workspace();
-}
+  loop_.rule_agenda = code_.view(agendas).data();
+  loop_.index_agenda = loop_.rule_agenda + tables.rules.size();
+  loop_.indexes_grow =
+      std::ranges::any_of(tables.indexes, [&](const auto& key) { return catalog_.is_growing(key.relation); });
+  for (const relational::Step& step : tables.steps)
+    if (step.kind == relational::StepKind::Probe && !step.in_index)
+      catalog_.relation(tables.relations[step.target]).require_set();
 
-void Launcher::allocate_workspace() {
-  loop_.frame = {backend_.lanes(), plan_.tables.levels, plan_.tables.slots};
-  const relational::Staffing staffing = backend_.staff(loop_.frame, loop_.code.is_basic);
-  loop_.workers = staffing.workers;
-  frames_ = Tensor<Value>::uninitialised(backend_, staffing.needs_frames ? staffing.workers : 0, loop_.frame.size());
-  loop_.frames = frames_.data();
+  loop_.frame = {backend_.lanes(), tables.levels, tables.slots};
+  loop_.workers = 0;
   for (BacklogStore& backlog : backlogs_)
     backlog = {Vector<relational::Task>::uninitialised(backend_, 0),
                Tensor<Value>::uninitialised(backend_, 0, std::max(loop_.frame.slots, 1U) * loop_.frame.lanes)};
+}
+
+void Launcher::hire_workers(Repertoire repertoire) {
+  if (loop_.workers > 0 && loop_.repertoire == repertoire) return;
+  const relational::Staffing staffing = backend_.staff(loop_.frame, repertoire);
+  frames_ = Tensor<Value>::uninitialised(backend_, staffing.needs_frames ? staffing.workers : 0, loop_.frame.size());
+  loop_.frames = frames_.data();
+  loop_.workers = staffing.workers;
+  loop_.repertoire = repertoire;
 }
 
 /// A pause fills the backlog in the middle of a pass, and the workers will need to share again at its end.
@@ -187,8 +209,7 @@ void Launcher::lay_out_filters() {
 }
 
 BufferList Launcher::own_buffers() const {
-  BufferList buffers{rules_.data(),  steps_.data(),   operands_.data(), moves_.data(),
-                     shapes_.data(), agendas_.data(), frames_.data()};
+  BufferList buffers{code_.address(), frames_.data()};
   for (const BacklogStore& backlog : backlogs_)
     buffers.insert(buffers.end(), {backlog.tasks.data(), backlog.snapshots.data()});
   return buffers;

@@ -6,6 +6,7 @@
 #include "planner/plan.hpp"
 #include "relational/loop.hpp"
 #include "runtime/evaluation/context.hpp"
+#include "runtime/evaluation/parcel.hpp"
 
 namespace warplog::runtime {
 
@@ -33,7 +34,7 @@ class Launcher {
   };
 
   void load_tables();
-  void allocate_workspace();
+  void hire_workers(relational::Repertoire repertoire);
   void make_room_in_backlogs();
   void lay_out_filters();
   void restart_round();
@@ -48,12 +49,7 @@ class Launcher {
   relational::Loop loop_;
   std::vector<TableStore> filters_;
 
-  Vector<relational::RuleEntry> rules_;
-  Vector<relational::Step> steps_;
-  Vector<relational::Slot> operands_;
-  Vector<relational::Move> moves_;
-  Vector<relational::Shape> shapes_;
-  Vector<relational::Assignment> agendas_;
+  Parcel code_;
   std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;
 };

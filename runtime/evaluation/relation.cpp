@@ -17,8 +17,12 @@ planner::RowLayout plain_layout(std::size_t arity) {
 
 }  // namespace
 
-Relation::Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, bool can_die)
-    : workshop_(workshop), high_water_(rows), log_(*workshop.backend, {}, 0), can_die_(can_die) {
+Relation::Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, Arrivals arrivals)
+    : workshop_(workshop),
+      high_water_(rows),
+      log_(*workshop.backend, {}, 0),
+      needs_set_(arrivals != Arrivals::Distinct),
+      can_die_(arrivals == Arrivals::MayDie) {
   lay_out(std::move(ranges));
 }
 
@@ -125,6 +129,14 @@ u64 Relation::next_high_water(u64 rows) const {
   return rows + std::max({std::min(wished, affordable), rows / 50, u64{1}});
 }
 
+void Relation::require_set() {
+  if (!std::exchange(needs_set_, true) && set_kind() == relational::TableKind::None) build_set(size());
+}
+
+void Relation::restart_round() {
+  if (set_kind() == relational::TableKind::None) cursor_.tail = cursor_.end;
+}
+
 void Relation::make_room() {
   const bool lost_rows = cursor_.overflowed != 0;
   if (!lost_rows && cursor_.tail <= high_water_) return;
@@ -166,13 +178,12 @@ void Relation::lay_out(std::vector<Range> ranges) {
 
 void Relation::build_set(u64 rows) {
   Backend& backend = *workshop_.backend;
-  constexpr planner::TableUse kUse = planner::TableUse::Set;
-  set_ = {backend, planner::lay_out_table(layout().columns, kUse, rows, workshop_.spare_bytes(), workshop_.tuning),
-          kUse};
-  if (cursor_.tail == 0) return;
+  const planner::TableUse use = needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck;
+  set_ = {backend, planner::lay_out_table(layout().columns, use, rows, workshop_.spare_bytes(), workshop_.tuning), use};
+  if (cursor_.tail == 0 || set_kind() == relational::TableKind::None) return;
   const auto full = Vector<u32>::zeros(backend, 1);
   backend.run(relational::FillSet{view().set, cursor_.tail, full.data()});
-  if (full.to_host().front() == 0) return;
+  if (set_kind() == relational::TableKind::Dense || full.to_host().front() == 0) return;
   set_ = {};
   build_set(2 * rows);
 }

@@ -8,11 +8,18 @@
 
 namespace warplog::runtime {
 
+/// What becomes of the rows that rules derive for a relation.
+enum class Arrivals : std::uint8_t {
+  Distinct,  ///< No two are equal, so they need no set.
+  MayRepeat,
+  MayDie,
+};
+
 /// Owns a relation's log and set, and knows its cursor between launches.
 class Relation {
  public:
   /// A relation that rules derive, with room for `rows` that lie within the ranges.
-  Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, bool can_die);
+  Relation(const Workshop& workshop, std::vector<Range> ranges, u64 rows, Arrivals arrivals);
   /// A list: rows of any values, perhaps repeated, as they were appended.
   Relation(const Workshop& workshop, std::size_t arity);
 
@@ -37,11 +44,17 @@ class Relation {
   [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
   [[nodiscard]] const planner::RowLayout& layout() const { return log_.layout(); }
+  [[nodiscard]] const planner::TableLayout& set_layout() const { return set_.layout(); }
   [[nodiscard]] relational::TableKind set_kind() const { return set_.layout().kind; }
 
   [[nodiscard]] relational::RelationView view() const;
   void list_buffers(BufferList& buffers) const;
   void take_cursor(const relational::RelationCursor& cursor);
+
+  /// Makes the set, if the relation has done without so far.
+  void require_set();
+  /// Without a set, the rows that a round derives again would stand twice.
+  void restart_round();
 
   /// Grows the relation if the last launch left it short of room.
   void make_room();
@@ -65,6 +78,7 @@ class Relation {
   RowStore log_;
   TableStore set_;
   Vector<Range> wanted_;
+  bool needs_set_ = true;
   bool can_die_ = false;
   Vector<u32> deaths_;
   bool interns_ = false;

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "planner/distinct_rows.hpp"
 #include "planner/print.hpp"
 #include "planner/ranges.hpp"
 #include "relational/errors.hpp"
@@ -82,16 +83,22 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
     expected[pipeline.variant.rule->head.relation] += rows;
     all_seeds += rows;
   }
-  const double growth = stratum_.loop_rules.empty() ? 0
-                                                    : std::min(kExpectedGrowth * all_seeds, kMostRowsOnTrust) /
-                                                          static_cast<double>(stratum_.relations.size());
+  // Less room than the workers fill in a moment would cost a launch, and save next to nothing.
+  const double least_growth = static_cast<double>(catalog_.workshop().rows_in_flight()) / 4;
+  const double growth = stratum_.loop_rules.empty()
+                            ? 0
+                            : std::min(std::max(kExpectedGrowth * all_seeds, least_growth), kMostRowsOnTrust) /
+                                  static_cast<double>(stratum_.relations.size());
 
   planner::RangesOfRelations nothing_yet;
   for (const RelationId id : stratum_.relations) nothing_yet[id].resize(context_.schedule.relations[id].columns.size());
   const planner::Tuning& tuning = context_.options.tuning;
   for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(nothing_yet), catalog_)) {
     const u64 rows = tuning.trusts_estimates() ? static_cast<u64>(expected[id] + growth) : 0;
-    catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows), stratum_.judges(id));
+    Arrivals arrivals = stratum_.judges(id) ? Arrivals::MayDie : Arrivals::MayRepeat;
+    if (tuning.skips_sets && planner::derives_distinct_rows(stratum_, context_.schedule, catalog_))
+      arrivals = Arrivals::Distinct;
+    catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows), arrivals);
   }
 }
 

@@ -29,8 +29,8 @@ class Starving final : public Backend {
   void run(const relational::Job& job) override { real_.run(job); }
   relational::Signals& signals() override { return real_.signals(); }
   [[nodiscard]] u32 lanes() const override { return real_.lanes(); }
-  relational::Staffing staff(const relational::FrameShape& frame, bool is_basic) override {
-    return real_.staff(frame, is_basic);
+  relational::Staffing staff(const relational::FrameShape& frame, relational::Repertoire repertoire) override {
+    return real_.staff(frame, repertoire);
   }
   void launch(const relational::Loop& loop, std::span<const void* const> buffers) override {
     real_.launch(loop, buffers);

@@ -52,7 +52,7 @@ void check_budget(Backend& backend) {
   Engine engine(backend, kClosure);
   engine.give("edge", chain(6000, Value{1} << 40));
   backend.pool().set_budget(u64{200} << 20);
-  const runtime::Evaluation starved = engine.run();
+  const runtime::Evaluation starved = engine.run({.tuning = {.sparseness = 1e30}});
   CHECK(starved.status == Status::MemoryLimit);
   CHECK(starved.message.find("path") != std::string::npos);
   CHECK(starved.peak_bytes <= u64{200} << 20);

@@ -29,7 +29,7 @@ scan edge(x, y)
 emit path(x, y)
 test.dl:4
 scan delta path(x, y)
-expand edge(y, z) by (y)
+expand edge(y, z) by (y), sieved
 emit path(x, z)
 index edge(key, value): array
 relation path: 6 rows of 4 bytes, bitmap
@@ -78,6 +78,39 @@ TEST_CASE("a part that shares no variable is decided outside the loop") {
                                    {{"a", {1, 2}}});
   CHECK_THAT(plan, ContainsSubstring("probe part of line 2()\n"));
   CHECK_THAT(plan, !ContainsSubstring("expand"));
+}
+
+TEST_CASE("a cyclic join has a route for each run that may be the shortest") {
+  const std::string source = R"(.decl e(x: number, y: number) .decl triangle(x: number, y: number, z: number)
+    triangle(x, y, z) :- e(x, y), e(y, z), e(x, z).)";
+  const std::vector<Value> edges{1, 2, 2, 3, 1, 3};
+  CHECK_THAT(plan_of(source, {{"e", edges}}, {.skewed_work = 0}), ContainsSubstring("measure"));
+  CHECK_THAT(plan_of(source, {{"e", edges}}), !ContainsSubstring("measure"));
+}
+
+TEST_CASE("rows that cannot repeat get no set") {
+  const std::string declarations = ".decl e(x: number, y: number) .decl r(x: number, y: number)\n";
+  CHECK_THAT(plan_of(declarations + "r(y, x) :- e(x, y).", {{"e", chain(9)}}), ContainsSubstring("no set"));
+  CHECK_THAT(plan_of(declarations + "r(x, x) :- e(x, y).", {{"e", chain(9)}}), ContainsSubstring("bitmap"));
+}
+
+TEST_CASE("scattered identifiers are numbered densely, unless a rule looks at their values") {
+  const std::vector<Value> edges = chain(9, Value{1} << 50);
+  CHECK_THAT(plan_of(kClosure, {{"edge", edges}}), ContainsSubstring("45 rows of 4 bytes, bitmap"));
+  CHECK_THAT(plan_of(std::string(kClosure) + "path(x, y) :- edge(x, y), x < y.", {{"edge", edges}}),
+             ContainsSubstring("45 rows of 16 bytes"));
+}
+
+TEST_CASE("a very long recursive body is planned without a product") {
+  constexpr int kAtoms = 60;
+  std::string source = ".decl p(x: number, y: number) p(x0, x60) :- p(x0, x1)";
+  for (int atom = 1; atom < kAtoms; ++atom) {
+    const int link = atom * 7 % kAtoms;
+    source += ", p(x" + std::to_string(link) + ", x" + std::to_string(link + 1) + ")";
+  }
+  const std::string plan = plan_of(source + ".", {{"p", chain(kAtoms)}});
+  CHECK_THAT(plan, ContainsSubstring("61 rows"));
+  CHECK_THAT(plan, !ContainsSubstring("by ()"));
 }
 
 TEST_CASE("columns take as few bits as their ranges need") {

@@ -72,7 +72,10 @@ const std::vector<NamedTuning>& tunings() {
       {"tiny capacities", {.initial_rows = 1}},
       {"tiny hash tables of packed keys", {.initial_rows = 1, .dense_tables = false}},
       {"tiny hash tables of row numbers", {.initial_rows = 1, .dense_tables = false, .packed_tables = false}},
-      {"duplicates removed wherever a variable dies", {.initial_rows = 2, .distinct_work = 0}},
+      {"duplicates removed wherever a variable dies", {.initial_rows = 2, .distinct_work = 0, .skewed_work = 0}},
+      {"identifiers renumbered and cyclic joins forked", {.skewed_work = 0, .sparseness = 0}},
+      {"no chains, sieves, forks or renumbering, and always a set",
+       {.chains = false, .sieves = false, .skips_sets = false, .skewed_work = kNever, .sparseness = kNever}},
       {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
   };
   return all;
