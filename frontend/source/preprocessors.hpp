@@ -8,7 +8,7 @@
 
 namespace warplog::frontend {
 
-/// The one that is linked in. Any thread may call it; they take turns.
+/// The one that is linked in, run in a child process. Throws `std::system_error` if that cannot be started.
 [[nodiscard]] Preprocessed run_mcpp(std::vector<std::string> arguments, const std::string& name);
 
 /// Another program. `command` is split into words at spaces outside quotes, and no shell sees it. Throws

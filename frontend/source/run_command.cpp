@@ -3,13 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <system_error>
 #include <utility>
 
+#include "frontend/source/capture.hpp"
 #include "frontend/source/preprocessors.hpp"
 
 namespace warplog::frontend {
@@ -35,29 +33,6 @@ std::vector<std::string> split_words(const std::string& command) {
   }
   return words;
 }
-
-/// Takes one of the command's outputs. Unlike a pipe, a file need not be drained while the command runs.
-class Capture {
- public:
-  Capture() {
-    if (!file_) throw std::system_error(errno, std::generic_category(), "no temporary file");
-  }
-
-  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
-
-  [[nodiscard]] std::string text() const {
-    std::string text;
-    std::array<char, 1U << 16U> block{};
-    while (const ssize_t size = pread(descriptor(), block.data(), block.size(), static_cast<off_t>(text.size()))) {
-      if (size < 0) throw std::system_error(errno, std::generic_category(), "its output is unreadable");
-      text.append(block.data(), static_cast<std::size_t>(size));
-    }
-    return text;
-  }
-
- private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), &std::fclose};
-};
 
 bool succeeds(std::vector<std::string> words, const Capture& output, const Capture& messages) {
   const std::vector<char*> argv = argument_vector(words);

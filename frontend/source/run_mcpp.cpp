@@ -1,17 +1,24 @@
+// mcpp keeps its state in globals, recurses without a bound and traps on some arithmetic. So it runs in a child
+// process, where whatever a program does to it is only an error.
 #include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <filesystem>
-#include <mutex>
-#include <new>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "frontend/reporter.hpp"
+#include "frontend/source/capture.hpp"
 #include "frontend/source/files.hpp"
 #include "frontend/source/preprocessors.hpp"
 #include "frontend/source_manager.hpp"
@@ -23,65 +30,52 @@ extern "C" {
 namespace warplog::frontend {
 namespace {
 
-/// What mcpp would have printed.
-struct Transcript {
-  std::string output;
-  std::string messages;
-  bool is_out_of_memory = false;
-  bool failed = false;
-};
+/// The child's exit status is lost where the host program ignores SIGCHLD, so it ends its messages with one of these.
+constexpr std::string_view kSucceeded = "\n(succeeded)";
+constexpr std::string_view kFailed = "\n(failed)";
 
-/// mcpp's callbacks take no context. Only the thread whose turn it is may touch this.
-Transcript& current_transcript() {
-  static Transcript transcript;
-  return transcript;
-}
+// Set in the child alone. mcpp's callbacks take no context.
+std::FILE* child_output = nullptr;
+std::FILE* child_messages = nullptr;
 
-/// No exception may pass through mcpp's frames.
-template <typename Writer>
-int record(OUTDEST destination, const Writer& write) noexcept {
-  Transcript& transcript = current_transcript();
-  try {
-    write(destination == OUT ? transcript.output : transcript.messages);
-  } catch (const std::bad_alloc&) {
-    transcript.is_out_of_memory = true;
-  }
-  return 0;
-}
+std::FILE* stream_for(OUTDEST destination) { return destination == OUT ? child_output : child_messages; }
 
-int put_byte(int byte, OUTDEST destination) {
-  return record(destination, [&](std::string& text) { text += static_cast<char>(byte); });
-}
+int put_byte(int byte, OUTDEST destination) { return std::fputc(byte, stream_for(destination)); }
 
-int put_text(const char* piece, OUTDEST destination) {
-  return record(destination, [&](std::string& text) { text += piece; });
-}
+int put_text(const char* piece, OUTDEST destination) { return std::fputs(piece, stream_for(destination)); }
 
-// NOLINTBEGIN(*-vararg,*-variadic*,*-array-to-pointer-decay,cert-dcl50-cpp): the signature is mcpp's.
 int put_formatted(OUTDEST destination, const char* format, ...) {
   std::va_list values;
   va_start(values, format);
-  const auto size = static_cast<std::size_t>(std::max(std::vsnprintf(nullptr, 0, format, values), 0));
+  const int size = std::vfprintf(stream_for(destination), format, values);
   va_end(values);
-  va_start(values, format);
-  record(destination, [&](std::string& text) {
-    text.resize(text.size() + size);
-    static_cast<void>(std::vsnprintf(&text[text.size() - size], size + 1, format, values));
-  });
-  va_end(values);
-  return 0;
+  return size;
 }
-// NOLINTEND(*-vararg,*-variadic*,*-array-to-pointer-decay,cert-dcl50-cpp)
 
-Transcript transcribe(std::vector<std::string>& arguments) {
-  static std::mutex turn;  // All of mcpp's state is global.
-  const std::scoped_lock lock(turn);
+[[noreturn]] void run_child(std::vector<char*>& argv, const Capture& output, const Capture& messages) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_DUMPABLE, 0);
+  for (const int fault : {SIGABRT, SIGBUS, SIGFPE, SIGSEGV}) std::signal(fault, SIG_DFL);
+
+  child_output = fdopen(output.descriptor(), "w");
+  child_messages = fdopen(messages.descriptor(), "w");
+  if (child_output == nullptr || child_messages == nullptr) _exit(1);
   mcpp_set_out_func(put_byte, put_text, put_formatted);
-  const int status = mcpp_lib_main(static_cast<int>(arguments.size()), argument_vector(arguments).data());
-  Transcript transcript = std::exchange(current_transcript(), {});
-  if (transcript.is_out_of_memory) throw std::bad_alloc();
-  transcript.failed = status != 0;
-  return transcript;
+  const bool succeeded = mcpp_lib_main(static_cast<int>(argv.size() - 1), argv.data()) == 0;
+  if (std::fflush(child_output) == 0 && std::ferror(child_output) == 0) {
+    std::fputs((succeeded ? kSucceeded : kFailed).data(), child_messages);
+  }
+  std::fflush(child_messages);
+  _exit(0);
+}
+
+void run_apart(std::vector<std::string>& arguments, const Capture& output, const Capture& messages) {
+  std::vector<char*> argv = argument_vector(arguments);
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "no new process");
+  if (child == 0) run_child(argv, output, messages);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
 }
 
 /// Removes the first line from `text`, and gives it without its line end.
@@ -172,6 +166,10 @@ std::vector<Diagnostic> read_errors(std::string_view messages, const std::string
         messages.starts_with(kIndent) && !messages.starts_with("        from ")) {
       error.source_line = take_line(messages).substr(kIndent.size());
     }
+    if (error.message.starts_with("too long source line") || error.message.starts_with("too long logical line")) {
+      error.message = "this line is longer than the 64 KiB that the built-in preprocessor reads";
+      error.notes = {"break it up, move it to a file that '.include' names, or use --preprocessor cpp"};
+    }
   }
   if (errors.empty()) {
     errors.push_back(
@@ -185,9 +183,16 @@ std::vector<Diagnostic> read_errors(std::string_view messages, const std::string
 Preprocessed run_mcpp(std::vector<std::string> arguments, const std::string& name) {
   // All but -k are Soufflé's. That one keeps spaces, and with them the columns.
   arguments.insert(arguments.begin(), {"mcpp", "-e", "utf8", "-W0", "-k"});
-  const Transcript transcript = transcribe(arguments);
-  if (transcript.failed) return {.errors = read_errors(transcript.messages, canonical_name(arguments.back()), name)};
-  return {.text = with_usable_markers(transcript.output, IncludeStack(name, arguments))};
+  const Capture output;
+  const Capture messages;
+  run_apart(arguments, output, messages);
+
+  const std::string said = messages.text();
+  if (said.ends_with(kSucceeded)) return {.text = with_usable_markers(output.text(), IncludeStack(name, arguments))};
+  if (said.ends_with(kFailed)) return {.errors = read_errors(said, canonical_name(arguments.back()), name)};
+  return {.errors = {{.position = {.file = name},
+                      .message = "the built-in preprocessor crashed on this program",
+                      .notes = {"look for macros that are nested very deeply, or an overflow in an '#if'"}}}};
 }
 
 }  // namespace warplog::frontend
