@@ -21,6 +21,11 @@ bool Reporter::add(Severity severity, Span span, std::string message, std::vecto
   if (is_new) {
     entry->second = {.severity = severity, .message = std::move(message), .notes = std::move(notes)};
     sources_->place(entry->second, span);
+    // A generated program may be one line, of which each of its many warnings would keep a copy.
+    constexpr std::size_t kLongLine = 1000;
+    std::string& line = entry->second.source_line;
+    if (severity == Severity::Warning && by_place_.size() > kMaxErrors && line.size() > kLongLine)
+      std::string().swap(line);
   }
   return is_new;
 }

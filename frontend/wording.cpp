@@ -36,6 +36,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::vector<std::string> suggest(std::string_view name, const std::vector<std::string_view>& candidates) {
+  constexpr std::size_t kLongestName = 256;  // A distance takes the product of two lengths.
+  if (name.size() > kLongestName) return {};
   std::string_view best;
   std::size_t too_far = std::min<std::size_t>(name.size() / 3, 4) + 1;
   for (const std::string_view candidate : candidates) {

@@ -12,6 +12,7 @@
 
 #include "frontend/passes/bindings.hpp"
 #include "frontend/passes/passes.hpp"
+#include "frontend/passes/rule_size.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -159,6 +160,16 @@ class Scoper {
       return std::nullopt;
     }
 
+    // The copies hold the aggregates within, whose witnesses are copied in turn.
+    if (failed_) return std::nullopt;
+    copied_ += body_length(aggregate);
+    if (copied_ > kMaxBodyLength) {
+      failed_ = true;
+      reporter_.error(aggregate.span, fmt::format("witnesses add more than {} conditions to this rule", kMaxBodyLength),
+                      {"move the inner aggregates into rules of their own"});
+      return std::nullopt;
+    }
+
     const Span span = aggregate.span;
     Expression result = variable_named(tagged(aggregate.name.text, ++tags_), span);
     Expression copy = aggregate;
@@ -210,6 +221,7 @@ class Scoper {
 
   Reporter& reporter_;
   std::size_t tags_ = 0;
+  std::size_t copied_ = 0;  ///< Conditions, for witnesses.
   bool failed_ = false;
 };
 

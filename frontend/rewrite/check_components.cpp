@@ -14,6 +14,9 @@ namespace {
 using syntax::Component;
 using syntax::Name;
 
+/// Each name in a component is looked for in all of them.
+constexpr std::size_t kMaxAncestors = 256;
+
 const syntax::RelationDeclaration* declaration_in(const Component& component, const std::string& name) {
   const auto& relations = component.scope.relations;
   const auto found = std::ranges::find_if(relations, [&](const auto& relation) { return relation.name.text == name; });
@@ -27,6 +30,13 @@ class ComponentCheck {
 
   void check_program(const syntax::Scope& program) const {
     check_clashes(program);
+    for (const Component* component : table_->all()) {
+      if (table_->ancestors(*component).size() <= kMaxAncestors) continue;
+      const Name& name = component->type.name;
+      reporter_->error(name.span,
+                       fmt::format("component '{}' inherits from more than {} others", name.text, kMaxAncestors));
+      return;
+    }
     for (const syntax::Instance& instance : program.instances) check_reference(instance.type, nullptr);
     for (const Component* component : table_->all()) check_component(*component);
   }

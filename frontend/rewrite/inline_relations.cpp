@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "frontend/passes/bindings.hpp"
+#include "frontend/passes/rule_size.hpp"
 #include "frontend/rewrite/marks.hpp"
 #include "frontend/rewrite/rewrite.hpp"
 #include "frontend/rewrite/unfold.hpp"
@@ -119,13 +120,18 @@ class Inliner {
 
   std::vector<Clause> expand(Clause clause) {
     std::vector<Clause> clauses;
+    if (is_too_long_) return clauses;
     if (std::ranges::none_of(clause.body, [&](const Condition& condition) { return is_use(condition); })) {
       clauses.push_back(std::move(clause));
       return clauses;
     }
+    const auto uses = static_cast<std::size_t>(
+        std::ranges::count_if(clause.body, [&](const Condition& condition) { return is_use(condition); }));
+    const bool has_room = body_length(clause) + uses * kFewConditions <= kMaxBodyLength;
     std::optional<Alternatives> bodies = Alternatives{{}};
     for (const Condition& condition : clause.body) {
-      const auto replacement = is_use(condition) ? replace(condition, bodies->size()) : Alternatives{{condition}};
+      const auto replacement =
+          is_use(condition) ? replace(condition, bodies->size(), has_room) : Alternatives{{condition}};
       bodies = replacement ? conjoin(std::move(*bodies), *replacement) : std::nullopt;
       if (bodies) continue;
       if (!unit_->reporter.has_errors()) {
@@ -139,17 +145,22 @@ class Inliner {
       if (body.empty()) body.push_back({.form = Condition::Form::True, .span = clause.span});
       clauses.push_back(
           {.head = clause.head, .body = std::move(body), .span = clause.span, .subsumes = clause.subsumes});
+      if (body_length(clauses.back()) <= kMaxBodyLength) continue;
+      unit_->reporter.error(clause.span,
+                            fmt::format("inlining makes this rule longer than {} conditions", kMaxBodyLength));
+      is_too_long_ = true;
+      return {};
     }
     return clauses;
   }
 
   /// What a use means. Nothing if that cannot be said, or not within the limit.
-  std::optional<Alternatives> replace(const Condition& use, std::size_t clauses_so_far) {
+  std::optional<Alternatives> replace(const Condition& use, std::size_t clauses_so_far, bool has_room) {
     Definition& definition = definitions_[use.atom.relation];
     const bool has_facts = unit_->program.relations[use.atom.relation].fact_count > 0;
 
     std::optional<Alternatives> stored;
-    if (!has_facts && definition.storable.size() <= kFewClauses &&
+    if (has_room && !has_facts && definition.storable.size() <= kFewClauses &&
         std::ranges::none_of(definition.storable, must_be_stored)) {
       stored = unfold_all(definition.storable, use, false);
     }
@@ -191,6 +202,7 @@ class Inliner {
   Marks is_inline_;
   std::vector<Definition> definitions_;  ///< By RelationId.
   std::size_t tags_ = 0;
+  bool is_too_long_ = false;  ///< Stops all unfolding: the next rules of a chain would only grow as long again.
 };
 
 }  // namespace

@@ -1,1 +1,3 @@
-warplog_tests(frontend SOURCES diagnostics_test.cpp programs_test.cpp source_test.cpp PRIVATE warplog_frontend)
+warplog_tests(frontend
+  SOURCES diagnostics_test.cpp limits_test.cpp programs_test.cpp source_test.cpp
+  PRIVATE warplog_frontend)
