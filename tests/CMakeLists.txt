@@ -1,4 +1,5 @@
 add_subdirectory(frontend)
 add_subdirectory(engine)
+add_subdirectory(fuzz)
 add_subdirectory(oracle)
 add_subdirectory(system)
