@@ -1,5 +1,6 @@
 // mcpp keeps its state in globals, recurses without a bound and traps on some arithmetic. So it runs in a child
 // process, where whatever a program does to it is only an error.
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -45,6 +46,8 @@ int put_byte(int byte, OUTDEST destination) { return std::fputc(byte, stream_for
 int put_text(const char* piece, OUTDEST destination) { return std::fputs(piece, stream_for(destination)); }
 
 int put_formatted(OUTDEST destination, const char* format, ...) {
+  // mcpp passes the line of an `#error` as a format. Unlike its own formats, that lies on the heap.
+  if (Dl_info image{}; destination != OUT && dladdr(format, &image) == 0) return put_text(format, destination);
   std::va_list values;
   va_start(values, format);
   const int size = std::vfprintf(stream_for(destination), format, values);

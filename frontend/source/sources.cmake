@@ -15,4 +15,4 @@ set(SOURCE_FILES
   source/preprocess.cpp
   source/run_command.cpp
   source/run_mcpp.cpp)
-set(SOURCE_LIBRARIES mcpp::mcpp)
+set(SOURCE_LIBRARIES mcpp::mcpp ${CMAKE_DL_LIBS})

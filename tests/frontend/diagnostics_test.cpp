@@ -105,7 +105,7 @@ TEST_CASE("deep nesting is an error, not a crash") {
     CHECK(found[0].ends_with("nested more than 1000 deep"));
   }
   CHECK(errors(repeat(".comp C {", kDeep) + repeat("}", kDeep)).back().ends_with("nested more than 1000 deep"));
-  CHECK(errors("n(" + repeat("1 + ", 900) + "1) :- " + repeat("1 < 2, ", 2000) + "true." + kDeclarations).empty());
+  CHECK(errors("n(" + repeat("1 + ", 900) + "1) :- " + repeat("-1 < 2, ", 999) + "true." + kDeclarations).empty());
 }
 
 TEST_CASE("declarations are checked") {

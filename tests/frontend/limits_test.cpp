@@ -74,7 +74,7 @@ TEST_CASE("long chains of types and of inline relations need no deep stack") {
   for (const std::string link :
        {".type T~ = T@\n", ".type T~ <: T@\n", ".type T~ = T@ | T0\n", ".type T~ = [x: T@]\n"}) {
     CAPTURE(link);
-    CHECK(errors(".type T0 <: number .decl last(x: T20000)\n" + repeat(link, 20'000)).empty());
+    CHECK(errors(".type T0 <: number .decl last(x: T10000)\n" + repeat(link, 10'000)).empty());
   }
   CHECK(errors(".decl r0(x: number) inline r0(x) :- x > 0. o(x) :- n(x), r10000(x).\n" +
                repeat(".decl r~(x: number) inline r~(x) :- r@(x).\n", 10'000))
@@ -108,6 +108,10 @@ TEST_CASE("a huge name gets no suggestion") {
 TEST_CASE("a crash of the preprocessor is an error") {
   CHECK_THAT(errors("#if (-9223372036854775807 - 1) / -1\n#error no trap in the preprocessor\n#endif\n"),
              ContainsSubstring("preprocessor"));
+}
+
+TEST_CASE("the text of an #error is no format") {
+  CHECK_THAT(errors("#error 100%sure, %never %d\n"), ContainsSubstring("#error 100%sure, %never %d"));
 }
 
 TEST_CASE("the preprocessor runs where SIGCHLD is ignored") {

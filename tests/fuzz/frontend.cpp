@@ -60,6 +60,13 @@ std::FILE* open_confined(const char* path, const char* mode) {
 
 std::FILE* open_confined_for_c(const char* path, const char* mode) { return open_confined(path, mode); }
 
+// mcpp compares names with a length that can pass the end of the shorter, where they have already differed. A small
+// quarantine keeps the preprocessor's fork cheap.
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the sanitizer's.
+extern "C" const char* __asan_default_options() {
+  return "strict_memcmp=0:quarantine_size_mb=32:malloc_context_size=6";
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using warplog::frontend::Diagnostic;
