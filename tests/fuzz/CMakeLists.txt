@@ -10,3 +10,4 @@ function(warplog_fuzzer name)
 endfunction()
 
 warplog_fuzzer(frontend warplog_frontend -Wl,--wrap=fopen,--wrap=fopen64)
+warplog_fuzzer(facts warplog_io)

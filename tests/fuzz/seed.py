@@ -18,6 +18,20 @@ FACT(JOIN(1, 2), TWICE(3))
 #line 7 "other.dl"
 """
 
+# For each relation of facts.cpp, a row as text and as JSON.
+ROWS = [
+    (b"()", b"null"),
+    (b"-1", b"[-1]"),
+    (b'"a ""b"""', b'["a"]'),
+    (b"1\t+0x2", b'{"a": 1, "b": "2"}'),
+    (b"a\tb", b'["a", "\\u00e9"]'),
+    (b"a\t1\t2.5e3", b'["a", 1, 2.5]'),
+    (b"[1, [2, nil]]\t[]", b'[[1, {"head": 2, "tail": null}], []]'),
+    (b'["a\\"", 1.5]\tb', b'[["a", 1.5], "b"]'),
+    (b"$Red\t$Node($Leaf, [a, 1], $Name(b))", b'[{"$Red": []}, {"$Node": [{"$Leaf": []}, null, {"$Name": ["b"]}]}]'),
+]
+JSON_DIALECT = 8
+
 
 def case_sections() -> Iterator[tuple[bytes, bytes]]:
     """Each section of each case, as its heading and its text. A program's heading starts with ===."""
@@ -32,8 +46,17 @@ def programs() -> Iterator[bytes]:
     yield from (file.read_bytes() for file in sorted(ROOT.glob("examples/*/*.dl")))
 
 
+def facts() -> Iterator[bytes]:
+    files = [text for heading, text in case_sections() if heading.startswith(b"--- facts")]
+    files += [file.read_bytes() for file in sorted(ROOT.glob("examples/*/*.facts"))]
+    for shape, (text, json) in enumerate(ROWS):
+        yield bytes([shape, JSON_DIALECT]) + b"[" + json + b",\n" + json + b"]"
+        for dialect in range(JSON_DIALECT):
+            yield from (bytes([shape, dialect]) + file for file in [text + b"\n" + text, *files[dialect::JSON_DIALECT]])
+
+
 def main() -> None:
-    seeds = {"frontend": programs}[sys.argv[1]]
+    seeds = {"frontend": programs, "facts": facts}[sys.argv[1]]
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds()):
