@@ -22,6 +22,10 @@ if(WARPLOG_WITH_CUDA)
   add_subdirectory(gpu)
 endif()
 add_subdirectory(cpu)
+if(WARPLOG_SANITIZE_THREADS)
+  # Taskflow's queues use fences, which the sanitizer does not follow.
+  set_source_files_properties(cpu/threads.cpp DIRECTORY cpu PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+endif()
 add_subdirectory(runtime)
 add_subdirectory(cli)
 
