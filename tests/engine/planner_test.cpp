@@ -41,8 +41,8 @@ TEST_CASE("a non-linear rule has a variant for each delta, and they share indexe
     p(x, z) :- p(x, y), p(y, z).
     p(y, z) :- p(x, y), p(x, z), p(z, y).)",
                                    {{"p", chain(3)}});
-  CHECK_THAT(plan, ContainsSubstring("scan delta p(x, y)\nexpand p(y, z) by (y)\n"));
-  CHECK_THAT(plan, ContainsSubstring("scan delta p(y, z)\nexpand old p(x, y) by (y)\n"));
+  CHECK_THAT(plan, ContainsSubstring("scan delta p(x, y)\nexpand p(y, z) by (y), sieved\n"));
+  CHECK_THAT(plan, ContainsSubstring("scan delta p(y, z)\nexpand old p(x, y) by (y), sieved\n"));
   CHECK(plan.find("index p(key, value)") == plan.rfind("index p(key, value)"));
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("duplicates go where a variable dies") {
     far(x, y) :- edge(x, y).
     far(x, w) :- far(x, y), edge(y, z), edge(z, w).)",
                                    {{"edge", chain(9)}}, {.distinct_work = 0});
-  CHECK_THAT(plan, ContainsSubstring("expand edge(y, z) by (y)\ndistinct (x, z)\nexpand edge(z, w) by (z)\n"));
+  CHECK_THAT(plan, ContainsSubstring("expand edge(y, z) by (y), sieved\ndistinct (x, z)\nexpand edge(z, w) by (z)"));
 }
 
 TEST_CASE("an equality becomes a key, and an unused column a probe") {
@@ -84,8 +84,8 @@ TEST_CASE("a cyclic join has a route for each run that may be the shortest") {
   const std::string source = R"(.decl e(x: number, y: number) .decl triangle(x: number, y: number, z: number)
     triangle(x, y, z) :- e(x, y), e(y, z), e(x, z).)";
   const std::vector<Value> edges{1, 2, 2, 3, 1, 3};
-  CHECK_THAT(plan_of(source, {{"e", edges}}, {.skewed_work = 0}), ContainsSubstring("measure"));
-  CHECK_THAT(plan_of(source, {{"e", edges}}), !ContainsSubstring("measure"));
+  CHECK_THAT(plan_of(source, {{"e", edges}}, {.skewed_work = 0}), ContainsSubstring("the run in e by (x)"));
+  CHECK_THAT(plan_of(source, {{"e", edges}}), !ContainsSubstring("the run in e by (x)"));
 }
 
 TEST_CASE("rows that cannot repeat get no set") {
