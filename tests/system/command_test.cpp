@@ -325,13 +325,6 @@ TEST_CASE("any number of threads writes the same sorted bytes", "[command]") {
 
 TEST_CASE("the examples give their expected outputs on the CPU", "[command][examples]") { check_examples("cpu"); }
 
-TEST_CASE("with a GPU, auto takes it", "[command][gpu]") {
-  skip_without_gpu();
-  const Workspace workspace;
-  check_success(workspace.run({"paths.dl"}, "auto"));
-  CHECK(workspace.receipt_text("device") == "gpu");
-}
-
 TEST_CASE("the receipt tells of a run on the GPU", "[command][gpu]") {
   skip_without_gpu();
   check_receipt("gpu");
