@@ -9,6 +9,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # A folder uses only those before it.
+add_subdirectory(warplog)
 add_subdirectory(grammar)
 add_subdirectory(frontend)
 if(WARPLOG_SANITIZE_THREADS)

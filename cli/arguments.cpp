@@ -14,7 +14,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/version.hpp"
+#include "warplog/version.hpp"
 
 namespace warplog::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "cli/exit_status.hpp"
-#include "runtime/options.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog::cli {
 

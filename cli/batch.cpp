@@ -9,7 +9,7 @@
 #include "cli/interruption.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
-#include "runtime/database.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
-#include "runtime/database.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::cli {
 

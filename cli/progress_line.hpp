@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "runtime/options.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog::cli {
 

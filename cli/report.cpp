@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "runtime/errors.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/receipt.hpp"
+#include "warplog/receipt.hpp"
 
 namespace warplog::cli {
 

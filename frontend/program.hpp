@@ -26,6 +26,8 @@ struct Position {
   std::string file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+
+  bool operator==(const Position&) const = default;
 };
 
 struct Term {
@@ -49,6 +51,8 @@ struct Term {
 struct Atom {
   RelationId relation = 0;
   std::vector<Term> terms;
+
+  bool operator==(const Atom&) const = default;
 };
 
 enum class Operator : std::uint8_t {
@@ -84,6 +88,8 @@ struct Computation {
   Kind kind = Kind::Number;  ///< Of the arguments.
   VariableId result = 0;
   std::vector<Term> arguments;
+
+  bool operator==(const Computation&) const = default;
 };
 
 enum class Comparator : std::uint8_t { Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual };
@@ -94,12 +100,16 @@ struct Comparison {
   Kind kind = Kind::Number;
   Term left;
   Term right;
+
+  bool operator==(const Comparison&) const = default;
 };
 
 /// `record = [fields]`. It takes a bound record apart, which fails for nil, or builds one from bound fields.
 struct Construction {
   Term record;
   std::vector<Term> fields;
+
+  bool operator==(const Construction&) const = default;
 };
 
 enum class Function : std::uint8_t {
@@ -120,6 +130,8 @@ struct Call {
   Kind kind = Kind::Number;   ///< Of the number that ToString takes or FromString gives.
   VariableId result = 0;
   std::vector<Term> arguments;
+
+  bool operator==(const Call&) const = default;
 };
 
 /// `result = range(arguments)`: the start, the end and perhaps the step. It binds the result or tests it.
@@ -127,11 +139,15 @@ struct Sequence {
   Kind kind = Kind::Number;
   VariableId result = 0;
   std::vector<Term> arguments;
+
+  bool operator==(const Sequence&) const = default;
 };
 
 /// `result = autoinc()`: a new number for each binding of the rule's variables that do not depend on a counter.
 struct Counter {
   VariableId result = 0;
+
+  bool operator==(const Counter&) const = default;
 };
 
 struct Aggregate;
@@ -148,6 +164,8 @@ struct Body {
   std::vector<Sequence> sequences;
   std::vector<Counter> counters;
   std::vector<Aggregate> aggregates;
+
+  bool operator==(const Body&) const = default;
 };
 
 enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean };
@@ -164,11 +182,15 @@ struct Aggregate {
   std::vector<VariableId> outer;  ///< What the body and the value take from the enclosing body, which must bind them.
   std::vector<VariableId> locals;
   Body body;
+
+  bool operator==(const Aggregate&) const = default;
 };
 
 struct Variable {
   std::string name;
   Kind kind = Kind::Number;
+
+  bool operator==(const Variable&) const = default;
 };
 
 struct Rule {
@@ -178,6 +200,8 @@ struct Rule {
   Position position;
   /// `atoms[0] <= atoms[1] :- the rest`: the rule removes rows. Its head names their relation, and has no terms.
   bool subsumes = false;
+
+  bool operator==(const Rule&) const = default;
 };
 
 struct Column {
@@ -213,6 +237,7 @@ struct Relation {
   bool is_equivalence = false;
   std::vector<std::vector<std::uint32_t>> choice_domains;  ///< Each a list of columns.
   std::optional<std::uint64_t> size_limit;
+  bool is_inlined = false;  ///< Whether some of its rules exist only where it is used, so that it cannot be listed.
   bool is_observed = true;  ///< Whether an `.output` or a `.printsize` depends on it. If not, its files may be missing.
   Position position;
 };

@@ -1,5 +1,3 @@
-warplog_library(vocabulary HEADERS errors.hpp options.hpp receipt.hpp)
-
 warplog_library(symbols
   SOURCES numerals.cpp record_table.cpp symbol_table.cpp
   HEADERS hash_index.hpp numerals.hpp record_table.hpp symbol_table.hpp
@@ -11,7 +9,7 @@ add_subdirectory(evaluation)
 
 warplog_library(runtime
   SOURCES compiled_program.cpp database.cpp placement.cpp receipt.cpp version.cpp
-  HEADERS database.hpp version.hpp
-  PUBLIC warplog_vocabulary
+  HEADERS
+  PUBLIC warplog_interface
   PRIVATE warplog_evaluation warplog_frontend warplog_io warplog_fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLOG_VERSION="${PROJECT_VERSION}")

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "runtime/errors.hpp"
 #include "runtime/io/dictionary.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

@@ -7,7 +7,7 @@
 #include "frontend/compile.hpp"
 #include "runtime/functions/host_functions.hpp"
 #include "runtime/io/transfer.hpp"
-#include "runtime/options.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/database.hpp"
+#include "warplog/database.hpp"
 
 #include <fmt/format.h>
 

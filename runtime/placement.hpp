@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "relational/backend.hpp"
-#include "runtime/options.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog::runtime {
 

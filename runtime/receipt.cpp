@@ -1,4 +1,4 @@
-#include "runtime/receipt.hpp"
+#include "warplog/receipt.hpp"
 
 #include <stdexcept>
 

@@ -1,4 +1,4 @@
-#include "runtime/version.hpp"
+#include "warplog/version.hpp"
 
 namespace warplog {
 

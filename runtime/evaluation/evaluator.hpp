@@ -17,9 +17,9 @@
 #include "planner/tuning.hpp"
 #include "relational/backend.hpp"
 #include "runtime/functions/host_functions.hpp"
-#include "runtime/receipt.hpp"
 #include "runtime/record_table.hpp"
 #include "runtime/symbol_table.hpp"
+#include "warplog/receipt.hpp"
 
 namespace warplog::runtime {
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "relational/signals.hpp"
-#include "runtime/options.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog::runtime {
 

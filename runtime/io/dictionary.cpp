@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "runtime/errors.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

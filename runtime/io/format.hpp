@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "frontend/program.hpp"
-#include "runtime/errors.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/io/staged_file.hpp"
 #include "runtime/io/transfer.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 

@@ -9,10 +9,10 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "runtime/errors.hpp"
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/numerals.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

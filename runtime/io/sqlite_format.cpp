@@ -11,9 +11,9 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "runtime/errors.hpp"
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/numerals.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "runtime/errors.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

@@ -8,11 +8,11 @@
 #include <string>
 
 #include "frontend/wording.hpp"
-#include "runtime/errors.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/io/ordered_work.hpp"
 #include "runtime/io/text_formatter.hpp"
 #include "runtime/io/text_reader.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

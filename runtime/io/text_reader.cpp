@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/errors.hpp"
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/ordered_work.hpp"
 #include "runtime/io/row_splitter.hpp"
 #include "runtime/io/saved_text.hpp"
 #include "runtime/io/value_parser.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {

@@ -5,6 +5,7 @@ warplog_tests(system GPU
 add_dependencies(system_tests warplog)
 
 add_library(functors MODULE functors.cpp)
+set_target_properties(functors PROPERTIES CXX_VISIBILITY_PRESET default)
 warplog_tests(functions SOURCES functions_test.cpp PRIVATE warplog_functions)
 target_compile_definitions(functions_tests PRIVATE WARPLOG_FUNCTOR_DIRECTORY="$<TARGET_FILE_DIR:functors>")
 add_dependencies(functions_tests functors)

@@ -2,9 +2,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <sstream>
 
-#include "runtime/database.hpp"
 #include "tests/system/case_file.hpp"
 #include "tests/system/support.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {

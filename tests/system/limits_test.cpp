@@ -5,9 +5,9 @@
 #include <sstream>
 #include <thread>
 
-#include "runtime/database.hpp"
 #include "tests/system/process.hpp"
 #include "tests/system/support.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "runtime/database.hpp"
 #include "tests/oracle/generator.hpp"
 #include "tests/oracle/naive.hpp"
 #include "tests/oracle/printer.hpp"
 #include "tests/system/support.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <sstream>
 
-#include "runtime/database.hpp"
 #include "tests/system/support.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {

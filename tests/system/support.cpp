@@ -9,7 +9,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "runtime/database.hpp"
+#include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {

@@ -5,16 +5,26 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/options.hpp"
+#include "warplog/export.hpp"
+#include "warplog/options.hpp"
 
 namespace warplog {
 
-enum class Status : std::uint8_t { Converged, IterationLimit, MemoryLimit, TimeLimit, Cancelled, ArithmeticError };
+enum class Status : std::uint8_t {
+  Converged,
+  IterationLimit,
+  MemoryLimit,
+  TimeLimit,
+  Cancelled,
+  ArithmeticError,
+  ListenerFailed
+};
 
 /// How a run ended, and what it took.
 struct Receipt {
   struct Stratum {
     std::vector<std::string> relations;
+    bool updated = false;  ///< Whether it went on from its earlier rows, and did not start afresh.
     /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
     std::uint64_t rounds = 0;
     std::uint64_t launches = 0;
@@ -27,14 +37,14 @@ struct Receipt {
   std::uint64_t iterations = 0;  ///< The rounds of all strata together.
   std::uint64_t launches = 0;
   std::uint64_t peak_bytes = 0;  ///< Of the memory that holds the relations.
-  std::vector<Stratum> strata;   ///< Those that have rules, as far as the run came.
+  std::vector<Stratum> strata;   ///< Those that have rules and had work to do, as far as the run came.
   /// Of the run, such as an invalid pattern, and of the loading before it. A line each.
   std::vector<std::string> warnings;
 };
 
-/// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled` or `arithmetic_error`.
-[[nodiscard]] std::string_view to_string(Status status);
+/// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled`, `arithmetic_error` or `listener_failed`.
+[[nodiscard]] WARPLOG_API std::string_view to_string(Status status);
 /// `auto`, `gpu` or `cpu`.
-[[nodiscard]] std::string_view to_string(Device device);
+[[nodiscard]] WARPLOG_API std::string_view to_string(Device device);
 
 }  // namespace warplog

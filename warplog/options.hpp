@@ -17,7 +17,7 @@ struct Tuning;
 }  // namespace planner
 
 enum class Device : std::uint8_t {
-  Auto,  ///< The GPU once it has opened, if there is one. Until then, the CPU.
+  Auto,  ///< The GPU, if there is one that can be used.
   Gpu,   ///< Never falls back to the CPU.
   Cpu,
 };
@@ -28,6 +28,9 @@ struct Options {
   unsigned threads = 0;  ///< For the CPU back end and for files; 0 for all cores.
   /// In bytes, for the memory that holds the relations: the device's, on a GPU. By default, what is free.
   std::optional<std::uint64_t> memory_limit;
+  /// Promises that the program will only be loaded, run and written out. What no output needs is then left out, values
+  /// may be stored under other numbers, and with Device::Auto the CPU works while the GPU opens.
+  bool outputs_only = false;
 
   /// Searched by `#include` and `.include`, after the folder of the including file.
   std::vector<std::filesystem::path> include_directories;
@@ -56,6 +59,8 @@ struct RunOptions {
   /// For the rounds of all strata together.
   std::optional<std::uint64_t> max_iterations;
   std::optional<std::chrono::duration<double>> timeout;
+  /// Replaces the limit of the Options, from now on.
+  std::optional<std::uint64_t> memory_limit;
   /// Lets another thread cancel the run.
   std::stop_token stop;
   /// Called about ten times a second, on a thread of its own. It must not throw or use the database.

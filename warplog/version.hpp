@@ -2,12 +2,14 @@
 
 #include <string_view>
 
+#include "warplog/export.hpp"
+
 namespace warplog {
 
 /// `MAJOR.MINOR.PATCH`.
-[[nodiscard]] std::string_view version();
+[[nodiscard]] WARPLOG_API std::string_view version();
 
 /// Whether this build has the GPU back end. It says nothing about the machine.
-[[nodiscard]] bool built_with_cuda();
+[[nodiscard]] WARPLOG_API bool built_with_cuda();
 
 }  // namespace warplog

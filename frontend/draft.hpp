@@ -1,0 +1,79 @@
+// A program that changes. A draft is a value: a change gives a new one, or diagnostics, and leaves the old as it was.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/compile.hpp"
+
+namespace warplog::frontend {
+
+/// Numbers the constants of all the programs that come from one draft, so their own `symbols` and `records` are empty.
+class Constants {
+ public:
+  Constants() = default;
+  Constants(const Constants&) = delete;
+  Constants& operator=(const Constants&) = delete;
+  virtual ~Constants() = default;
+
+  virtual Value symbol(std::string_view text) = 0;
+  [[nodiscard]] virtual std::string_view text(Value symbol) const = 0;
+  /// Of one or more fields.
+  virtual Value record(std::span<const Value> fields) = 0;
+};
+
+/// A text, what messages call it, and the number of its first line.
+struct Text {
+  std::string text;
+  std::string name;
+  std::uint32_t first_line = 1;
+};
+
+/// A body as rules, one for each of its alternatives. They know two relations beyond the program's.
+struct CompiledQuery {
+  static constexpr RelationId kAnswers = ~RelationId{0} - 1;    ///< Every rule's head.
+  static constexpr RelationId kArguments = ~RelationId{0} - 2;  ///< Every rule's first atom, if there are parameters.
+
+  std::vector<Diagnostic> diagnostics;  ///< If one is an error, the rest is empty.
+  std::vector<Column> parameters;
+  std::vector<Column> columns;  ///< The other variables that the user named outside aggregates, as they first occur.
+  std::vector<Rule> rules;
+};
+
+struct Revision;
+
+/// From draft to draft, relations, types and functors keep their numbers, and a rule that stays compares equal. A
+/// revision's relations have only the facts that its own text gives: the draft does not keep them.
+class Draft {
+ public:
+  /// `constants` must outlive all drafts that come from this one.
+  [[nodiscard]] static Revision from_file(const std::filesystem::path& path, const CompileOptions& options,
+                                          Constants& constants);
+  [[nodiscard]] static Revision from_text(Text text, const CompileOptions& options, Constants& constants);
+
+  /// Any statements. A head or a fact without a declaration gets one. Only the new text gets warnings.
+  [[nodiscard]] Revision add(Text text) const;
+  /// The text has only facts and rules. The rules go from the program, and the facts are those to be taken back.
+  [[nodiscard]] Revision retract(Text text) const;
+
+  [[nodiscard]] CompiledQuery query(Text body, std::span<const std::string> parameters) const;
+
+ private:
+  struct State;
+  explicit Draft(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+struct Revision {
+  Compilation compilation;
+  std::optional<Draft> draft;  ///< Present with the compilation's program.
+};
+
+}  // namespace warplog::frontend

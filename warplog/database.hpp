@@ -1,0 +1,115 @@
+// The public library. It never prints and never exits: failures are the exceptions of errors.hpp.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "warplog/debug_listener.hpp"
+#include "warplog/errors.hpp"
+#include "warplog/options.hpp"
+#include "warplog/query.hpp"
+#include "warplog/receipt.hpp"
+#include "warplog/relation.hpp"
+
+namespace warplog {
+
+/// Its answers are remembered, so it must depend on its arguments alone. What it throws comes out of the run.
+using Functor = std::function<Value(const Row& arguments)>;
+
+/// What messages call a text, and the number of its first line.
+struct Origin {
+  std::string name = "<added>";
+  std::uint32_t line = 1;
+};
+
+/// A compiled program, its given facts and, after a run, all that follows from them.
+///
+/// Any thread may call, and calls on one database take turns. A functor or a listener must not call it. The device
+/// opens in the background, so DeviceUnavailableError comes from the first call that needs it.
+class WARPLOG_API Database {
+ public:
+  /// Compiles a program, which messages call `<source>`. Throws ProgramError.
+  explicit Database(std::string source, const Options& options = {});
+  /// Throws ProgramError, also if the file cannot be read.
+  [[nodiscard]] static Database from_file(const std::filesystem::path& path, const Options& options = {});
+  /// Only checks a program, and returns its warnings. It opens no device and no library, and accepts what is sound but
+  /// cannot be run. Throws ProgramError.
+  [[nodiscard]] static std::string check_file(const std::filesystem::path& path, const Options& options = {});
+
+  Database(Database&&) noexcept;
+  Database& operator=(Database&&) noexcept;
+  ~Database();
+
+  /// What the compiler had to say about a program that it accepted, ready to be shown.
+  [[nodiscard]] const std::string& warnings() const;
+  /// The last value that the options or the program give a pragma.
+  [[nodiscard]] std::optional<std::string> pragma(const std::string& key) const;
+
+  /// In the order of their declarations.
+  [[nodiscard]] std::vector<Relation> relations() const;
+  /// Throws NameError, like all below that take a name.
+  [[nodiscard]] Relation operator[](const std::string& name) const;
+
+  /// Gives a relation facts. Throws InputError or MemoryError.
+  void insert(const std::string& relation, const std::vector<Row>& rows);
+  /// The tensors' columns, side by side, are the relation's. They are not needed after the call.
+  void insert_tensors(const std::string& relation, std::span<const TensorView> tensors);
+  /// Reads a stream of Arrow's C interface to its end. The caller must release it.
+  void insert_arrow(const std::string& relation, ArrowArrayStream& stream);
+
+  /// Takes given facts back, and returns how many of the rows were among them. Rules may still derive those rows.
+  std::uint64_t remove(const std::string& relation, const std::vector<Row>& rows);
+  std::uint64_t remove_tensors(const std::string& relation, std::span<const TensorView> tensors);
+  std::uint64_t remove_arrow(const std::string& relation, ArrowArrayStream& stream);
+
+  /// Adds any statements to the program, and returns the warnings about them. A head that has no declaration gets one.
+  /// Throws ProgramError.
+  std::string add(std::string text, const Origin& origin = {});
+  /// Supplies a functor that the program declares, in place of any library's.
+  void register_functor(const std::string& name, Functor functor);
+
+  /// Adds the facts that the `.input` directives name. Throws InputError, and then has added none.
+  void load_inputs(const std::filesystem::path& directory);
+  /// The same with `IO=stdin` read from `console`.
+  void load_inputs(const std::filesystem::path& directory, std::istream& console);
+
+  /// Brings every relation up to date with the given facts and the rules. Unless the receipt says that it converged,
+  /// there are no results, but the facts are kept and the database can be run again.
+  [[nodiscard]] Receipt run(const RunOptions& options = {});
+
+  /// Compiles a rule's body, such as `path(a, x), !edge(a, x)`. The variables named as parameters get values each time
+  /// that it is run. Throws ProgramError.
+  [[nodiscard]] Query prepare(const std::string& text, const std::vector<std::string>& parameters = {});
+  /// Prepares a query and runs it.
+  [[nodiscard]] Rows query(const std::string& text, const std::map<std::string, Value>& parameters = {},
+                           const QueryOptions& options = {});
+
+  /// The listener, if there is one, hears of the new rows of each relation whose debug state is set.
+  void set_debug_listener(std::shared_ptr<DebugListener> listener);
+  void set_debug_state(const std::string& relation, bool watched);
+  [[nodiscard]] bool debug_state(const std::string& relation) const;
+
+  /// Throws OutputError if the files that `write_outputs` would write there cannot be made.
+  void check_outputs(const std::filesystem::path& directory) const;
+  /// Carries out the `.output` and `.printsize` directives, after a run that converged. Rows are sorted. Sizes, and
+  /// relations with `IO=stdout`, go to `console`. Throws OutputError, also on `stop`; no file is replaced until all are
+  /// complete. Returns warnings about what was written, a line each.
+  std::vector<std::string> write_outputs(const std::filesystem::path& directory, std::ostream& console,
+                                         const std::stop_token& stop = {});
+  /// The same with every relation sent to `console`.
+  void print_outputs(std::ostream& console);
+
+ private:
+  explicit Database(std::shared_ptr<runtime::Session> session);
+
+  std::shared_ptr<runtime::Session> session_;
+};
+
+}  // namespace warplog

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warplog/export.hpp"
+#include "warplog/rows.hpp"
+
+namespace warplog {
+
+namespace runtime {
+class Session;
+}  // namespace runtime
+
+/// A relation of a database, which it keeps alive. It always shows the present rows. Unless the relation has no rules,
+/// reading them throws NotReadyError from a change until the next run that converges.
+class WARPLOG_API Relation {
+ public:
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+
+  [[nodiscard]] std::uint64_t size() const;
+  /// False also for a row that does not fit the columns.
+  [[nodiscard]] bool contains(const Row& row) const;
+  /// With a limit, the first rows in order or, of several million, any.
+  [[nodiscard]] Rows rows(std::optional<std::uint64_t> limit = std::nullopt) const;
+
+  /// A copy on the database's device, in no particular order, which is the same for each column until the next run.
+  /// Throws UsageError unless the columns are numeric, and of one type.
+  [[nodiscard]] Tensor tensor() const;
+  /// One numeric column, likewise.
+  [[nodiscard]] Tensor tensor(std::size_t column) const;
+
+ private:
+  friend class Database;
+  Relation(std::shared_ptr<runtime::Session> session, std::string name, std::vector<Column> columns)
+      : session_(std::move(session)), name_(std::move(name)), columns_(std::move(columns)) {}
+
+  std::shared_ptr<runtime::Session> session_;
+  std::string name_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace warplog
