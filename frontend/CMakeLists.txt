@@ -3,15 +3,22 @@ include(source/sources.cmake OPTIONAL)
 warplog_library(frontend
   SOURCES
     compile.cpp
+    compiler.cpp
     constant.cpp
     diagnostic.cpp
     graph.cpp
     print.cpp
     reporter.cpp
     source_manager.cpp
+    statements.cpp
     symbol_pool.cpp
     types.cpp
     wording.cpp
+    draft/draft.cpp
+    draft/query.cpp
+    draft/rules.cpp
+    draft/write_rules.cpp
+    draft/write_statements.cpp
     parse/build_clauses.cpp
     parse/build_statements.cpp
     parse/literal.cpp
@@ -32,6 +39,7 @@ warplog_library(frontend
     passes/list_refusals.cpp
     passes/load_facts.cpp
     passes/name_wildcards.cpp
+    passes/number_symbols.cpp
     passes/overloads.cpp
     passes/passes.cpp
     passes/resolve_atoms.cpp
@@ -41,5 +49,5 @@ warplog_library(frontend
     passes/unify_records.cpp
     passes/unit.cpp
     ${SOURCE_FILES}
-  HEADERS compile.hpp diagnostic.hpp print.hpp program.hpp wording.hpp
+  HEADERS compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
   PRIVATE warplog_grammar warplog_fmt ${SOURCE_LIBRARIES})

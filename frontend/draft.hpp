@@ -46,7 +46,14 @@ struct CompiledQuery {
   std::vector<Rule> rules;
 };
 
+/// A rule as one line of source, and the position of the flat rules that come from it.
+struct WrittenRule {
+  std::string text;
+  Position position;
+};
+
 struct Revision;
+class Compiler;
 
 /// From draft to draft, relations, types and functors keep their numbers, and a rule that stays compares equal. A
 /// revision's relations have only the facts that its own text gives: the draft does not keep them.
@@ -64,9 +71,21 @@ class Draft {
 
   [[nodiscard]] CompiledQuery query(Text body, std::span<const std::string> parameters) const;
 
+  /// Those of instances have qualified names. A fact that must be computed, such as `n(1 + 2).`, counts as a rule.
+  [[nodiscard]] std::vector<WrittenRule> rules() const;
+  /// The positions of the rules that `retract` would remove. None if the text has an error.
+  [[nodiscard]] std::vector<Position> find_rule(Text text) const;
+  /// The program without its facts and `.input` directives, and with its instances in place of its components.
+  [[nodiscard]] std::string source() const;
+
  private:
   struct State;
   explicit Draft(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  /// Checks the compiler's whole tree, and keeps it less its facts.
+  [[nodiscard]] static Revision revise(Compiler& compiler, std::shared_ptr<const CompileOptions> options);
+  /// For a tree of nothing but facts of declared relations, which need no look at the rules.
+  [[nodiscard]] Revision with_facts(Compiler& compiler) const;
 
   std::shared_ptr<const State> state_;
 };

@@ -13,25 +13,6 @@
 namespace warplog::frontend {
 namespace {
 
-std::string string_literal(std::string_view bytes) {
-  constexpr std::string_view kMeanings = "\"\\\a\b\f\n\r\t\v";
-  constexpr std::string_view kEscapes = "\"\\abfnrtv";
-  std::string text = "\"";
-  for (const char byte : bytes) {
-    const std::size_t escape = kMeanings.find(byte);
-    text += escape == std::string_view::npos ? std::string{byte} : std::string{'\\', kEscapes[escape]};
-  }
-  return text + '"';
-}
-
-/// The syntax has no exponents.
-std::string float_literal(double value) {
-  std::array<char, 400> digits{};
-  const std::string text(digits.data(),
-                         std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed).ptr);
-  return text.find('.') == std::string::npos ? text + ".0" : text;
-}
-
 std::string literal(const Program& program, Kind kind, Value value) {
   switch (kind) {
     case Kind::Number:
@@ -239,6 +220,24 @@ std::string facts(const Program& program, const Relation& relation) {
 }
 
 }  // namespace
+
+std::string string_literal(std::string_view bytes) {
+  constexpr std::string_view kMeanings = "\"\\\a\b\f\n\r\t\v";
+  constexpr std::string_view kEscapes = "\"\\abfnrtv";
+  std::string text = "\"";
+  for (const char byte : bytes) {
+    const std::size_t escape = kMeanings.find(byte);
+    text += escape == std::string_view::npos ? std::string{byte} : std::string{'\\', kEscapes[escape]};
+  }
+  return text + '"';
+}
+
+std::string float_literal(double value) {
+  std::array<char, 400> digits{};
+  const std::string text(digits.data(),
+                         std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed).ptr);
+  return text.find('.') == std::string::npos ? text + ".0" : text;
+}
 
 std::string_view spelling(Operator op) {
   switch (op) {

@@ -8,6 +8,11 @@
 
 namespace warplog::frontend {
 
+[[nodiscard]] std::string string_literal(std::string_view bytes);
+
+/// Without an exponent, since the syntax has none.
+[[nodiscard]] std::string float_literal(double value);
+
 /// As a program writes them: `+`, `band`, `<=`, `unsigned`.
 [[nodiscard]] std::string_view spelling(Operator op);
 [[nodiscard]] std::string_view spelling(Comparator op);

@@ -5,11 +5,16 @@
 namespace warplog::frontend {
 
 void Reporter::error(Span span, std::string message, std::vector<std::string> notes) {
+  if (span.begin < blamed_.begin) {
+    notes.push_back("this arises at " + sources_->where(span));
+    span = blamed_;
+  }
   if (!is_full() && add(Severity::Error, span, std::move(message), std::move(notes))) ++error_count_;
 }
 
 void Reporter::warning(Span span, std::string message, std::vector<std::string> notes) {
-  if (!silenced_.contains("all")) add(Severity::Warning, span, std::move(message), std::move(notes));
+  if (span.begin < first_warned_ || silenced_.contains("all")) return;
+  add(Severity::Warning, span, std::move(message), std::move(notes));
 }
 
 void Reporter::warning(std::string_view name, Span span, std::string message, std::vector<std::string> notes) {

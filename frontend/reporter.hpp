@@ -32,6 +32,11 @@ class Reporter {
   /// Drops the warnings of that name from now on, or every warning if it is `all`.
   void silence(std::string name) { silenced_.insert(std::move(name)); }
 
+  void silence_before(std::uint32_t offset) { first_warned_ = offset; }
+
+  /// Shows at this span the errors that lie in earlier texts.
+  void blame(Span span) { blamed_ = span; }
+
   [[nodiscard]] bool has_errors() const { return error_count_ > 0; }
 
   /// Whether further errors are dropped, so that looking for them is wasted.
@@ -46,6 +51,8 @@ class Reporter {
   const SourceManager* sources_;
   std::map<std::pair<std::uint32_t, std::string>, Diagnostic> by_place_;
   std::set<std::string, std::less<>> silenced_;
+  std::uint32_t first_warned_ = 0;
+  Span blamed_;
   std::size_t error_count_ = 0;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,10 +26,11 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
+/// A copy shares the texts, which do not change once they have been parsed.
 class SourceManager {
  public:
   /// Keeps a text, less its byte order mark. Gives nothing if the texts would pass 4 GiB together.
-  [[nodiscard]] std::optional<Span> add(std::string name, std::string text);
+  [[nodiscard]] std::optional<Span> add(std::string name, std::string text, std::uint32_t first_line = 1);
 
   /// The same for the text that a preprocessor has made of `original`.
   [[nodiscard]] std::optional<Span> add_preprocessed(const std::string& name, std::string text, std::string original);
@@ -38,7 +39,10 @@ class SourceManager {
   /// current one. A text's markers must be given in order.
   void mark_line(Span marker, std::string file, std::uint32_t line);
 
-  /// Valid for as long as the manager.
+  /// Forgets the texts in which none of the places lies.
+  void keep_only(const std::vector<Span>& places);
+
+  /// Valid for as long as the manager keeps the text.
   [[nodiscard]] std::string_view text(Span span) const;
 
   /// Points a diagnostic at a span, in the line as the user wrote it.
@@ -63,17 +67,18 @@ class SourceManager {
     std::string text;
     std::vector<std::uint32_t> line_begins;
     std::vector<Origin> origins;
-    bool is_preprocessed = false;
+    std::unique_ptr<OriginalLines> originals;  ///< If a preprocessor has made the text.
 
     [[nodiscard]] std::uint32_t line_at(std::uint32_t offset) const;
   };
 
   /// The line on which the span begins, without its line end.
   [[nodiscard]] std::string_view line(Span span) const;
-  [[nodiscard]] std::size_t source_at(std::uint32_t offset) const;
+  /// How many texts begin at or before the offset.
+  [[nodiscard]] std::size_t count_up_to(std::uint32_t offset) const;
+  [[nodiscard]] Source& source_at(std::uint32_t offset) const { return *sources_[count_up_to(offset) - 1]; }
 
-  std::deque<Source> sources_;
-  mutable OriginalLines originals_;
+  std::vector<std::shared_ptr<Source>> sources_;
   std::uint32_t next_offset_ = 0;
 };
 

@@ -12,6 +12,8 @@ class SymbolPool {
  public:
   [[nodiscard]] std::uint32_t intern(std::string text);
 
+  [[nodiscard]] const std::string& text(std::uint64_t number) const { return texts_[number]; }
+
   /// By number. Leaves the pool empty.
   [[nodiscard]] std::vector<std::string> take();
 

@@ -175,6 +175,7 @@ struct RelationDeclaration {
   std::vector<Name> qualifiers;
   std::vector<std::vector<Name>> choice_domains;
   std::optional<Name> delta_of;  ///< `.decl name = debug_delta(delta_of)`
+  bool is_inferred = false;
 };
 
 struct FunctorDeclaration {

@@ -66,6 +66,15 @@ const Type* TypeSystem::record_holding(const TypeSet& set) const {
   return root.value_type && of_kind(Kind::Record).includes(set) && root.extent.includes(set) ? &root : nullptr;
 }
 
+TypeSet TypeSystem::records_of_size(const TypeSet& set, std::size_t fields) const {
+  const TypeSet records = set & of_kind(Kind::Record);
+  TypeSet fitting;
+  for (const Type& type : types) {
+    if (type.value_type && type.fields.size() == fields) fitting |= type.extent & records;
+  }
+  return fitting.empty() ? TypeSet::of(static_cast<TypeId>(Kind::Record)) : fitting;
+}
+
 std::string TypeSystem::describe(const TypeSet& set) const {
   if (set == everything) return "any type";
   std::vector<const Type*> largest;

@@ -51,6 +51,8 @@ struct Type {
   TypeSet extent;   ///< Empty if the declaration has an error.
   TypeId root = 0;  ///< The primitive, record or algebraic type that it is a part of.
 
+  bool is_open = false;  ///< It stands for a column whose type is being inferred, and may be any in its extent.
+
   // Only a root has these.
   std::optional<ValueTypeId> value_type;  ///< Of a record or an algebraic type.
   std::vector<Field> fields;              ///< Of a record.
@@ -79,6 +81,9 @@ struct TypeSystem {
 
   /// The declared record type that holds all of the set, or null.
   [[nodiscard]] const Type* record_holding(const TypeSet& set) const;
+
+  /// The declared record types in the set that have so many fields or, if there is none, the records of no type.
+  [[nodiscard]] TypeSet records_of_size(const TypeSet& set, std::size_t fields) const;
 
   /// By the fewest names: "Node", "number or float".
   [[nodiscard]] std::string describe(const TypeSet& set) const;

@@ -15,6 +15,8 @@ bool endsDirective() {
 
 program : statement* EOF ;
 
+query : body=disjunction '.'? EOF ;
+
 // A component's opening and its closing brace are statements of their own, so that its contents are read one
 // statement at a time too. The front end matches them up.
 statement
@@ -37,24 +39,24 @@ statement
 
 name : parts+=IDENTIFIER ('.' parts+=IDENTIFIER)* ;
 
-// Declarations
+// Declarations. Unlike Soufflé's, their names may be qualified, so that an instance's statements can be written out.
 
 typeDeclaration
-  : '.type' id=IDENTIFIER
+  : '.type' id=name
     ( '<:' base=name
     | '=' (members+=name ('|' members+=name)* | record='[' fields=attributes ']' | branches+=branch ('|' branches+=branch)*)
     )?
-  | ('.number_type' | '.symbol_type') id=IDENTIFIER
+  | ('.number_type' | '.symbol_type') id=name
   ;
 
-branch : annotation* id=IDENTIFIER '{' innerAnnotation* fields=attributes '}' ;
+branch : annotation* id=name '{' innerAnnotation* fields=attributes '}' ;
 
 attributes : (items+=attribute (',' items+=attribute)*)? ;
 
 attribute : annotation* id=IDENTIFIER ':' type=name (lattice='<' '>')? ;
 
 relationDeclaration
-  : '.decl' ids+=IDENTIFIER (',' ids+=IDENTIFIER)*
+  : '.decl' ids+=name (',' ids+=name)*
     ( '(' columns=attributes ')' | '=' 'debug_delta' '(' deltaOf=name ')' )
     qualifiers+=qualifier*
     ('choice-domain' domains+=choiceDomain (',' domains+=choiceDomain)*)?

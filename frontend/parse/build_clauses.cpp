@@ -92,6 +92,13 @@ Condition group(Condition::Form form, std::vector<Condition> parts, Span span) {
 
 }  // namespace
 
+Condition TreeBuilder::body_of(const Parser::QueryContext& query, const TokenWindow& tokens) {
+  static const std::vector<Span> no_includes;
+  tokens_ = &tokens;
+  includes_ = &no_includes;
+  return disjunction(*query.body);
+}
+
 void TreeBuilder::add_clause(const Parser::ClauseContext& context) {
   if (context.body == nullptr) {
     add_fact(atom(*context.heads.front()), span(context));

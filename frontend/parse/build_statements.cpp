@@ -97,7 +97,7 @@ void TreeBuilder::open_component(const Parser::ComponentOpeningContext& context)
 void TreeBuilder::add_type(const Parser::TypeDeclarationContext& context) {
   using enum syntax::TypeDeclaration::Form;
   syntax::TypeDeclaration& type = scope().types.emplace_back();
-  type.name = name(context.id);
+  type.name = name(*context.id);
   if (context.base != nullptr) {
     type.members.push_back(name(*context.base));
   } else if (!context.members.empty()) {
@@ -109,7 +109,7 @@ void TreeBuilder::add_type(const Parser::TypeDeclarationContext& context) {
   } else if (!context.branches.empty()) {
     type.form = Algebraic;
     for (const auto* branch : context.branches)
-      type.branches.push_back({name(branch->id), attributes(*branch->fields)});
+      type.branches.push_back({name(*branch->id), attributes(*branch->fields)});
   } else {
     type.is_legacy = true;
     type.members.push_back({context.start->getType() == Lexer::DOT_NUMBER_TYPE ? "number" : "symbol", span(context)});
@@ -123,7 +123,7 @@ void TreeBuilder::add_relations(const Parser::RelationDeclarationContext& contex
   for (const auto* qualifier : context.qualifiers) relation.qualifiers.push_back(name(qualifier->start));
   for (const auto* domain : context.domains) relation.choice_domains.push_back(names(domain->ids));
   for (const auto* id : context.ids) {
-    relation.name = name(id);
+    relation.name = name(*id);
     scope().relations.push_back(relation);
   }
 }

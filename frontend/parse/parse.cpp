@@ -116,4 +116,13 @@ syntax::Tree parse(Span text, const std::vector<fs::path>& include_directories, 
   return tree;
 }
 
+std::optional<syntax::Condition> parse_query(Span text, syntax::Tree& tree, SourceManager& sources,
+                                             Reporter& reporter) {
+  TokenWindow tokens(text, sources, reporter);
+  StatementReader reader(tokens, sources, reporter);
+  const Parser::QueryContext* query = reader.query();
+  if (query == nullptr) return std::nullopt;
+  return TreeBuilder(sources, reporter, tree).body_of(*query, tokens);
+}
+
 }  // namespace warplog::frontend

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "frontend/reporter.hpp"
@@ -13,5 +14,9 @@ namespace warplog::frontend {
 /// The statements of a text and of the files that it `.include`s. One with a syntax error is reported and left out.
 [[nodiscard]] syntax::Tree parse(Span text, const std::vector<std::filesystem::path>& include_directories,
                                  SourceManager& sources, Reporter& reporter);
+
+/// A text that is one rule's body, perhaps between `?-` and a full stop.
+[[nodiscard]] std::optional<syntax::Condition> parse_query(Span text, syntax::Tree& tree, SourceManager& sources,
+                                                           Reporter& reporter);
 
 }  // namespace warplog::frontend

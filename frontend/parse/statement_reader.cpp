@@ -47,22 +47,44 @@ const Parser::StatementContext* StatementReader::next() {
     tokens_->start_statement();
     if (tokens_->LA(1) == Lexer::EOF) break;
     try {
-      if (const Parser::StatementContext* statement = try_statement()) return statement;
+      if (const auto* statement = try_parse()) return dynamic_cast<const Parser::StatementContext*>(statement);
       report_and_skip(tokens_->furthest());
     } catch (const NestedTooDeeply&) {
-      const std::size_t last = tokens_->size() - 1;
-      reporter_->error(tokens_->span(tokens_->get(last)),
-                       fmt::format("brackets and operators are nested more than {} deep", syntax::kMaxDepth));
-      skip_from(last);
+      skip_from(report_depth());
     }
   }
   return nullptr;
 }
 
-const Parser::StatementContext* StatementReader::try_statement() {
+const Parser::QueryContext* StatementReader::query() {
+  reads_query_ = true;
+  try {
+    const antlr4::Token* first = tokens_->LT(1);
+    if (first->getType() == Lexer::IDENTIFIER && tokens_->text(first) == "?" && tokens_->byte_after(first) == '-' &&
+        tokens_->LA(2) == Lexer::MINUS) {
+      tokens_->seek(2);
+      tokens_->start_statement();
+    }
+    if (const auto* query = try_parse()) return dynamic_cast<const Parser::QueryContext*>(query);
+    if (const std::size_t index = tokens_->furthest(); !report_bad_token(index)) report_unexpected(index);
+  } catch (const NestedTooDeeply&) {
+    report_depth();
+  }
+  return nullptr;
+}
+
+std::size_t StatementReader::report_depth() {
+  const std::size_t last = tokens_->size() - 1;
+  reporter_->error(tokens_->span(tokens_->get(last)),
+                   fmt::format("brackets and operators are nested more than {} deep", syntax::kMaxDepth));
+  return last;
+}
+
+const antlr4::ParserRuleContext* StatementReader::try_parse() {
   tokens_->rewind();
   parser_.reset();  // Frees the last statement's contexts.
   try {
+    if (reads_query_) return parser_.query();
     return parser_.statement();
   } catch (const antlr4::ParseCancellationException&) {
     return nullptr;
@@ -131,10 +153,14 @@ bool StatementReader::report_missing_full_stop(std::size_t index) {
 
 void StatementReader::report_unexpected(std::size_t index) {
   const antlr4::Token* token = &tokens_->at(index);
-  const std::string expected = index == 0 ? "a fact, a rule or a directive" : either(expected_at(index));
+  std::vector<std::string> choices{"a fact, a rule or a directive"};
+  if (index > 0 || reads_query_) choices = expected_at(index);
+  if (choices.empty() && reads_query_) choices = {"the end of the query"};
+  const std::string expected = either(choices);
   if (token->getType() == Lexer::EOF) {
-    const std::uint32_t end = tokens_->span(&tokens_->at(index - 1)).end;
-    reporter_->error({end, end}, fmt::format("expected {}, but the file ends", expected));
+    const std::uint32_t end = index > 0 ? tokens_->span(&tokens_->at(index - 1)).end : tokens_->span(token).begin;
+    reporter_->error({end, end},
+                     fmt::format("expected {}, but the {} ends", expected, reads_query_ ? "query" : "file"));
     return;
   }
 
@@ -170,7 +196,7 @@ bool StatementReader::would_accept(std::size_t index, std::size_t token_type) {
   antlr4::WritableToken& token = tokens_->at(index);
   const std::size_t true_type = token.getType();
   token.setType(token_type);
-  try_statement();
+  try_parse();
   token.setType(true_type);
   return tokens_->furthest() > index;
 }

@@ -22,8 +22,14 @@ class StatementReader {
   /// The next well-formed statement, valid until the next call, or null at the end. Others are reported and skipped.
   [[nodiscard]] const Parser::StatementContext* next();
 
+  /// All of the text as a rule's body, after any `?-`. Null once a mistake has been reported.
+  [[nodiscard]] const Parser::QueryContext* query();
+
  private:
-  const Parser::StatementContext* try_statement();
+  /// A statement or a query. Null if it is not well formed.
+  const antlr4::ParserRuleContext* try_parse();
+  /// Gives the index of the token at which it was noticed.
+  std::size_t report_depth();
 
   /// Reports that the token at `index` cannot stand there, and moves to where the next statement seems to begin.
   void report_and_skip(std::size_t index);
@@ -40,6 +46,7 @@ class StatementReader {
   const SourceManager* sources_;
   Reporter* reporter_;
   Parser parser_;
+  bool reads_query_ = false;
 };
 
 }  // namespace warplog::frontend

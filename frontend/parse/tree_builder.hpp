@@ -19,6 +19,8 @@ class TreeBuilder {
   /// `includes` are the directives that lead to the statement's text, from the outermost.
   void add(const Parser::StatementContext& statement, const TokenWindow& tokens, const std::vector<Span>& includes);
 
+  [[nodiscard]] syntax::Condition body_of(const Parser::QueryContext& query, const TokenWindow& tokens);
+
   /// Where the next statement will go.
   [[nodiscard]] syntax::Scope& scope();
 

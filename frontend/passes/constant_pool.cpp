@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "frontend/draft.hpp"
+
 namespace warplog::frontend {
 
 std::size_t ConstantPool::Hash::operator()(const std::vector<Value>& fields) const {
@@ -19,6 +21,7 @@ Term ConstantPool::record(const std::vector<Term>& fields) {
 
   std::vector<Value> values(fields.size());
   std::ranges::transform(fields, values.begin(), &Term::value);
+  if (shared_ != nullptr) return Term::of_constant(Kind::Record, shared_->record(values));
   std::vector<Value>& table = program_->records[fields.size()];
   const auto [entry, is_new] = numbers_.try_emplace(std::move(values), table.size() / fields.size() + 1);
   if (is_new) table.insert(table.end(), entry->first.begin(), entry->first.end());
@@ -26,6 +29,7 @@ Term ConstantPool::record(const std::vector<Term>& fields) {
 }
 
 Term ConstantPool::symbol(std::string_view text) {
+  if (shared_ != nullptr) return Term::of_constant(Kind::Symbol, shared_->symbol(text));
   std::vector<std::string>& symbols = program_->symbols;
   const Value number = std::ranges::find(symbols, text) - symbols.begin();
   if (std::cmp_equal(number, symbols.size())) symbols.emplace_back(text);

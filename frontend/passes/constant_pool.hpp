@@ -6,14 +6,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "frontend/program.hpp"
+#include "frontend/passes/unit.hpp"
 
 namespace warplog::frontend {
 
 class ConstantPool {
  public:
-  /// Adds to the program's records and symbols.
-  explicit ConstantPool(Program& program) : program_(&program) {}
+  /// Adds to a draft's constants, or else to the program's records and symbols.
+  explicit ConstantPool(Unit& unit) : program_(&unit.program), shared_(unit.constants) {}
 
   /// Of fields that are all constants.
   [[nodiscard]] Term record(const std::vector<Term>& fields);
@@ -27,6 +27,7 @@ class ConstantPool {
   };
 
   Program* program_;
+  Constants* shared_;
   std::unordered_map<std::vector<Value>, Value, Hash> numbers_;
 };
 

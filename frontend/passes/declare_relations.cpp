@@ -12,8 +12,6 @@
 namespace warplog::frontend {
 namespace {
 
-constexpr std::size_t kMaxArity = 64;
-
 bool names_representation(std::string_view qualifier) {
   constexpr std::array<std::string_view, 4> kRepresentations = {"brie", "btree", "btree_delete", "eqrel"};
   return std::ranges::count(kRepresentations, qualifier) > 0;

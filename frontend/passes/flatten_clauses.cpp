@@ -11,6 +11,7 @@
 #include "frontend/passes/bindings.hpp"
 #include "frontend/passes/constant_pool.hpp"
 #include "frontend/passes/passes.hpp"
+#include "frontend/statements.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -294,10 +295,14 @@ Rule delta_rule(RelationId delta, RelationId watched, const Program& program) {
 
 void flatten_clauses(Unit& unit) {
   Program& program = unit.program;
-  ConstantPool constants(program);
+  ConstantPool constants(unit);
   for (const syntax::Clause& clause : unit.clauses) {
     if (std::ranges::any_of(clause.body, is_false)) continue;
     Rule rule = Flattener(unit, clause, constants).run();
+    // What a draft keeps as a rule must stay one, or its row could not go with it.
+    if (unit.is_draft() && is_constant_fact(rule) && !syntax::is_literal_fact(clause.head, clause.body)) {
+      rule.body.comparisons.push_back({Comparator::Equal, Kind::Number, number(0), number(0)});
+    }
     if (is_constant_fact(rule)) {
       Relation& relation = program.relations[rule.head.relation];
       for (const Term& term : rule.head.terms) relation.facts.push_back(term.value);

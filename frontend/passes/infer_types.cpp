@@ -30,9 +30,31 @@ class Inference {
  public:
   Inference(const Unit& unit, syntax::Clause& clause) : unit_(unit), types_(unit.types), clause_(clause) {}
 
+  void run() && {
+    apply_constraints();
+    if (!unit_.legacy) check_head();
+    walk(clause_, [&](Expression& expression) { settle(expression); });
+  }
+
+  std::vector<Finding> probe() && {
+    apply_constraints();
+    std::vector<Finding> findings;
+    walk(clause_, [&](const syntax::Atom& atom) {
+      for (std::size_t column = 0; column < atom.arguments.size(); ++column) {
+        const TypeSlots::Slot& slot = slots_[atom.arguments[column]];
+        const auto record = std::ranges::find(records_, &slot, [&](const Expression* one) { return &slots_[*one]; });
+        TypeSet types = slot.types;
+        if (record != records_.end()) types = types_.records_of_size(types, (*record)->operands.size());
+        findings.push_back({&atom, column, std::move(types), slot.is_declared});
+      }
+    });
+    return findings;
+  }
+
+ private:
   /// Constraints come in the order that puts an error where a reader would look for it: first what the body reads,
   /// then what it does with that, and last the head. The first step that fails is the last.
-  void run() && {
+  void apply_constraints() {
     walk(clause_, [&](const Expression& expression) { add_slot(expression); });
     walk(clause_, [&](const Condition& condition) {
       if (condition.is_positive_atom()) read_from(condition.atom);
@@ -47,11 +69,8 @@ class Inference {
     match_roots(clause_.head);
     propagate();
     match_untyped_records();
-    if (!unit_.legacy) check_head();
-    walk(clause_, [&](Expression& expression) { settle(expression); });
   }
 
- private:
   void add_slot(const Expression& expression) {
     if (expression.form == Form::Constant) {
       TypeSet possible;
@@ -74,8 +93,8 @@ class Inference {
     for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
       const Expression& argument = atom.arguments[column];
       const std::size_t before = slots_.changes();
-      if (!slots_.narrow(argument, unit_.column_type(atom.relation, column).extent, true))
-        report_argument(atom, column);
+      const Type& type = unit_.column_type(atom.relation, column);
+      if (!slots_.narrow(argument, type.extent, !type.is_open)) report_argument(atom, column);
       if (slots_.changes() > before || slots_[argument].source == nullptr) slots_[argument].source = &atom;
     }
   }
@@ -344,7 +363,8 @@ class Inference {
     std::vector<std::string> notes;
     for (const Expression& expression : expressions) {
       const syntax::Atom* source = slots_[expression].source;
-      if (expression.form != Form::Variable || source == nullptr) continue;
+      if (expression.form != Form::Variable || source == nullptr || source->name.text.starts_with(kHiddenMark))
+        continue;
       notes.push_back(fmt::format("{} has its type from '{}' at {}", text(expression), source->name.text,
                                   unit_.sources.where(source->span)));
     }
@@ -367,6 +387,8 @@ class Inference {
 };
 
 }  // namespace
+
+std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause) { return Inference(unit, clause).probe(); }
 
 void infer_types(Unit& unit) {
   for (syntax::Clause& clause : unit.clauses) Inference(unit, clause).run();

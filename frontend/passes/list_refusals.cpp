@@ -13,7 +13,9 @@ void list_refusals(Unit& unit) {
   std::set<std::string> listed;  // To name every use would bury the list of what is missing.
   const auto refuse = [&](std::string_view construct, const syntax::Name& name) {
     std::string message = fmt::format("not supported yet: the {} '{}'", construct, name.text);
-    if (listed.insert(message).second) {
+    if (unit.is_query) {
+      unit.reporter.error(name.span, std::move(message));
+    } else if (listed.insert(message).second) {
       unit.program.refusals.push_back({std::move(message), unit.sources.position(name.span)});
     }
   };

@@ -4,11 +4,15 @@
 
 namespace warplog::frontend {
 
-void run_passes(Unit& unit) {
+void declare_all(Unit& unit) {
   declare_types(unit);
   declare_fields(unit);
   declare_functors(unit);
   declare_relations(unit);
+}
+
+void run_passes(Unit& unit) {
+  declare_all(unit);
   resolve_directives(unit);
   load_facts(unit);
   expand_rules(unit);
@@ -26,6 +30,9 @@ void run_passes(Unit& unit) {
   if (unit.reporter.has_errors()) return;
 
   list_refusals(unit);
+  if (unit.reporter.has_errors()) return;
+
+  number_symbols(unit);
   if (unit.program.refusals.empty()) flatten_clauses(unit);
 }
 

@@ -8,6 +8,9 @@ namespace warplog::frontend {
 /// Every pass, in order. A pass drops what it cannot make sense of, so that the next can still check the rest.
 void run_passes(Unit& unit);
 
+/// The next four passes.
+void declare_all(Unit& unit);
+
 /// Fills `types` and `type_ids`.
 void declare_types(Unit& unit);
 
@@ -20,7 +23,7 @@ void declare_functors(Unit& unit);
 /// Fills `signatures`, `relation_ids` and the program's relations.
 void declare_relations(Unit& unit);
 
-/// Fills the program's directives and size limits.
+/// Turns qualifiers such as `output` into directives, and fills the program's directives and size limits.
 void resolve_directives(Unit& unit);
 
 /// Moves the tree's symbols and constant facts into the program.
@@ -42,6 +45,17 @@ void scope_aggregates(Unit& unit);
 /// Checks types, and gives each expression its kind. Later passes only copy expressions.
 void infer_types(Unit& unit);
 
+/// What an argument of an atom can be.
+struct Finding {
+  const syntax::Atom* atom = nullptr;
+  std::size_t column = 0;
+  TypeSet types;
+  bool is_declared = false;  ///< Whether the value has that type, or could only be given any in the set.
+};
+
+/// What `infer_types` learns of a clause's atoms before it settles anything, or until it finds an error.
+[[nodiscard]] std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause);
+
 /// Takes apart the equalities between records, where neither side could be built first.
 void unify_records(Unit& unit);
 
@@ -54,8 +68,11 @@ void name_wildcards(Unit& unit);
 /// Fills the program's components, and checks that none negates or aggregates itself.
 void stratify(Unit& unit);
 
-/// Fills the program's refusals.
+/// Fills the program's refusals. Those of a query are errors.
 void list_refusals(Unit& unit);
+
+/// Gives a draft's symbols the numbers of its `Constants`. It comes late, so that a rejected text adds none.
+void number_symbols(Unit& unit);
 
 /// Fills the program's rules and records, and adds to its facts.
 void flatten_clauses(Unit& unit);

@@ -23,7 +23,7 @@ Directive::Action action_of(Form form) {
 void rewrite_legacy_qualifiers(Unit& unit) {
   const std::map<std::string_view, Form> forms = {
       {"input", Form::Input}, {"output", Form::Output}, {"printsize", Form::PrintSize}};
-  for (const syntax::RelationDeclaration& relation : unit.tree.scope.relations) {
+  for (syntax::RelationDeclaration& relation : unit.tree.scope.relations) {
     for (const auto& [qualifier, span] : relation.qualifiers) {
       const auto form = forms.find(qualifier);
       if (form == forms.end()) continue;
@@ -31,6 +31,7 @@ void rewrite_legacy_qualifiers(Unit& unit) {
                             {fmt::format("write '.{} {}'", qualifier, relation.name.text)});
       unit.tree.scope.directives.push_back({.form = form->second, .relation = relation.name});
     }
+    std::erase_if(relation.qualifiers, [&](const syntax::Name& qualifier) { return forms.contains(qualifier.text); });
   }
 }
 

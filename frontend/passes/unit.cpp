@@ -19,7 +19,9 @@ const Entry* find(const std::map<std::string, Entry, std::less<>>& entries, cons
 
   std::vector<std::string_view> candidates;
   candidates.reserve(entries.size());
-  for (const auto& [candidate, entry] : entries) candidates.emplace_back(candidate);
+  for (const auto& [candidate, entry] : entries) {
+    if (!candidate.starts_with(kHiddenMark)) candidates.emplace_back(candidate);
+  }
   reporter.error(name.span, fmt::format("{} '{}' is not declared", what, name.text), suggest(name.text, candidates));
   return nullptr;
 }
@@ -76,6 +78,7 @@ std::vector<RelationId> Unit::outputs() const {
 
 std::string Unit::describe_column(RelationId relation, std::size_t column) const {
   const Relation& declared = program.relations[relation];
+  if (declared.name.starts_with(kHiddenMark)) return fmt::format("'{}' elsewhere", declared.columns[column].name);
   return fmt::format("column '{}' of '{}'", declared.columns[column].name, declared.name);
 }
 

@@ -17,6 +17,13 @@
 
 namespace warplog::frontend {
 
+class Constants;
+
+inline constexpr std::size_t kMaxArity = 64;
+
+/// Begins the names of a query's own relations, which no program can write and no message may show.
+inline constexpr char kHiddenMark = '#';
+
 /// What the passes know of a relation, beyond the flat program's `Relation`.
 struct Signature {
   std::vector<TypeId> columns;
@@ -39,6 +46,10 @@ struct Unit {
   syntax::Tree tree;
   bool legacy = false;  ///< Whether a value may go to a column of any type of its kind.
 
+  /// A draft's. Without them, the program numbers its own.
+  Constants* constants = nullptr;
+  bool is_query = false;
+
   TypeSystem types;
   std::map<std::string, TypeId, std::less<>> type_ids;
   std::map<std::string, Constructor, std::less<>> constructors;
@@ -48,6 +59,9 @@ struct Unit {
   std::vector<syntax::Clause> clauses;
 
   Program program;
+
+  /// Whether any relation may be read and given facts from outside, and the rules may change.
+  [[nodiscard]] bool is_draft() const { return constants != nullptr; }
 
   // These report what they do not find.
   [[nodiscard]] std::optional<TypeId> find_type(const syntax::Name& name) const;

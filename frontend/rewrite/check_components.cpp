@@ -47,7 +47,7 @@ class ComponentCheck {
     std::map<std::string_view, std::pair<std::string_view, Span>> taken;
     for (const auto& type : program.types) taken.try_emplace(type.name.text, "a type", type.name.span);
     for (const auto& relation : program.relations) {
-      taken.try_emplace(relation.name.text, "a relation", relation.name.span);
+      if (!relation.is_inferred) taken.try_emplace(relation.name.text, "a relation", relation.name.span);
     }
     const auto take = [&](const Name& name, std::string_view what) {
       const auto [entry, is_new] = taken.try_emplace(name.text, what, name.span);

@@ -50,7 +50,8 @@ class ComponentTable {
 void check_components(const syntax::Scope& program, const ComponentTable& table, const SourceManager& sources,
                       Reporter& reporter);
 
-/// Checks the components, and replaces them and their instances with statements whose names are qualified.
-void instantiate_components(syntax::Scope& program, const SourceManager& sources, Reporter& reporter);
+/// Checks the components, and adds the statements of the instances from the `first` on, with their names qualified.
+void instantiate_components(syntax::Scope& program, std::size_t first, const SourceManager& sources,
+                            Reporter& reporter);
 
 }  // namespace warplog::frontend

@@ -104,6 +104,7 @@ class Inference {
     for (const auto& [name, shape] : shapes_) {
       syntax::RelationDeclaration& declaration = all.emplace_back();
       declaration.name = {name, shape.first_use};
+      declaration.is_inferred = true;
       for (const Slot slot : shape.columns) {
         const Guess guess = slots_.guess(slot);
         declaration.columns.push_back({.name = {fmt::format("x{}", declaration.columns.size() + 1), shape.first_use},

@@ -111,7 +111,8 @@ class Inliner {
         (can_be_stored(clause) ? definition.storable : definition.open).push_back(std::move(clause));
       }
     }
-    definition.is_read = std::ranges::any_of(definition.storable, must_be_stored);
+    definition.is_read = unit_->is_draft() || std::ranges::any_of(definition.storable, must_be_stored);
+    unit_->program.relations[id].is_inlined = unit_->is_draft() && !definition.open.empty();
   }
 
   [[nodiscard]] bool is_use(const Condition& condition) const {
@@ -157,10 +158,10 @@ class Inliner {
   /// What a use means. Nothing if that cannot be said, or not within the limit.
   std::optional<Alternatives> replace(const Condition& use, std::size_t clauses_so_far, bool has_room) {
     Definition& definition = definitions_[use.atom.relation];
-    const bool has_facts = unit_->program.relations[use.atom.relation].fact_count > 0;
+    const bool may_have_facts = unit_->is_draft() || unit_->program.relations[use.atom.relation].fact_count > 0;
 
     std::optional<Alternatives> stored;
-    if (has_room && !has_facts && definition.storable.size() <= kFewClauses &&
+    if (has_room && !may_have_facts && definition.storable.size() <= kFewClauses &&
         std::ranges::none_of(definition.storable, must_be_stored)) {
       stored = unfold_all(definition.storable, use, false);
     }

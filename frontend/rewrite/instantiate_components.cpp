@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 #include <utility>
 
 #include "frontend/rewrite/components.hpp"
+#include "frontend/statements.hpp"
 #include "frontend/walk.hpp"
 
 namespace warplog::frontend {
@@ -27,25 +27,6 @@ using Substitution = std::map<std::string, std::string>;
 const std::string& substitute(const std::string& name, const Substitution& substitution) {
   const auto found = substitution.find(name);
   return found == substitution.end() ? name : found->second;
-}
-
-template <typename Item>
-void append(std::vector<Item>& to, std::vector<Item>& from) {
-  std::ranges::move(from, std::back_inserter(to));
-}
-
-void append(syntax::FactTable& to, syntax::FactTable& from) {
-  append(to.constants, from.constants);
-  append(to.names, from.names);
-}
-
-void append(Scope& to, Scope from) {
-  append(to.types, from.types);
-  append(to.relations, from.relations);
-  append(to.lattices, from.lattices);
-  append(to.rules, from.rules);
-  append(to.directives, from.directives);
-  for (auto& [key, table] : from.facts) append(to.facts[key], table);
 }
 
 /// Types, branches and relations have a space of names each.
@@ -68,7 +49,7 @@ struct Renaming {
     for (syntax::Rule& rule : scope.rules) apply_within(rule);
     for (syntax::Directive& directive : scope.directives) rename(directive.relation, relations);
     for (auto& [key, table] : std::exchange(scope.facts, {})) {
-      append(scope.facts[{substitute(key.first, relations), key.second}], table);
+      append(scope.facts[{substitute(key.first, relations), key.second}], std::move(table));
     }
   }
 
@@ -211,16 +192,15 @@ class Instantiator {
 
 }  // namespace
 
-void instantiate_components(Scope& program, const SourceManager& sources, Reporter& reporter) {
+void instantiate_components(Scope& program, std::size_t first, const SourceManager& sources, Reporter& reporter) {
   const ComponentTable table(program);
   check_components(program, table, sources, reporter);
   if (reporter.has_errors()) return;
 
   Instantiator instantiator(table, reporter);
-  for (const syntax::Instance& instance : std::exchange(program.instances, {})) {
-    append(program, instantiator.instantiate(instance, {}));
+  for (std::size_t i = first; i < program.instances.size(); ++i) {
+    append(program, instantiator.instantiate(program.instances[i], {}));
   }
-  program.components.clear();
 }
 
 }  // namespace warplog::frontend

@@ -70,6 +70,7 @@ class Alignment {
 void OriginalLines::add(const std::string& file, std::string text) { files_[file].text = std::move(text); }
 
 void OriginalLines::restore(Diagnostic& diagnostic) {
+  const std::scoped_lock lock(mutex_);
   Position& position = diagnostic.position;
   const std::vector<std::string_view>& lines = lines_of(position.file);
   if (position.line == 0 || position.line > lines.size()) return;

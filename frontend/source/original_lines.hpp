@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,7 @@ class OriginalLines {
 
   [[nodiscard]] const std::vector<std::string_view>& lines_of(const std::string& file);
 
+  std::mutex mutex_;  ///< Drafts share their texts, and may be on different threads.
   std::map<std::string, File> files_;
 };
 

@@ -5,6 +5,8 @@ set(SOURCE_FILES
   rewrite/check_plans.cpp
   rewrite/check_usage.cpp
   rewrite/component_table.cpp
+  rewrite/declare_heads.cpp
+  rewrite/infer_columns.cpp
   rewrite/infer_declarations.cpp
   rewrite/inline_relations.cpp
   rewrite/instantiate_components.cpp
