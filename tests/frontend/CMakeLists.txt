@@ -1,3 +1,4 @@
 warplog_tests(frontend
-  SOURCES diagnostics_test.cpp limits_test.cpp programs_test.cpp source_test.cpp
+  SOURCES
+    diagnostics_test.cpp draft_test.cpp limits_test.cpp programs_test.cpp query_test.cpp source_test.cpp write_test.cpp
   PRIVATE warplog_frontend)
