@@ -66,11 +66,14 @@ const Type* TypeSystem::record_holding(const TypeSet& set) const {
   return root.value_type && of_kind(Kind::Record).includes(set) && root.extent.includes(set) ? &root : nullptr;
 }
 
-TypeSet TypeSystem::records_of_size(const TypeSet& set, std::size_t fields) const {
+TypeSet TypeSystem::records_with(const TypeSet& set, const std::vector<TypeSet>& fields) const {
   const TypeSet records = set & of_kind(Kind::Record);
+  const auto fits = [&](const Field& field, const TypeSet& given) {
+    return !field.type || types[*field.type].extent.intersects(given);
+  };
   TypeSet fitting;
   for (const Type& type : types) {
-    if (type.value_type && type.fields.size() == fields) fitting |= type.extent & records;
+    if (type.value_type && std::ranges::equal(type.fields, fields, fits)) fitting |= type.extent & records;
   }
   return fitting.empty() ? TypeSet::of(static_cast<TypeId>(Kind::Record)) : fitting;
 }

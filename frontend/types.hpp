@@ -82,8 +82,8 @@ struct TypeSystem {
   /// The declared record type that holds all of the set, or null.
   [[nodiscard]] const Type* record_holding(const TypeSet& set) const;
 
-  /// The declared record types in the set that have so many fields or, if there is none, the records of no type.
-  [[nodiscard]] TypeSet records_of_size(const TypeSet& set, std::size_t fields) const;
+  /// The declared record types in the set that could have such fields or, if there is none, the records of no type.
+  [[nodiscard]] TypeSet records_with(const TypeSet& set, const std::vector<TypeSet>& fields) const;
 
   /// By the fewest names: "Node", "number or float".
   [[nodiscard]] std::string describe(const TypeSet& set) const;

@@ -41,11 +41,8 @@ class Inference {
     std::vector<Finding> findings;
     walk(clause_, [&](const syntax::Atom& atom) {
       for (std::size_t column = 0; column < atom.arguments.size(); ++column) {
-        const TypeSlots::Slot& slot = slots_[atom.arguments[column]];
-        const auto record = std::ranges::find(records_, &slot, [&](const Expression* one) { return &slots_[*one]; });
-        TypeSet types = slot.types;
-        if (record != records_.end()) types = types_.records_of_size(types, (*record)->operands.size());
-        findings.push_back({&atom, column, std::move(types), slot.is_declared});
+        const Expression& argument = atom.arguments[column];
+        findings.push_back({&atom, column, possible_types(argument), slots_[argument].is_declared});
       }
     });
     return findings;
@@ -69,6 +66,16 @@ class Inference {
     match_roots(clause_.head);
     propagate();
     match_untyped_records();
+  }
+
+  /// A record of no known type can have those whose fields suit its own.
+  TypeSet possible_types(const Expression& expression) {
+    const TypeSlots::Slot& slot = slots_[expression];
+    const auto record = std::ranges::find(records_, &slot, [&](const Expression* one) { return &slots_[*one]; });
+    if (record == records_.end()) return slot.types;
+    std::vector<TypeSet> fields;
+    for (const Expression& field : (*record)->operands) fields.push_back(slots_[field].types);
+    return types_.records_with(slot.types, fields);
   }
 
   void add_slot(const Expression& expression) {

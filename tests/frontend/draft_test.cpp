@@ -78,6 +78,7 @@ TEST_CASE("undeclared heads and facts get declarations") {
       {"r(p, who, w * 2) :- pair(p), p = [who, w].", "r(p: Pair, who: Node, x3: float)"},
       {"r(s, l) :- shape(s), s = $Line(l).", "r(s: Shape, l: unsigned)"},
       {"r($Dot(), [x, 1]) :- edge(x, _).", "r(x1: Shape, x2: Pair)"},
+      {".type Span = [from: number, to: number]  r([x, 1]) :- n(x).", "r(x1: Span)"},
       {"r(c, m) :- c = count : edge(_, _), m = max w : pair([_, w]).", "r(c: number, m: float)"},
       {"r(@twice(1), cat(x, y), strlen(x)) :- edge(x, y).", "r(x1: float, x2: symbol, x3: number)"},
       {"r(0). r(x + 0.5) :- r(x), x < 3.", "r(x1: float)"},
