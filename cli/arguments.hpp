@@ -19,7 +19,7 @@ struct Arguments {
   bool show_plan = false;
   bool only_check = false;
   bool verbose = false;
-  Options options;
+  Options options{.outputs_only = true};
   std::optional<std::uint64_t> max_iterations;
   std::optional<std::chrono::duration<double>> timeout;
 };

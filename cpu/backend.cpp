@@ -17,6 +17,11 @@ class CpuBackend final : public relational::Backend {
   relational::Pool& pool() override { return pool_; }
   relational::Buffer allocate_zeroed(u64 bytes) override { return pool_.allocate(bytes); }
 
+  std::shared_ptr<void> allocate_detached(u64 bytes) override {
+    return std::make_shared_for_overwrite<relational::Value[]>(bytes / sizeof(relational::Value) + 1);
+  }
+  void finish() override {}
+
   void upload(void* to, const void* from, u64 bytes) override { copy(to, from, bytes); }
   void download(void* to, const void* from, u64 bytes) override { copy(to, from, bytes); }
   void copy(void* to, const void* from, u64 bytes) override {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -84,6 +85,26 @@ class GpuBackend final : public relational::Backend {
       check(cudaMemsetAsync(buffer.data(), 0, bytes, token.stream()), "clearing memory");
     });
     return buffer;
+  }
+
+  std::shared_ptr<void> allocate_detached(u64 bytes) override {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, std::max<u64>(bytes, 1)), "allocating memory");
+    // This waits for whoever still reads it. It may come after the runtime has been unloaded, with no one to tell.
+    return {memory, [](void* block) { static_cast<void>(cudaFree(block)); }};
+  }
+
+  void finish() override { queue_.drain(); }
+  [[nodiscard]] void* stream() const override { return stream_.get(); }
+
+  void follow(void* stream) override {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+    const Owned<cudaEvent_t, cudaEventDestroy> owner(event);
+    check(cudaEventRecord(event, static_cast<cudaStream_t>(stream)), "waiting for a stream");
+    queue_.admit({}, [&](const EnqueueToken& token) {
+      check(cudaStreamWaitEvent(token.stream(), event), "waiting for a stream");
+    });
   }
 
   void upload(void* to, const void* from, u64 bytes) override { transfer(to, from, bytes, cudaMemcpyHostToDevice); }

@@ -17,8 +17,9 @@ bool head_tells_binding(const Rule& rule, const Schedule& schedule) {
   };
   for (const Record& record : rule.records)
     if (tells_all(record.fields)) told.bind({record.record});
-  return std::ranges::all_of(
-      rule.body.atoms, [&](const Atom& atom) { return !schedule.is_given(atom.relation) && tells_all(atom.terms); });
+  return std::ranges::all_of(rule.body.atoms, [&](const Atom& atom) {
+    return !schedule.relations[atom.relation].is_list && tells_all(atom.terms);
+  });
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "planner/join_order.hpp"
 
 #include <algorithm>
-
-#include "planner/estimate.hpp"
+#include <bit>
 
 namespace warplog::planner {
 namespace {
@@ -62,6 +61,8 @@ class OrderSearch {
     const Bindings& bindings = prefix.estimate.bindings();
     if (prefix.order.empty()) {
       prefix.cost += rows;
+    } else if (const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_)) {
+      prefix.cost += prefix.estimate.rows() * static_cast<double>(sweep->values.span() + 1);
     } else {
       prefix.cost += prefix.estimate.rows();
       const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
@@ -119,6 +120,21 @@ std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds,
   if (known == all_columns(atom.terms.size()) && !stratum.derives(atom.relation)) return std::nullopt;
   // Where rows can die, a key says nothing without its rows.
   return IndexKey{atom.relation, known, binds || stratum.judges(atom.relation) ? Holding::Run : Holding::Nothing};
+}
+
+std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
+                                  Statistics& statistics) {
+  if (!rule.is_passing || stratum.derives(atom.relation) || !statistics.has_set(atom.relation)) return std::nullopt;
+  const ColumnSet known = estimate.bindings().known_columns(atom);
+  const ColumnSet lacking = all_columns(atom.terms.size()) & ~known;
+  const auto index = index_for(atom, known, !estimate.bindings().cover(atom.terms), stratum);
+  if (!index || std::popcount(lacking) != 1 || statistics.has_index(*index)) return std::nullopt;
+
+  const auto column = static_cast<u32>(std::countr_zero(lacking));
+  const Range values = statistics.ranges(atom.relation)[column];
+  const double probes = std::max(estimate.rows(), 1.0) * (static_cast<double>(values.span()) + 1);
+  if (values.high == INT64_MAX || probes > static_cast<double>(statistics.rows(atom.relation))) return std::nullopt;
+  return Sweep{column, values};
 }
 
 JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,

@@ -87,6 +87,11 @@ class StageWriter {
 
   void join(u32 number) {
     const Atom& atom = rule_.body.atoms[number];
+    if (const auto sweep = choose_sweep(atom, rule_, estimate_, stratum_, statistics_);
+        sweep && !pipeline_.stages.empty()) {
+      join_by(*sweep, atom);
+      return;
+    }
     const Bindings before = estimate_.bindings();
     const bool can_die = stratum_.judges(atom.relation);
     Stage stage{.step = {.kind = StepKind::Scan}, .relation = atom.relation};
@@ -101,6 +106,21 @@ class StageWriter {
     // No row subsumes itself.
     if (rule_.subsumes && number < 2 && rows_.contains(1 - number))
       filter(Test::NotEqual, Domain::Signed, rows_[0], rows_[1]);
+  }
+
+  void join_by(const Sweep& sweep, const Atom& atom) {
+    Stage probe{.step = {.kind = StepKind::Probe},
+                .relation = atom.relation,
+                .key = all_columns(atom.terms.size()),
+                .inputs = atom.terms};
+    Term& swept = probe.inputs[sweep.column];
+    if (swept.is_wildcard()) swept = Term::of_variable(temporary());
+    add({.step = {.kind = StepKind::Enumerate},
+         .inputs = {Term::of_constant(Kind::Number, sweep.values.low),
+                    Term::of_constant(Kind::Number, sweep.values.high + 1)},
+         .outputs = {{0, swept.variable()}}});
+    estimate_.join(atom);
+    add(std::move(probe));
   }
 
   /// Of equally short runs, the first atom's is taken.

@@ -1,6 +1,7 @@
 #include "planner/ranges.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "planner/bindings.hpp"
@@ -98,6 +99,19 @@ Range widen(Range present, Range wanted) {
   if (both.high > present.high)
     both.high = static_cast<Value>(static_cast<u64>(both.high) + std::min(spare, Range{both.high, INT64_MAX}.span()));
   return both;
+}
+
+Range with_headroom(Range range) {
+  constexpr u64 kLeastSpan = 256;
+  if (range.span() < kLeastSpan) return range;
+  const u64 wished = range.span() / 32;
+  u64 spare = (~u64{0} >> std::countl_zero(range.span())) - range.span();
+  if (const auto low = static_cast<u64>(range.low); low <= std::min(wished, spare)) {
+    spare -= low;
+    range.low = 0;
+  }
+  range.high += static_cast<Value>(std::min({wished, spare, Range{range.high, INT64_MAX}.span()}));
+  return range;
 }
 
 }  // namespace warplog::planner

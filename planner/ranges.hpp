@@ -24,4 +24,7 @@ RangesOfRelations infer_ranges(const Stratum& stratum, RangesOfRelations at_leas
 /// A range that covers both, with room to spare on each side where `wanted` lies beyond `present`.
 Range widen(Range present, Range wanted);
 
+/// Leaves a little room for values that later facts may bring, as far as that costs no bit.
+Range with_headroom(Range range);
+
 }  // namespace warplog::planner

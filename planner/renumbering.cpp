@@ -8,6 +8,7 @@ Rule copy_rule(const Schedule& schedule, RelationId from, RelationId to, const f
   Rule rule{{.head = {to, {}}, .position = position}};
   for (const Kind kind : schedule.relations[from].columns) rule.head.terms.push_back(add_variable(rule, kind));
   rule.body.atoms.push_back({from, rule.head.terms});
+  rule.starts_at_first_atom = schedule.relations[from].is_list;
   return rule;
 }
 

@@ -61,6 +61,8 @@ struct Rule : frontend::Rule {
   std::vector<Request> requests;
   std::optional<Choice> choice;  ///< If set, the rule removes the rows of its one atom that lose.
   bool starts_at_first_atom = false;
+  /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
+  bool is_passing = false;
   std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.
 };
 

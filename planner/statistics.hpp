@@ -33,6 +33,7 @@ class Statistics {
   virtual const std::vector<Range>& ranges(RelationId relation) = 0;
   virtual const Sample& sample(RelationId relation) = 0;
   virtual bool has_index(const IndexKey& key) = 0;
+  virtual bool has_set(RelationId relation) = 0;
 };
 
 }  // namespace warplog::planner

@@ -16,7 +16,8 @@ Schedule schedule_of_relations(const frontend::Program& program) {
     for (const frontend::Relation& relation : program.relations) {
       std::vector<Kind> kinds;
       for (const frontend::Column& column : relation.columns) kinds.push_back(column.kind);
-      schedule.add_relation(prefix + relation.name, std::move(kinds));
+      const RelationId id = schedule.add_relation(prefix + relation.name, std::move(kinds));
+      schedule.relations[id].is_list = schedule.is_given(id);
     }
   return schedule;
 }
@@ -31,14 +32,14 @@ class Stratifier {
     for (const frontend::Rule& rule : program.rules) rules_by_head_[rule.head.relation].push_back(&rule);
   }
 
-  Schedule run() && {
-    // As in Soufflé, what no output depends on is left out. Without outputs, the run itself must be what is wanted.
-    const bool has_outputs = std::ranges::any_of(program_.relations, &frontend::Relation::is_observed);
+  Schedule run(bool outputs_only) && {
+    // Without outputs, the run itself must be what is wanted.
+    const bool skips = outputs_only && std::ranges::any_of(program_.relations, &frontend::Relation::is_observed);
     for (const std::vector<RelationId>& component : program_.components) {
-      if (has_outputs && !program_.relations[component.front()].is_observed) continue;
+      if (skips && !program_.relations[component.front()].is_observed) continue;
       schedule_.strata.push_back(stratum_of(component));
       for (const RelationId id : component) {
-        if (classes_.contains(id)) add_views_of_classes(id);
+        if (schedule_.classes.contains(id)) add_views_of_classes(id);
         renumbering_.add_view(id, program_.relations[id].position);
       }
     }
@@ -60,9 +61,9 @@ class Stratifier {
       for (const frontend::Rule* rule : rules_by_head_[id]) add({*rule}, stratum);
       stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
       if (relation.is_equivalence) {
-        for (frontend::Rule& rule : labelling_rules(classes_.at(id), relation.position))
+        for (frontend::Rule& rule : labelling_rules(schedule_.classes.at(id), relation.position))
           add({std::move(rule)}, stratum);
-        stratum.judging_rules.push_back(least_label_rule(classes_.at(id).labels, relation.position));
+        stratum.judging_rules.push_back(least_label_rule(schedule_.classes.at(id).labels, relation.position));
       } else if (!relation.choice_domains.empty()) {
         stratum.judging_rules.push_back(choice_rule(program_, id, schedule_));
       }
@@ -75,8 +76,8 @@ class Stratifier {
     RelationId limited = id;
     if (relation.is_equivalence) {
       const std::vector pair{Kind::Number, Kind::Number};
-      const Classes& classes = classes_[id] = {schedule_.add_relation("links of " + relation.name, pair),
-                                               schedule_.add_relation("classes of " + relation.name, pair)};
+      const Classes& classes = schedule_.classes[id] = {schedule_.add_relation("links of " + relation.name, pair),
+                                                        schedule_.add_relation("classes of " + relation.name, pair)};
       stratum.relations.push_back(classes.links);
       limited = classes.labels;
     }
@@ -86,7 +87,7 @@ class Stratifier {
 
   void add_views_of_classes(RelationId id) {
     const frontend::Relation& relation = program_.relations[id];
-    const RelationId labels = classes_.at(id).labels;
+    const RelationId labels = schedule_.classes.at(id).labels;
     lowering_.add({pairs_rule(id, labels, relation.position)}, schedule_.views[id] = {.relations = {id}});
     const RelationId count = schedule_.pair_counts[id] =
         schedule_.add_relation("size of " + relation.name, {Kind::Unsigned});
@@ -97,14 +98,13 @@ class Stratifier {
 
   void add(Rule rule, Stratum& stratum) {
     // An equivalence relation is closed, so no pair can be taken from it.
-    if (rule.subsumes && classes_.contains(rule.head.relation)) return;
-    use_classes(rule, classes_);
+    if (rule.subsumes && schedule_.classes.contains(rule.head.relation)) return;
+    use_classes(rule, schedule_.classes);
     lowering_.add(std::move(rule), stratum);
   }
 
   const frontend::Program& program_;
   std::vector<std::vector<const frontend::Rule*>> rules_by_head_;
-  std::map<RelationId, Classes> classes_;
   Schedule schedule_;
   Lowering lowering_{schedule_};
   Renumbering renumbering_;
@@ -134,8 +134,8 @@ RelationId Schedule::record_table(std::size_t arity) {
   return table->second;
 }
 
-Schedule stratify(const frontend::Program& program, std::span<const IdentifierClass> renumbered) {
-  return Stratifier(program, renumbered).run();
+Schedule stratify(const frontend::Program& program, bool outputs_only, std::span<const IdentifierClass> renumbered) {
+  return Stratifier(program, renumbered).run(outputs_only);
 }
 
 }  // namespace warplog::planner

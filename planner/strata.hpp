@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "planner/equivalence.hpp"
 #include "planner/identifiers.hpp"
 #include "planner/rule.hpp"
 #include "planner/statistics.hpp"
@@ -34,6 +35,7 @@ struct Signature {
   std::string name;
   std::vector<Kind> columns;
   std::optional<u64> size_limit;
+  bool is_list = false;  ///< Its rows may repeat, and can only be scanned.
 };
 
 /// Answers a batch of requests for an aggregate.
@@ -62,6 +64,7 @@ struct Schedule {
   std::map<RelationId, Stratum> views;
   /// For an equivalence relation: one that has the number of its pairs as its only row.
   std::map<RelationId, RelationId> pair_counts;
+  std::map<RelationId, Classes> classes;
 
   [[nodiscard]] RelationId given(RelationId relation) const { return first_given + relation; }
   [[nodiscard]] bool is_given(RelationId relation) const {
@@ -71,6 +74,8 @@ struct Schedule {
   RelationId record_table(std::size_t arity);
 };
 
-Schedule stratify(const frontend::Program& program, std::span<const IdentifierClass> renumbered = {});
+/// With `outputs_only`, what no output depends on is left out.
+Schedule stratify(const frontend::Program& program, bool outputs_only,
+                  std::span<const IdentifierClass> renumbered = {});
 
 }  // namespace warplog::planner

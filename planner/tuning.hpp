@@ -24,6 +24,10 @@ struct Tuning {
   double skewed_work = 1e9;
   /// Identifiers are numbered anew if their range is more than this many times their count in all given columns.
   double sparseness = 3;
+  /// After a removal, a stratum with fewer rows is computed afresh.
+  std::uint64_t rows_worth_updating = 20'000;
+  /// It is also once deleting and rederiving have taken this share of what computing it took.
+  double patience = 0.6;
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.
   std::uint64_t work_budget = 2'000;
   /// Batches after which a worker looks up, to stop or to share what it has left.

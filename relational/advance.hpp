@@ -117,6 +117,11 @@ WARPLOG_SHARED void move_deltas(Crew crew, const Loop& loop) {
     if (cursor.delta_begin == cursor.end || loop.relations[number].interns) return;
     atomic::store(control.changed, 1U);
     if (loop.reports_progress) atomic::add(control.derived_rows, cursor.end - cursor.delta_begin);
+    if (loop.journal.rows() == 0) return;
+    const u32 place = atomic::add(control.journal_size, 1U);
+    loop.journal[place] = {number, control.rounds_moved, cursor.end};
+    if (loop.relations[number].is_watched || place + loop.relations.rows() >= loop.journal.rows())
+      atomic::store(control.wants_host, 1U);
   });
 }
 
@@ -139,8 +144,10 @@ WARPLOG_SHARED void bury_dead(Crew crew, const Loop& loop) {
 
 WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   Control& control = *loop.control;
-  if (control.phase == Phase::Derive)
+  if (control.phase == Phase::Derive) {
     control.convergence.end_round(control.changed != 0, loop.repetition != Repetition::Seed);
+    ++control.rounds_moved;
+  }
   if (loop.reports_progress) {
     loop.signals->rounds.set(control.convergence.receipt().rounds);
     loop.signals->rows.set(control.derived_rows);
@@ -157,6 +164,8 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   }
   control.phase = Phase::Derive;
   if (!changed || loop.repetition != Repetition::Fixpoint) control.convergence.stop(Status::Converged);
+  if (control.wants_host != 0) control.convergence.stop(Status::RoundEnded);
+  control.wants_host = 0;
 }
 
 /// Ends a turn of the loop. Returns whether to take another. An interrupted phase does not advance.

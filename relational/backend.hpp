@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "relational/jobs.hpp"
@@ -15,7 +16,7 @@ struct Staffing {
 };
 
 /// Memory, and the means to run shared code on it. Work takes effect in the order of the calls, though only
-/// `download` waits for it. One thread at a time may call.
+/// `download` and `finish` wait for it. One thread at a time may call.
 class Backend {
  public:
   Backend() = default;
@@ -26,10 +27,21 @@ class Backend {
   virtual Pool& pool() = 0;
   virtual Buffer allocate_zeroed(u64 bytes) = 0;
 
+  /// Memory outside the pool, which may outlive the back end and be let go on any thread.
+  virtual std::shared_ptr<void> allocate_detached(u64 bytes) = 0;
+
   /// The host's memory may be reused as soon as the call returns.
   virtual void upload(void* to, const void* from, u64 bytes) = 0;
   virtual void download(void* to, const void* from, u64 bytes) = 0;
   virtual void copy(void* to, const void* from, u64 bytes) = 0;
+
+  /// Waits for all work so far.
+  virtual void finish() = 0;
+
+  /// The CUDA stream of this back end's work, if it is a device's.
+  [[nodiscard]] virtual void* stream() const { return nullptr; }
+  /// Makes later work wait for what an application's stream has to do now.
+  virtual void follow(void* /*stream*/) {}
 
   virtual void run(const Job& job) = 0;
   virtual void sort(VectorView<RowRef> list, const RowOrder& order) = 0;

@@ -5,6 +5,8 @@
 #include <variant>
 
 #include "relational/answer_jobs.hpp"
+#include "relational/exchange_jobs.hpp"
+#include "relational/removal_jobs.hpp"
 #include "relational/row_order.hpp"
 #include "relational/table.hpp"
 
@@ -52,9 +54,10 @@ struct CopyLiveRows {
   }
 };
 
-/// Adds a set's own first `rows` rows to it.
+/// Adds `rows` of a set's own rows to it, from number `from` on.
 struct FillSet {
   Table set;
+  u64 from;
   u64 rows;
   u32* full;
 
@@ -63,7 +66,7 @@ struct FillSet {
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    in_batches(team, begin, end, [&](u64 first) {
+    in_batches(team, from + begin, from + end, [&](u64 first) {
       const auto key = key_of_rows(set, first);
       Local<Team, u64> codes;
       encode(team, set, key, codes);
@@ -146,6 +149,7 @@ struct ListRows {
 };
 
 using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, CopyLiveRows, NumberRequests,
-                         CountOff, FoldBindings, SumInOrder, FinishAnswers>;
+                         CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows, ShiftPositions,
+                         ClearBits, ImportColumn, UnpackRows, LookUpKey>;
 
 }  // namespace warplog::relational

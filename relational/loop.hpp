@@ -68,6 +68,13 @@ struct Pass {
   AgendaSize rules;
 };
 
+/// Says that a round has left a relation with `end` rows.
+struct JournalEntry {
+  u32 relation;
+  u32 round;  ///< By `Control::rounds_moved`.
+  u64 end;
+};
+
 /// What changes during a launch, apart from relations and indexes.
 struct Control {
   ConvergenceControl convergence;
@@ -82,6 +89,9 @@ struct Control {
   u32 killed = 0;
   u32 contest_open = 0;
   u32 size_reached = 0;
+  u32 rounds_moved = 0;
+  u32 journal_size = 0;
+  u32 wants_host = 0;  ///< At the end of the round.
   u64 scanned_rows = 0;
   u64 derived_rows = 0;  ///< Of the stratum, if the loop reports progress.
   Pass pass;
@@ -138,6 +148,7 @@ struct Loop {
   const Value* choice_ranks = nullptr;  ///< For contests.
 
   Signals* signals = nullptr;
+  VectorView<JournalEntry> journal;  ///< Empty if the rounds need not be remembered.
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;

@@ -67,7 +67,8 @@ void Pool::charge(u64 bytes) {
 void Pool::refuse(u64 bytes) const {
   const auto mebibytes = [](u64 amount) { return static_cast<double>(amount) / (1 << 20); };
   throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use; {} is {:.1f} MiB",
-                                mebibytes(bytes), mebibytes(used_), budget_name_, mebibytes(budget_)));
+                                mebibytes(bytes), mebibytes(used_), limit_ < budget_ ? "the limit" : budget_name_,
+                                mebibytes(lesser(budget_, limit_))));
 }
 
 bool Pool::make_room(u64 bytes) {

@@ -52,7 +52,7 @@ class Pool {
   using Hold = std::shared_ptr<const void>;
 
   /// `budget_name` is for messages, and must be a literal.
-  Pool(Allocator& allocator, u64 budget, const char* budget_name = "the budget")
+  Pool(Allocator& allocator, u64 budget, const char* budget_name)
       : allocator_(allocator), budget_(budget), budget_name_(budget_name) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -68,13 +68,11 @@ class Pool {
   /// Counts this much memory that is held elsewhere, in place of the last such amount. Throws OutOfMemory.
   void charge(u64 bytes);
 
-  void set_budget(u64 bytes, const char* name = "the budget") {
-    budget_ = bytes;
-    budget_name_ = name;
-  }
+  /// It counts as far as it is below the budget.
+  void set_limit(u64 bytes) { limit_ = bytes; }
   [[nodiscard]] u64 used() const { return used_; }
   [[nodiscard]] u64 peak() const { return peak_; }
-  [[nodiscard]] u64 available() const { return budget_ - lesser(used_, budget_); }
+  [[nodiscard]] u64 available() const { return greater(lesser(budget_, limit_), used_) - used_; }
 
  private:
   friend class Buffer;
@@ -87,6 +85,7 @@ class Pool {
   Allocator& allocator_;
   u64 budget_;
   const char* budget_name_;
+  u64 limit_ = ~u64{0};
   u64 charged_ = 0;
   u64 used_ = 0;
   u64 peak_ = 0;

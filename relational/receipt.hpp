@@ -11,6 +11,7 @@ enum class Status : u32 {
   Interrupted,
   Raised,        ///< Rule `subject` found an error, about the value `amount`.
   NeedsAnswers,  ///< The rules that ask must run again once their requests are answered.
+  RoundEnded,    ///< A watched relation has new rows, or the journal is nearly full.
   NearlyFull,    ///< Relation `subject` has `amount` rows and needs more room soon.
   Full,          ///< Relation `subject` lost rows.
   OutOfRange,    ///< Relation `subject` could not store a value.

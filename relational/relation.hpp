@@ -33,6 +33,7 @@ struct RelationView {
   u64 size_limit = ~u64{0};
   /// Records and requests are named by their row numbers, and a new one is no change to the fixpoint.
   bool interns = false;
+  bool is_watched = false;
   VectorView<const Answer> answers;  ///< To the first requests.
   u32* deaths = nullptr;             ///< If rows can die: for each, 0 or the epoch in which it did.
   RelationCursor cursor;

@@ -42,36 +42,50 @@ frontend::CompileOptions compile_options(const Options& options) {
   };
 }
 
-CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Options& options)
-    : pragmas(std::move(compilation.pragmas)), libraries(find_libraries(options, pragmas)) {
+void refuse_errors(const std::vector<Diagnostic>& diagnostics) {
+  if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) == 0) return;
+  std::string rendered;
+  std::vector<warplog::Diagnostic> listed;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    rendered += frontend::render(diagnostic);
+    const auto& [file, line, column] = diagnostic.position;
+    listed.push_back({diagnostic.severity == Severity::Error, file, line, column, diagnostic.message});
+  }
+  throw ProgramError(rendered, std::move(listed));
+}
+
+CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Options& options,
+                                 std::size_t known_directives)
+    : first_latest_transfer(known_directives),
+      pragmas(std::move(compilation.pragmas)),
+      libraries(find_libraries(options, pragmas)) {
   std::vector<Diagnostic>& diagnostics = compilation.diagnostics;
   if (compilation.program) {
     program = std::move(*compilation.program);
     transfers = resolve_transfers(program, diagnostics);
   }
   const bool quiet = std::ranges::count(options.silenced_warnings, "all") > 0 || pragmas.contains("no-warn");
-  std::string rendered;
-  for (const Diagnostic& diagnostic : diagnostics) {
-    if (!quiet || diagnostic.severity == Severity::Error) rendered += frontend::render(diagnostic);
-  }
-  if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0) throw ProgramError(rendered);
-  warnings = std::move(rendered);
+  const std::span known = std::span(transfers).first(std::min(known_directives, transfers.size()));
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+    return diagnostic.severity != Severity::Error &&
+           (quiet || std::ranges::count(known, diagnostic.position, &Transfer::position) > 0);
+  });
+  refuse_errors(diagnostics);
+  for (const Diagnostic& diagnostic : diagnostics) warnings += frontend::render(diagnostic);
 }
 
 void CompiledProgram::require_runnable() const {
-  std::string errors;
-  for (const frontend::Refusal& refusal : program.refusals) {
-    errors += frontend::render({.position = refusal.position, .message = refusal.message});
-  }
+  std::vector<Diagnostic> errors;
+  for (const frontend::Refusal& refusal : program.refusals)
+    errors.push_back({.position = refusal.position, .message = refusal.message});
   for (const Transfer& transfer : transfers) {
     const std::vector<frontend::Column>& columns = program.relations[transfer.relation].columns;
     const bool is_plain = !columns.empty() && std::ranges::none_of(columns, is_compound);
     if (transfer.medium != Transfer::Medium::Sqlite || is_plain) continue;
-    errors += frontend::render(
-        {.position = transfer.position,
-         .message = "IO=sqlite needs one or more columns, all numbers or symbols; IO=jsonfile holds any"});
+    errors.push_back({.position = transfer.position,
+                      .message = "IO=sqlite needs one or more columns, all numbers or symbols; IO=jsonfile holds any"});
   }
-  if (!errors.empty()) throw ProgramError(errors);
+  refuse_errors(errors);
 }
 
 }  // namespace warplog::runtime

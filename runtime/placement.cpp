@@ -14,7 +14,10 @@ constexpr std::chrono::milliseconds kHeadStartOfCpu{25};
 }  // namespace
 
 Placement::Placement(const Options& options)
-    : wanted_(options.device), memory_limit_(options.memory_limit), cpu_(open_cpu(options.threads)) {
+    : wanted_(options.device),
+      cpu_starts_(options.device == Device::Auto && options.outputs_only),
+      memory_limit_(options.memory_limit),
+      cpu_(open_cpu(options.threads)) {
   limit_memory(*cpu_);
   if (wanted_ == Device::Cpu) return;
   if (!may_have_gpu()) {
@@ -24,7 +27,7 @@ Placement::Placement(const Options& options)
   std::promise<OwnedBackend> gpu;
   opening_ = gpu.get_future();
   opener_ = std::jthread([this, gpu = std::move(gpu)](const std::stop_token& dismissed) mutable {
-    if (wanted_ == Device::Auto && !pause(kHeadStartOfCpu, dismissed)) return;
+    if (cpu_starts_ && !pause(kHeadStartOfCpu, dismissed)) return;
     try {
       gpu.set_value(open_gpu());
       opened_.request_stop();
@@ -40,7 +43,12 @@ void Placement::take_gpu_if_ready() {
   if (!is_opening) take_gpu();
 }
 
-void Placement::settle() { wanted_ == Device::Gpu ? take_gpu() : take_gpu_if_ready(); }
+void Placement::settle() { cpu_starts_ ? take_gpu_if_ready() : take_gpu(); }
+
+void Placement::set_memory_limit(std::uint64_t bytes) {
+  memory_limit_ = bytes;
+  limit_memory(backend());
+}
 
 void Placement::take_gpu() {
   try {
@@ -58,8 +66,7 @@ std::optional<std::string> Placement::take_note() {
 }
 
 void Placement::limit_memory(relational::Backend& backend) const {
-  relational::Pool& pool = backend.pool();
-  if (memory_limit_ && *memory_limit_ < pool.used() + pool.available()) pool.set_budget(*memory_limit_, "the limit");
+  if (memory_limit_) backend.pool().set_limit(*memory_limit_);
 }
 
 }  // namespace warplog::runtime

@@ -25,8 +25,9 @@ class Placement {
   /// Takes the GPU if it has opened. If it cannot open, Device::Auto stays on the
   /// CPU, and Device::Gpu throws DeviceUnavailable.
   void take_gpu_if_ready();
-  /// The same, but for Device::Gpu it waits.
+  /// The same, but it waits, unless the CPU may work meanwhile.
   void settle();
+  void set_memory_limit(std::uint64_t bytes);
   /// Requests a stop once the GPU has opened, if it is still opening.
   [[nodiscard]] std::stop_token gpu_opened() const {
     return opening_.valid() ? opened_.get_token() : std::stop_token{};
@@ -42,6 +43,7 @@ class Placement {
   void limit_memory(relational::Backend& backend) const;
 
   Device wanted_;
+  bool cpu_starts_;
   std::optional<std::uint64_t> memory_limit_;
   OwnedBackend cpu_;
   OwnedBackend gpu_;

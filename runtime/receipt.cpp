@@ -18,6 +18,8 @@ std::string_view to_string(Status status) {
       return "cancelled";
     case Status::ArithmeticError:
       return "arithmetic_error";
+    case Status::ListenerFailed:
+      return "listener_failed";
   }
   throw std::invalid_argument("not a status");
 }

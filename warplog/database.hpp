@@ -47,8 +47,8 @@ class WARPLOG_API Database {
   Database& operator=(Database&&) noexcept;
   ~Database();
 
-  /// What the compiler had to say about a program that it accepted, ready to be shown.
-  [[nodiscard]] const std::string& warnings() const;
+  /// What the compiler had to say about the last text that it accepted, ready to be shown.
+  [[nodiscard]] std::string warnings() const;
   /// The last value that the options or the program give a pragma.
   [[nodiscard]] std::optional<std::string> pragma(const std::string& key) const;
 
@@ -72,6 +72,13 @@ class WARPLOG_API Database {
   /// Adds any statements to the program, and returns the warnings about them. A head that has no declaration gets one.
   /// Throws ProgramError.
   std::string add(std::string text, const Origin& origin = {});
+  /// Takes rules and facts, as a program writes them, out of the database. Throws ProgramError if it lacks one of the
+  /// rules. Returns whether it had each of the facts.
+  bool retract(std::string text, const Origin& origin = {});
+  /// Calls the action. If that throws, the statements and facts that it added are taken back, and a run is due. It must
+  /// not take facts back, and other threads wait for it.
+  void atomically(const std::function<void()>& action);
+
   /// Supplies a functor that the program declares, in place of any library's.
   void register_functor(const std::string& name, Functor functor);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,29 +15,52 @@
 namespace warplog::runtime {
 
 using frontend::RelationId;
+using Seconds = std::chrono::duration<double>;
 
 /// All relations and indexes, and what the planner learns from them. A relation without rows may have no storage.
 class Catalog final : public planner::Statistics {
  public:
-  Catalog(const planner::Schedule& schedule, Backend& backend);
+  /// Unless it is `updatable`, relations are derived once and never change.
+  Catalog(const planner::Schedule& schedule, RecordTable& records, Backend& backend, bool updatable);
 
-  void give(RelationId relation, std::span<const Value> values, u64 count);
-  /// Leaves only the given facts, and the host's records.
-  void start_run(const planner::Tuning& tuning, const RecordTable& records);
-  /// Brings the host the records that rules have made.
-  void export_records(RecordTable& records);
+  void set_tuning(const planner::Tuning& tuning) { workshop_.tuning = tuning; }
+  /// Leaves only the given facts.
+  void clear();
+  /// Drops what a launch that was given up may have left half made: indexes, answers and the tables of records.
+  void recover();
+  void drop_answers();
+  /// Follows the schedule as it gains or loses relations at its end.
+  void fit_schedule();
+  /// Follows a new schedule. Only the relations in the map are kept, under their new numbers.
+  void renumber(const std::map<RelationId, RelationId>& numbers);
+
+  /// Brings the host the records that rules have made. That must come before it makes any itself.
+  void export_records();
+  /// Brings the back end those that the host has made.
+  void import_records();
 
   /// A list to append to, which is made if need be.
   Relation& list(RelationId id);
-  /// The relation counts as growing until `finish`.
+  /// After these two, the relation counts as growing until `finish`.
   void create(RelationId relation, std::vector<Range> ranges, u64 rows, Arrivals arrivals);
+  void reopen(RelationId id);
   void lay_out(RelationId id, std::vector<Range> ranges);
   void finish(RelationId id);
-  void drop(RelationId relation);
+  void remove_rows(RelationId id, RelationId doomed);
+  /// Takes the storage, if there is any, and leaves the relation as if it had never been derived.
+  std::unique_ptr<Relation> release(RelationId id);
+  void drop(RelationId id) { release(id); }
+  void adopt(RelationId id, std::unique_ptr<Relation> relation);
+
+  /// A settled relation follows from the facts and rules of the last run. It knows about how long deriving it takes.
+  void settle(RelationId id, std::optional<Seconds> cost) { entries_[id].cost = cost; }
+  [[nodiscard]] std::optional<Seconds> cost_if_settled(RelationId id) const { return entries_[id].cost; }
 
   [[nodiscard]] const Workshop& workshop() const { return workshop_; }
+  [[nodiscard]] bool is_updatable() const { return updatable_; }
+  [[nodiscard]] bool has_storage(RelationId relation) const { return entries_[relation].relation != nullptr; }
   [[nodiscard]] bool is_growing(RelationId relation) const { return entries_[relation].growing; }
-  /// One that holds requests is made on first use.
+  /// One that holds requests or records is made on first use.
   Relation& relation(RelationId id);
   /// Made on first use.
   Index& index(const planner::IndexKey& key);
@@ -45,19 +69,24 @@ class Catalog final : public planner::Statistics {
   const std::vector<Range>& ranges(RelationId relation) override;
   const planner::Sample& sample(RelationId relation) override;
   bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
+  bool has_set(RelationId relation) override { return has_storage(relation) && entries_[relation].relation->has_set(); }
 
  private:
   struct Entry {
     std::unique_ptr<Relation> relation;
     bool growing = false;
-    std::optional<std::vector<Range>> measured_ranges;
+    std::optional<Seconds> cost;
+    std::vector<Range> measured_ranges;
+    u64 measured_rows = 0;
     std::optional<planner::Sample> sample;
   };
 
   void drop_indexes(RelationId relation);
 
   const planner::Schedule& schedule_;
+  RecordTable& records_;
   Workshop workshop_;
+  bool updatable_;
   std::vector<Entry> entries_;
   std::map<planner::IndexKey, Index> indexes_;
 };

@@ -2,16 +2,17 @@
 
 #include "planner/strata.hpp"
 #include "runtime/evaluation/catalog.hpp"
-#include "runtime/evaluation/evaluator.hpp"
+#include "runtime/evaluation/evaluation.hpp"
 #include "runtime/evaluation/progress_meter.hpp"
 #include "runtime/evaluation/symbol_ranks.hpp"
 #include "runtime/evaluation/watchdog.hpp"
+#include "runtime/functions/host_functions.hpp"
 
 namespace warplog::runtime {
 
 /// What the strata of one run share.
 struct RunContext {
-  const planner::Schedule& schedule;
+  planner::Schedule& schedule;
   const SymbolTable& symbols;
   HostFunctions& functions;
   Catalog& catalog;
@@ -22,18 +23,20 @@ struct RunContext {
   std::optional<ProgressMeter> meter;
   std::size_t strata_begun = 0;
   u64 next_number = 0;  ///< Of autoinc.
+  u64 next_round = 0;   ///< See RoundMark.
+
+  [[nodiscard]] Backend& backend() const { return *catalog.workshop().backend; }
+  [[nodiscard]] bool is_going_well() const { return evaluation.status == Status::Converged; }
 
   /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
-  void charge_host_memory(u64 working_bytes = 0) const {
-    catalog.workshop().backend->pool().charge(symbols.bytes() + working_bytes);
-  }
+  void charge_host_memory(u64 working_bytes = 0) const { backend().pool().charge(symbols.bytes() + working_bytes); }
 };
 
 /// For as long as it lives, strata can run.
 class RunScope {
  public:
   RunScope(RunContext& context, const EvaluationOptions& options) : context_(context) {
-    Backend& backend = *context.catalog.workshop().backend;
+    Backend& backend = context.backend();
     context.options = options;
     context.evaluation = {};
     context.strata_begun = 0;
@@ -45,6 +48,7 @@ class RunScope {
   ~RunScope() {
     context_.meter.reset();
     context_.watchdog.reset();
+    context_.options = {.tuning = context_.options.tuning};
   }
 
  private:

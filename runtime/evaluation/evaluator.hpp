@@ -1,102 +1,78 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
-#include <limits>
-#include <map>
 #include <memory>
-#include <optional>
 #include <span>
-#include <stop_token>
-#include <string>
 #include <vector>
 
 #include "frontend/program.hpp"
-#include "planner/strata.hpp"
-#include "planner/tuning.hpp"
-#include "relational/backend.hpp"
-#include "runtime/functions/host_functions.hpp"
-#include "runtime/record_table.hpp"
-#include "runtime/symbol_table.hpp"
-#include "warplog/receipt.hpp"
+#include "runtime/evaluation/inquiry.hpp"
+#include "runtime/evaluation/update.hpp"
 
 namespace warplog::runtime {
 
-struct EvaluationOptions {
-  /// For the rounds of all strata together.
-  std::uint64_t max_rounds = std::numeric_limits<std::uint64_t>::max();
-  /// Whether to keep the text of each stratum's last plan.
-  bool describe_plans = false;
-  planner::Tuning tuning;
-  std::optional<std::chrono::duration<double>> timeout;
-  std::stop_token stop;
-  std::function<void(const Progress&)> progress;
-};
-
-struct StratumReport {
-  std::vector<frontend::RelationId> relations;
-  /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
-  std::uint64_t rounds = 0;
-  std::uint64_t launches = 0;
-  std::string plan;
-  std::map<frontend::RelationId, std::string> aggregate_plans;  ///< On their way into `plan`.
-};
-
-struct Evaluation {
-  Status status = Status::Converged;
-  /// Unless it converged: one line for the user, led by the rule's `file:line:column: ` if a rule is at fault.
-  std::string message;
-  std::uint64_t rounds = 0;
-  std::uint64_t launches = 0;
-  std::uint64_t peak_bytes = 0;
-  /// The strata that have rules, as far as the run came.
-  std::vector<StratumReport> strata;
-};
-
-/// Holds a program's relations in a back end's memory and evaluates its strata. What it is made with must outlive it.
+/// Holds a program's relations in a back end's memory, and keeps them up to date with its facts and rules. What it is
+/// made with must outlive it. Whatever needs memory may throw OutOfMemory, but for `run`.
 class Evaluator {
  public:
-  /// Receives `count` rows, one after the other. The memory is valid during the call.
-  using RowSink = std::function<void(std::span<const frontend::Value> values, std::uint64_t count)>;
+  /// Appends rows, which may repeat, to a list.
+  using Filler = std::function<void(Relation& list)>;
 
-  /// Also gives the relations the program's own constant facts. `records` must start with the program's own.
+  /// Also gives the relations the program's own constant facts. `records` must start with the program's own. With
+  /// `outputs_only`, each run starts afresh, and only what the outputs need can be read.
   Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records, HostFunctions& functions,
-            relational::Backend& backend);
+            Backend& backend, bool outputs_only);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator();
 
-  /// Copies `count` rows, which may repeat, into the back end's memory. Throws OutOfMemory.
-  void give(frontend::RelationId relation, std::span<const frontend::Value> values, std::uint64_t count);
+  /// If these throw, the facts are as they were.
+  void give(RelationId relation, const Filler& fill);
+  void give(RelationId relation, std::span<const Value> values, u64 count);
+  /// Returns how many distinct rows were among the given facts.
+  u64 withdraw(RelationId relation, const Filler& fill);
 
   /// For each relation, how many rows it has been given.
-  [[nodiscard]] std::vector<std::uint64_t> given_counts() const;
-  /// Forgets the rows given since those counts.
-  void take_back(std::span<const std::uint64_t> counts);
+  [[nodiscard]] std::vector<u64> given_counts() const;
+  /// Forgets the rows given since those counts. None may have been withdrawn meanwhile.
+  void take_back(std::span<const u64> counts);
 
-  [[nodiscard]] relational::Backend& backend() const;
-  /// Takes the given facts from the CPU to another back end, and drops the rest. Throws OutOfMemory.
-  void move_to(relational::Backend& backend);
+  /// The program must number the relations that it shares with the last one alike. Its facts are not given.
+  void change_program(const frontend::Program& program);
+  /// The next run derives everything afresh.
+  void forget_results();
 
-  /// Derives every relation afresh from the given facts.
+  [[nodiscard]] Backend& backend() const;
+  /// Takes the given facts from the CPU to another back end, and drops the rest.
+  void move_to(Backend& backend);
+  /// Must come before the host makes a record.
+  void export_records();
+
   Evaluation run(const EvaluationOptions& options);
+  /// Whether the last run converged, and nothing has changed since.
+  [[nodiscard]] bool is_current() const { return is_current_; }
 
-  /// These two need a run that converged.
-  [[nodiscard]] std::uint64_t size(frontend::RelationId relation) const;
-  /// Hands over the rows in chunks, ordered by their columns: numbers by value, symbols by text, and records
-  /// by their numbers, which vary from run to run. By then the record table has every record that they refer to.
-  void read_sorted(frontend::RelationId relation, const RowSink& sink);
+  /// Given facts can always be asked about, and the rest while it is current.
+  void inquire(const std::function<void(Inquiry&)>& ask, const std::stop_token& stop = {});
+  [[nodiscard]] u64 size(RelationId relation) const;
 
  private:
   struct State;
   void renumber_sparse_identifiers(const planner::Tuning& tuning);
+  void attempt_run(const EvaluationOptions& options);
+  void note_changed_rules(const frontend::Program& program);
 
-  const frontend::Program& program_;
+  const frontend::Program* program_;
+  bool outputs_only_;
   std::vector<planner::IdentifierClass> identifiers_;
   std::vector<planner::IdentifierClass> renumbered_;
   planner::Schedule schedule_;
   std::unique_ptr<State> state_;
+  Edits edits_;
+  bool has_results_ = false;
+  bool has_changed_rules_ = false;
+  bool is_current_ = false;
 };
 
 }  // namespace warplog::runtime

@@ -23,6 +23,10 @@ class Index {
   void list_buffers(BufferList& buffers) const;
   void take_cursor(const relational::IndexCursor& cursor) { cursor_ = cursor; }
 
+  [[nodiscard]] bool is_up_to_date() const { return cursor_.rows == relation_->size(); }
+  /// From now on, runs that move get room to spare.
+  void expect_growth() { growing_ = true; }
+
   /// Grows the index if it stalled the last launch.
   void make_room();
 

@@ -12,12 +12,14 @@ namespace {
 using relational::Repertoire;
 
 constexpr u64 kMostSnapshotBytes = u64{24} << 20;
+constexpr u64 kJournalRoom = 4096;
 
 }  // namespace
 
 Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetition repetition,
-                   relational::ConvergenceControl convergence)
-    : schedule_(context.schedule),
+                   relational::ConvergenceControl convergence, bool keeps_journal)
+    : context_(context),
+      schedule_(context.schedule),
       catalog_(context.catalog),
       backend_(*catalog_.workshop().backend),
       ranks_(context.ranks),
@@ -29,6 +31,9 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
   loop_.slice = context.options.tuning.slice;
   load_tables();
   lay_out_filters();
+  if (keeps_journal)
+    journal_ = Vector<relational::JournalEntry>::uninitialised(backend_, kJournalRoom + schedule_.relations.size());
+  loop_.journal = journal_.view();
 }
 
 relational::Receipt Launcher::launch(u64 batch_budget) {
@@ -49,6 +54,7 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   for (const RelationId id : tables.relations) {
     numbers[id] = static_cast<u32>(relations.size());
     relations.push_back(catalog_.relation(id).view());
+    relations.back().is_watched = context_.options.watched.contains(id);
     catalog_.relation(id).list_buffers(buffers);
     if (catalog_.is_growing(id)) control_.derived_rows += catalog_.rows(id);
     if (const auto limit = schedule_.relations[id].size_limit; limit && catalog_.is_growing(id)) {
@@ -96,7 +102,16 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
     catalog_.relation(tables.relations[at]).take_cursor(state.read(relation_views, at).cursor);
   for (std::size_t at = 0; at < indexes.size(); ++at)
     catalog_.index(tables.indexes[at]).take_cursor(state.read(index_views, at).cursor);
+  read_journal();
   return control_.convergence.receipt();
+}
+
+void Launcher::read_journal() {
+  std::vector<relational::JournalEntry> entries(std::exchange(control_.journal_size, 0));
+  if (!entries.empty()) backend_.download(entries.data(), journal_.data(), std::span(entries).size_bytes());
+  for (const auto& [relation, round, end] : entries)
+    catalog_.relation(plan_.tables.relations[relation]).note_round({context_.next_round + round, end});
+  context_.next_round += std::exchange(control_.rounds_moved, 0);
 }
 
 const planner::Rule* Launcher::feeding_rule() const {
@@ -209,7 +224,7 @@ void Launcher::lay_out_filters() {
 }
 
 BufferList Launcher::own_buffers() const {
-  BufferList buffers{code_.address(), frames_.data()};
+  BufferList buffers{code_.address(), frames_.data(), journal_.data()};
   for (const BacklogStore& backlog : backlogs_)
     buffers.insert(buffers.end(), {backlog.tasks.data(), backlog.snapshots.data()});
   return buffers;

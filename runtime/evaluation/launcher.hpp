@@ -14,10 +14,12 @@ namespace warplog::runtime {
 class Launcher {
  public:
   Launcher(RunContext& context, planner::Plan plan, relational::Repetition repetition,
-           relational::ConvergenceControl convergence);
+           relational::ConvergenceControl convergence, bool keeps_journal);
 
   [[nodiscard]] const planner::Plan& plan() const { return plan_; }
   [[nodiscard]] u64 batches() const { return control_.batches; }
+  /// False while a round's new rows are being judged.
+  [[nodiscard]] bool has_judged_delta() const { return control_.phase == relational::Phase::Derive; }
   /// A rule that was adding rows when a relation last ran short of room, if that is known.
   [[nodiscard]] const planner::Rule* feeding_rule() const;
 
@@ -38,8 +40,10 @@ class Launcher {
   void make_room_in_backlogs();
   void lay_out_filters();
   void restart_round();
+  void read_journal();
   [[nodiscard]] BufferList own_buffers() const;
 
+  RunContext& context_;
   const planner::Schedule& schedule_;
   Catalog& catalog_;
   Backend& backend_;
@@ -52,6 +56,7 @@ class Launcher {
   Parcel code_;
   std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;
+  Vector<relational::JournalEntry> journal_;
 };
 
 }  // namespace warplog::runtime

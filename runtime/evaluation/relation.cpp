@@ -1,6 +1,7 @@
 #include "runtime/evaluation/relation.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "planner/ranges.hpp"
@@ -32,19 +33,19 @@ Relation::Relation(const Workshop& workshop, std::size_t arity)
       high_water_(~u64{0}),
       log_(*workshop.backend, plain_layout(arity), 0) {}
 
-Word* Relation::make_room_to_append(u64 count) {
+relational::TensorView<Value> Relation::append_blank(u64 count) {
   const u64 rows = size();
   if (rows + count > log_.capacity()) log_.grow(std::max(rows + count, rows + rows / 2), rows);
   cursor_.delta_begin = cursor_.end = cursor_.tail = rows + count;
-  return log_.first(rows).words.row(rows);
+  return {reinterpret_cast<Value*>(log_.first(rows).words.row(rows)), count, static_cast<u32>(ranges_.size())};
 }
 
 void Relation::append(std::span<const Value> values, u64 count) {
-  workshop_.backend->upload(make_room_to_append(count), values.data(), values.size_bytes());
+  workshop_.backend->upload(append_blank(count).data(), values.data(), values.size_bytes());
 }
 
 void Relation::append(relational::TensorView<const Value> rows) {
-  workshop_.backend->copy(make_room_to_append(rows.rows()), rows.data(), rows.bytes());
+  workshop_.backend->copy(append_blank(rows.rows()).data(), rows.data(), rows.bytes());
 }
 
 void Relation::start_interning() {
@@ -55,6 +56,64 @@ void Relation::start_interning() {
   log_.grow(capacity_for(high_water_, layout()), size());
   answers_ = Vector<relational::Answer>::uninitialised(*workshop_.backend, 0);
   build_set(log_.capacity());
+}
+
+void Relation::intern(std::span<const Value> values, u64 count) {
+  const u64 first = size();
+  append(values, count);
+  if (size() > high_water_ || !fill_set(first)) start_interning();
+}
+
+std::unique_ptr<Relation> Relation::rows_from(u64 first) const {
+  const relational::TensorView<Word> words = rows().words.slice(first, size() - first);
+  auto copy = std::make_unique<Relation>(workshop_, ranges_.size());
+  copy->ranges_ = ranges_;
+  copy->log_ = RowStore(*workshop_.backend, layout(), words.rows());
+  workshop_.backend->copy(copy->log_.first(0).words.data(), words.data(), words.bytes());
+  copy->truncate(words.rows());
+  return copy;
+}
+
+Vector<relational::RowRef> Relation::find(Relation& wanted, relational::RowSpan span) const {
+  Backend& backend = *workshop_.backend;
+  wanted.require_set();
+  const relational::RowsView searched{rows().words.slice(span.begin, span.end - span.begin), rows().columns};
+  // A list may have a row more than once.
+  for (u64 room = wanted.size();;) {
+    const auto places = Vector<relational::RowRef>::uninitialised(backend, room);
+    const auto count = Vector<u64>::zeros(backend, 1);
+    backend.run(relational::FindRows{searched, span.begin, wanted.view().set, places.view(), count.data()});
+    room = count.to_host().front();
+    if (room > places.rows()) continue;
+    auto found = Vector<relational::RowRef>::copy_of(backend, places.view().slice(0, room));
+    if (room > 1) backend.sort(found.view(), {});
+    return found;
+  }
+}
+
+void Relation::remove(Relation& doomed) {
+  Backend& backend = *workshop_.backend;
+  const Vector<relational::RowRef> places = find(doomed, {0, size()});
+  if (places.rows() == 0) return;
+  std::vector<u64> ends;
+  std::ranges::transform(rounds_, std::back_inserter(ends), &RoundMark::end);
+  const auto shifted = Vector<u64>::from_host(backend, ends);
+  backend.run(relational::ShiftPositions{shifted.view(), places.view()});
+  ends = shifted.to_host();
+
+  RowStore log(backend, layout(), log_.capacity());
+  backend.run(relational::CopyOtherRows{rows().words, places.view(), log.first(size()).words});
+  const bool is_bitmap = has_set_ && set_kind() == relational::TableKind::Dense;
+  if (is_bitmap) backend.run(relational::ClearBits{view().set, places.view()});
+  log_ = std::move(log);
+  truncate(size() - places.rows());
+  for (std::size_t at = 0; at < ends.size(); ++at) rounds_[at].end = ends[at];
+  if (has_set_ && !is_bitmap) build_set(set_.layout().capacity);
+}
+
+void Relation::note_round(RoundMark mark) {
+  if (!rounds_.empty() && rounds_.back().round == mark.round) rounds_.pop_back();
+  rounds_.push_back(mark);
 }
 
 relational::RowsView Relation::unanswered() const {
@@ -73,6 +132,21 @@ void Relation::cover_deaths() {
   auto deaths = Vector<u32>::zeros(*workshop_.backend, log_.capacity());
   workshop_.backend->copy(deaths.data(), deaths_.data(), cursor_.tail * sizeof(u32));
   deaths_ = std::move(deaths);
+}
+
+Tensor<Value> Relation::living_rows(u64 first) const {
+  Backend& backend = *workshop_.backend;
+  relational::RowsView living{rows().words.slice(first, size() - first), rows().columns};
+  Tensor<Word> copied;
+  if (can_die_) {
+    copied = Tensor<Word>::uninitialised(backend, living.words.rows(), living.words.columns());
+    const auto count = Vector<u64>::zeros(backend, 1);
+    backend.run(relational::CopyLiveRows{living.words, deaths_.data() + first, copied.view(), count.data()});
+    living.words = copied.view().slice(0, count.to_host().front());
+  }
+  auto values = Tensor<Value>::uninitialised(backend, living.words.rows(), living.arity());
+  backend.run(relational::UnpackRows{living, 0, values.view()});
+  return values;
 }
 
 void Relation::bury_dead() {
@@ -130,7 +204,13 @@ u64 Relation::next_high_water(u64 rows) const {
 }
 
 void Relation::require_set() {
-  if (!std::exchange(needs_set_, true) && set_kind() == relational::TableKind::None) build_set(size());
+  needs_set_ = true;
+  if (!has_set_) build_set(size());
+}
+
+void Relation::prepare_to_grow() {
+  needs_set_ = true;
+  if (!has_set_ || set_.layout().capacity < log_.capacity()) build_set(log_.capacity());
 }
 
 void Relation::restart_round() {
@@ -179,13 +259,20 @@ void Relation::lay_out(std::vector<Range> ranges) {
 void Relation::build_set(u64 rows) {
   Backend& backend = *workshop_.backend;
   const planner::TableUse use = needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck;
-  set_ = {backend, planner::lay_out_table(layout().columns, use, rows, workshop_.spare_bytes(), workshop_.tuning), use};
-  if (cursor_.tail == 0 || set_kind() == relational::TableKind::None) return;
-  const auto full = Vector<u32>::zeros(backend, 1);
-  backend.run(relational::FillSet{view().set, cursor_.tail, full.data()});
-  if (set_kind() == relational::TableKind::Dense || full.to_host().front() == 0) return;
   set_ = {};
-  build_set(2 * rows);
+  has_set_ = false;
+  set_ = {backend, planner::lay_out_table(layout().columns, use, rows, workshop_.spare_bytes(), workshop_.tuning), use};
+  if (set_kind() == relational::TableKind::None) return;
+  has_set_ = fill_set(0);
+  if (!has_set_) build_set(2 * rows);
+}
+
+/// Returns whether the rows fit.
+bool Relation::fill_set(u64 first) {
+  if (first == cursor_.tail) return true;
+  const auto full = Vector<u32>::zeros(*workshop_.backend, 1);
+  workshop_.backend->run(relational::FillSet{view().set, first, cursor_.tail - first, full.data()});
+  return set_kind() == relational::TableKind::Dense || full.to_host().front() == 0;
 }
 
 }  // namespace warplog::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,12 @@ enum class Arrivals : std::uint8_t {
   MayDie,
 };
 
+/// Says that a relation had `end` rows after a round. Rounds are numbered through the life of a database.
+struct RoundMark {
+  u64 round = 0;
+  u64 end = 0;
+};
+
 /// Owns a relation's log and set, and knows its cursor between launches.
 class Relation {
  public:
@@ -26,14 +33,30 @@ class Relation {
   /// Only for a list: from the host, or from the back end's own memory.
   void append(std::span<const Value> values, u64 count);
   void append(relational::TensorView<const Value> rows);
+  /// Rows for the caller to fill.
+  relational::TensorView<Value> append_blank(u64 count);
   void truncate(u64 rows) { cursor_.delta_begin = cursor_.end = cursor_.tail = rows; }
   /// Turns a list of distinct rows into a relation that interns: records, or requests.
   void start_interning();
+  /// Adds rows that are known to be new to such a relation.
+  void intern(std::span<const Value> values, u64 count);
+
+  /// A copy of the rows from `first` on, without a set.
+  [[nodiscard]] std::unique_ptr<Relation> rows_from(u64 first) const;
+  /// The places, in order, of the rows in the span that `wanted` has too.
+  [[nodiscard]] Vector<relational::RowRef> find(Relation& wanted, relational::RowSpan span) const;
+  /// Takes out the rows that `doomed` has. Its indexes become invalid. A list stays as it was if this throws.
+  void remove(Relation& doomed);
+
+  void note_round(RoundMark mark);
+  [[nodiscard]] const std::vector<RoundMark>& rounds() const { return rounds_; }
 
   [[nodiscard]] relational::RowsView unanswered() const;
   void add_answers(relational::VectorView<const relational::Answer> answers);
 
   [[nodiscard]] bool can_die() const { return can_die_; }
+  /// The values of the living rows from `first` on.
+  [[nodiscard]] Tensor<Value> living_rows(u64 first) const;
   /// Takes out the dead rows, after which no more can die. The relation's indexes become invalid.
   void bury_dead();
 
@@ -51,8 +74,11 @@ class Relation {
   void list_buffers(BufferList& buffers) const;
   void take_cursor(const relational::RelationCursor& cursor);
 
+  [[nodiscard]] bool has_set() const { return has_set_; }
   /// Makes the set, if the relation has done without so far.
   void require_set();
+  /// The same, with room for as many rows as the log.
+  void prepare_to_grow();
   /// Without a set, the rows that a round derives again would stand twice.
   void restart_round();
 
@@ -70,7 +96,7 @@ class Relation {
   [[nodiscard]] u64 next_high_water(u64 rows) const;
   void build_set(u64 rows);
   void cover_deaths();
-  Word* make_room_to_append(u64 count);
+  bool fill_set(u64 first);
 
   Workshop workshop_;
   std::vector<Range> ranges_;
@@ -79,12 +105,14 @@ class Relation {
   TableStore set_;
   Vector<Range> wanted_;
   bool needs_set_ = true;
+  bool has_set_ = false;
   bool can_die_ = false;
   Vector<u32> deaths_;
   bool interns_ = false;
   u64 answered_ = 0;
   Vector<relational::Answer> answers_;
   relational::RelationCursor cursor_;
+  std::vector<RoundMark> rounds_;
 };
 
 }  // namespace warplog::runtime

@@ -19,7 +19,7 @@ class Responding {
  public:
   Responding(RunContext& context, RelationId memo, StratumReport& report)
       : context_(context),
-        backend_(*context.catalog.workshop().backend),
+        backend_(context.backend()),
         memo_(memo),
         report_(report),
         requests_(context.catalog.relation(memo).unanswered()),
@@ -28,7 +28,7 @@ class Responding {
   bool run() {
     if (answers_.rows() == 0) return true;
     std::visit([&](const auto& responder) { answer(responder); }, context_.schedule.responders.at(memo_));
-    if (context_.evaluation.status != Status::Converged) return false;
+    if (!context_.is_going_well()) return false;
     context_.catalog.relation(memo_).add_answers(answers_.view());
     return true;
   }
@@ -76,7 +76,7 @@ class Responding {
     StratumRun(context_, aggregation.stratum, inner).run();
     report_.launches += inner.launches;
     report_.aggregate_plans[memo_] = std::move(inner.plan);
-    if (context_.evaluation.status == Status::Converged) reduce(aggregation);
+    if (context_.is_going_well()) reduce(aggregation);
     catalog.drop(aggregation.pending);
     catalog.drop(aggregation.bindings);
   }

@@ -42,14 +42,14 @@ Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows
 }
 
 void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
-                      SymbolRanks& ranks, const Evaluator::RowSink& sink) {
+                      SymbolRanks& ranks, u64 wanted, const RowSink& sink) {
   const auto list = sort_rows(backend, relation.rows(), relation.ranges(), kinds, ranks, SymbolOrder::ByText);
   const auto arity = static_cast<u32>(kinds.size());
-  const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), relation.size());
+  const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), wanted);
   const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
   std::vector<Value> values;
-  for (u64 first = 0; first < relation.size(); first += chunk_rows) {
-    const u64 count = std::min(chunk_rows, relation.size() - first);
+  for (u64 first = 0; first < wanted; first += chunk_rows) {
+    const u64 count = std::min(chunk_rows, wanted - first);
     backend.run(relational::GatherRows{relation.rows(), list.view().slice(first, count), chunk.view()});
     values.resize(count * arity);
     backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
-#include "runtime/evaluation/evaluator.hpp"
+#include "frontend/program.hpp"
 #include "runtime/evaluation/relation.hpp"
 #include "runtime/evaluation/symbol_ranks.hpp"
 
@@ -16,8 +17,11 @@ Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows
                                      std::span<const frontend::Kind> kinds, SymbolRanks& ranks, SymbolOrder symbols,
                                      Records records = Records::ByNumber);
 
-/// Sorts on the back end, and brings the rows to the host a chunk at a time.
+/// Receives `count` rows, one after the other. The memory is valid during the call.
+using RowSink = std::function<void(std::span<const Value> values, std::uint64_t count)>;
+
+/// Sorts on the back end, and brings the first `wanted` rows to the host a chunk at a time.
 void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
-                      SymbolRanks& ranks, const Evaluator::RowSink& sink);
+                      SymbolRanks& ranks, u64 wanted, const RowSink& sink);
 
 }  // namespace warplog::runtime

@@ -31,6 +31,22 @@ constexpr double kMostRowsOnTrust = 4 << 20;
 
 }  // namespace
 
+bool tell_rows(RunContext& context, RelationId relation, u64 round, RelationId holder, u64 first) {
+  if (context.catalog.rows(holder) == first) return true;
+  const Tensor<Value> rows = context.catalog.relation(holder).living_rows(first);
+  if (rows.rows() == 0) return true;
+  context.catalog.export_records();
+  context.backend().finish();
+  const bool goes_on = context.options.watcher(relation, round, rows.view());
+  // The listener may have put work of its own on the stream.
+  context.backend().finish();
+  if (goes_on) return true;
+  context.evaluation.status = Status::ListenerFailed;
+  context.evaluation.message =
+      fmt::format("the debug listener failed on round {} of {}", round, context.schedule.relations[relation].name);
+  return false;
+}
+
 void StratumRun::run() {
   try {
     evaluate();
@@ -58,7 +74,9 @@ void StratumRun::evaluate() {
   const planner::Tuning& tuning = context_.options.tuning;
   planner::Plan seeds = planner::plan_seeds(stratum_, catalog_, tuning);
   if (std::ranges::count(seeds.tables.rules, relational::Phase::Derive, &relational::RuleEntry::phase) == 0) return;
-  create_relations(seeds);
+  catalog_.is_growing(stratum_.relations.front()) ? widen_reopened_relations() : create_relations(seeds);
+  for (const RelationId id : context_.options.watched)
+    if (stratum_.derives(id) && !stratum_.declared.empty()) rows_told_[id] = catalog_.rows(id);
 
   const bool recursive = !stratum_.loop_rules.empty();
   if (!run_plan(std::move(seeds), recursive || !stratum_.has_own_rules ? Repetition::Seed : Repetition::Once)) return;
@@ -98,8 +116,27 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
     Arrivals arrivals = stratum_.judges(id) ? Arrivals::MayDie : Arrivals::MayRepeat;
     if (tuning.skips_sets && planner::derives_distinct_rows(stratum_, context_.schedule, catalog_))
       arrivals = Arrivals::Distinct;
+    if (catalog_.is_updatable() && !stratum_.declared.empty())
+      std::ranges::transform(ranges, ranges.begin(), planner::with_headroom);
     catalog_.create(id, std::move(ranges), std::max(rows, tuning.initial_rows), arrivals);
   }
+}
+
+void StratumRun::widen_reopened_relations() {
+  planner::RangesOfRelations present;
+  for (const RelationId id : stratum_.relations) present[id] = catalog_.relation(id).ranges();
+  for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(present), catalog_)) {
+    if (ranges == catalog_.relation(id).ranges()) continue;
+    std::ranges::transform(ranges, ranges.begin(), planner::with_headroom);
+    catalog_.lay_out(id, std::move(ranges));
+  }
+}
+
+bool StratumRun::tell_watcher(u64 round) {
+  return std::ranges::all_of(rows_told_, [&](auto& told) {
+    const RelationId id = told.first;
+    return tell_rows(context_, id, round, id, std::exchange(told.second, catalog_.rows(id)));
+  });
 }
 
 bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
@@ -109,7 +146,8 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const u64 workers_worth = catalog_.workshop().workers / 32;
   u64 budget = replans ? tuning.work_budget * (plan.pipelines.size() + workers_worth) : relational::kNoBudget;
 
-  Launcher launcher(context_, std::move(plan), repetition, {context_.evaluation.rounds, context_.options.max_rounds});
+  Launcher launcher(context_, std::move(plan), repetition, {context_.evaluation.rounds, context_.options.max_rounds},
+                    !stratum_.declared.empty() && (catalog_.is_updatable() || !rows_told_.empty()));
   for (;;) {
     if (context_.meter) show_progress();
     const relational::Receipt receipt = launcher.launch(budget);
@@ -119,6 +157,8 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     context_.evaluation.rounds = receipt.total_rounds;
     if (const planner::Rule* rule = launcher.feeding_rule()) feeder_ = rule;
     if (was_interrupted()) return false;
+    if (launcher.has_judged_delta() && !tell_watcher(repetition == Repetition::Fixpoint ? receipt.rounds : 0))
+      return false;
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
@@ -138,7 +178,7 @@ void StratumRun::show_progress() {
                     .strata = context_.schedule.strata.size(),
                     .relation = context_.schedule.relations[stratum_.relations.front()].name,
                     .round = report_.rounds,
-                    .bytes = catalog_.workshop().backend->pool().used()};
+                    .bytes = context_.backend().pool().used()};
   for (const RelationId id : stratum_.relations) progress.rows += catalog_.relation(id).rows_so_far();
   context_.meter->set(std::move(progress));
 }

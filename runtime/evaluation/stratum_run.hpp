@@ -11,7 +11,8 @@ class StratumRun {
   StratumRun(RunContext& context, const planner::Stratum& stratum, StratumReport& report)
       : context_(context), catalog_(context.catalog), stratum_(stratum), report_(report) {}
 
-  /// If it does not converge, the context's evaluation says why.
+  /// Relations that the catalog has reopened keep their rows. If it does not converge, the context's evaluation says
+  /// why.
   void run();
 
  private:
@@ -19,6 +20,8 @@ class StratumRun {
   /// Says which relation grew the most, and by which rule.
   void give_up(Status status, const std::string& cause);
   void create_relations(const planner::Plan& seeds);
+  void widen_reopened_relations();
+  bool tell_watcher(u64 round);
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
   void show_progress();
   bool was_interrupted();
@@ -32,6 +35,10 @@ class StratumRun {
   const planner::Stratum& stratum_;
   StratumReport& report_;
   const planner::Rule* feeder_ = nullptr;
+  std::map<RelationId, u64> rows_told_;  ///< Of the watched relations.
 };
+
+/// Tells the watcher that `relation` has gained the rows of `holder` from `first` on. False ends the run.
+bool tell_rows(RunContext& context, RelationId relation, u64 round, RelationId holder, u64 first);
 
 }  // namespace warplog::runtime

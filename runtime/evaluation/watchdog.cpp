@@ -17,6 +17,21 @@ Watchdog::Watchdog(relational::Backend& backend, const std::stop_token& stop,
   });
 }
 
+bool Watchdog::cuts_short(std::chrono::duration<double> time, const std::function<void()>& work) {
+  {
+    const std::jthread timer([this, time](const std::stop_token& dismissed) {
+      if (!pause(time, dismissed)) return;
+      impatient_ = true;
+      backend_.signals().interrupted.set(1);
+    });
+    work();
+  }
+  if (!impatient_.exchange(false)) return false;
+  backend_.signals().interrupted.set(0);
+  if (fired_) fire();
+  return !fired_;
+}
+
 void Watchdog::fire() {
   fired_ = true;
   backend_.signals().interrupted.set(1);

@@ -17,7 +17,10 @@ class Watchdog {
   Watchdog(relational::Backend& backend, const std::stop_token& stop,
            std::optional<std::chrono::duration<double>> timeout);
 
-  [[nodiscard]] bool has_fired() const { return fired_; }
+  /// Interrupts the work, and only that, once it has taken so long. Returns whether it did.
+  bool cuts_short(std::chrono::duration<double> time, const std::function<void()>& work);
+
+  [[nodiscard]] bool has_fired() const { return fired_ || impatient_; }
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 
  private:
@@ -26,6 +29,7 @@ class Watchdog {
   relational::Backend& backend_;
   std::atomic<bool> fired_ = false;
   std::atomic<bool> timed_out_ = false;
+  std::atomic<bool> impatient_ = false;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
   std::jthread timer_;
 };

@@ -78,8 +78,18 @@ struct HostFunctions::State {
   bool warned_of_substr = false;
 };
 
-HostFunctions::HostFunctions(const frontend::Program& program, SymbolTable& symbols, const FunctorLibraries& libraries)
-    : state_(new State{.symbols = symbols, .functors = UserFunctors(program, libraries)}) {}
+HostFunctions::HostFunctions(SymbolTable& symbols, FunctorLibraries libraries)
+    : state_(new State{.symbols = symbols, .functors = UserFunctors(std::move(libraries))}) {}
+
+void HostFunctions::bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors) {
+  state_->functors.bind(rules, functors);
+}
+
+void HostFunctions::supply(std::uint32_t functor, SuppliedFunctor function) {
+  state_->functors.supply(functor, std::move(function));
+}
+
+void HostFunctions::unbind(std::uint32_t first) { state_->functors.unbind(first); }
 
 HostFunctions::~HostFunctions() = default;
 

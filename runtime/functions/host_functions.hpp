@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
 #include "runtime/symbol_table.hpp"
 
@@ -18,22 +20,37 @@ struct FunctorLibraries {
   std::vector<std::string> directories;
 };
 
-/// No library has a functor that a rule calls. The message is a diagnostic, ready to be shown.
+/// No library has a functor that a rule calls.
 class MissingFunctor : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit MissingFunctor(frontend::Diagnostic cause)
+      : std::runtime_error(frontend::render(cause)), cause_(std::make_shared<frontend::Diagnostic>(std::move(cause))) {}
+
+  [[nodiscard]] const frontend::Diagnostic& cause() const { return *cause_; }
+
+ private:
+  std::shared_ptr<const frontend::Diagnostic> cause_;
 };
+
+/// An application's own function in place of a library's.
+using SuppliedFunctor = std::function<frontend::Value(std::span<const frontend::Value> arguments)>;
 
 /// Works out string functions and users' functors. Symbols that they make are interned.
 class HostFunctions {
  public:
   using Value = frontend::Value;
 
-  /// The program and the symbols must outlive it. Throws MissingFunctor.
-  HostFunctions(const frontend::Program& program, SymbolTable& symbols, const FunctorLibraries& libraries = {});
+  /// The symbols must outlive it.
+  explicit HostFunctions(SymbolTable& symbols, FunctorLibraries libraries = {});
   HostFunctions(const HostFunctions&) = delete;
   HostFunctions& operator=(const HostFunctions&) = delete;
   ~HostFunctions();
+
+  /// Finds the functors that the rules call. It opens no library unless it needs one. Throws MissingFunctor.
+  void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
+  void supply(std::uint32_t functor, SuppliedFunctor function);
+  /// For the functors from this number on, which the program no longer has.
+  void unbind(std::uint32_t first);
 
   /// Of `call`, only the function, the functor and the kind count. Only FromString can be without an answer.
   std::optional<Value> evaluate(const frontend::Call& call, std::span<const Value> arguments);

@@ -32,15 +32,18 @@ ffi_type* c_type(Kind kind) {
 
 void UserFunctors::CloseLibrary::operator()(void* library) const { dlclose(library); }
 
-UserFunctors::UserFunctors(const frontend::Program& program, const FunctorLibraries& libraries)
-    : functors_(program.functors) {
+void UserFunctors::bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors) {
+  if (bindings_.size() == functors.size()) return;
   std::set<std::uint32_t> called;
-  for (const frontend::Rule& rule : program.rules) collect_functors(rule.body, called);
+  for (const frontend::Rule& rule : rules) collect_functors(rule.body, called);
+  std::erase_if(called, [&](std::uint32_t id) { return bindings_.contains(id); });
   if (called.empty()) return;
 
-  if (libraries.names.empty()) open("functors", libraries.directories);
-  for (const std::string& name : libraries.names) open(name, libraries.directories);
-  for (const std::uint32_t id : called) bind(id);
+  if (search_notes_.empty()) {
+    if (wanted_.names.empty()) open("functors", wanted_.directories);
+    for (const std::string& name : wanted_.names) open(name, wanted_.directories);
+  }
+  for (const std::uint32_t id : called) find(id, functors[id]);
 }
 
 void UserFunctors::open(const std::string& name, std::span<const std::string> directories) {
@@ -60,9 +63,8 @@ void UserFunctors::open(const std::string& name, std::span<const std::string> di
   }
 }
 
-void UserFunctors::bind(std::uint32_t id) {
-  const frontend::Functor& functor = functors_[id];
-  Binding& binding = bindings_[id];
+void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
+  Binding binding{.declaration = functor};
   for (const auto& library : libraries_) {
     binding.address = reinterpret_cast<void (*)()>(dlsym(library.get(), functor.name.c_str()));
     if (binding.address != nullptr) break;
@@ -72,7 +74,7 @@ void UserFunctors::bind(std::uint32_t id) {
                                     .message = fmt::format("no library has the functor {}", functor.name),
                                     .notes = search_notes_};
     diagnostic.notes.emplace_back("name its library with -l NAME, and the directory of libNAME.so with -L DIRECTORY");
-    throw MissingFunctor(frontend::render(diagnostic));
+    throw MissingFunctor(std::move(diagnostic));
   }
 
   for (const Kind kind : functor.parameters) binding.parameters.push_back(c_type(kind));
@@ -80,10 +82,13 @@ void UserFunctors::bind(std::uint32_t id) {
                    c_type(functor.result), binding.parameters.data()) != FFI_OK) {
     throw std::logic_error("libffi refuses a signature of words, doubles and pointers");
   }
+  bindings_[id] = std::move(binding);
 }
 
 UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols) {
-  const frontend::Functor& declaration = functors_[functor];
+  Binding& binding = bindings_.at(functor);
+  if (binding.supplied) return binding.supplied(arguments);
+  const frontend::Functor& declaration = binding.declaration;
   std::vector<Value> words(arguments.begin(), arguments.end());
   std::vector<void*> addresses(words.size());
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -91,7 +96,6 @@ UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Va
     addresses[i] = &words[i];
   }
 
-  Binding& binding = bindings_.at(functor);
   Value result = 0;
   ffi_call(&binding.signature, binding.address, &result, addresses.data());
   if (declaration.result != Kind::Symbol) return result;

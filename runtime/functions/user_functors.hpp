@@ -15,13 +15,17 @@
 
 namespace warplog::runtime {
 
-/// The C functions behind the functors that a program's rules call.
+/// The functions behind the functors that a program's rules call.
 class UserFunctors {
  public:
   using Value = frontend::Value;
 
-  /// Opens no library unless a rule calls a functor. Throws MissingFunctor. The program must outlive it.
-  UserFunctors(const frontend::Program& program, const FunctorLibraries& libraries);
+  explicit UserFunctors(FunctorLibraries wanted) : wanted_(std::move(wanted)) {}
+
+  /// These three are HostFunctions'.
+  void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
+  void supply(std::uint32_t functor, SuppliedFunctor function) { bindings_[functor] = {std::move(function)}; }
+  void unbind(std::uint32_t first) { bindings_.erase(bindings_.lower_bound(first), bindings_.end()); }
 
   Value call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols);
 
@@ -31,15 +35,17 @@ class UserFunctors {
   };
 
   struct Binding {
+    SuppliedFunctor supplied;
+    frontend::Functor declaration;
     void (*address)() = nullptr;
     std::vector<ffi_type*> parameters;
     ffi_cif signature{};
   };
 
   void open(const std::string& name, std::span<const std::string> directories);
-  void bind(std::uint32_t id);
+  void find(std::uint32_t id, const frontend::Functor& functor);
 
-  std::span<const frontend::Functor> functors_;
+  FunctorLibraries wanted_;
   std::vector<std::unique_ptr<void, CloseLibrary>> libraries_;
   std::vector<std::string> search_notes_;  // What became of each library, for the error about a missing function.
   std::map<std::uint32_t, Binding> bindings_;

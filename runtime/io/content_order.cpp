@@ -6,12 +6,11 @@
 #include <vector>
 
 namespace warplog::runtime {
-namespace {
 
 using frontend::Value;
 
-void sort_and_pass_on(std::span<const Value> values, std::span<const frontend::Column> columns,
-                      const Dictionary& dictionary, const RowSink& sink) {
+std::vector<Value> sort_by_content(std::span<const Value> values, std::span<const frontend::Column> columns,
+                                   const Dictionary& dictionary) {
   const auto row = [&](std::size_t i) { return values.subspan(i * columns.size(), columns.size()); };
   std::vector<std::size_t> order(values.size() / columns.size());
   std::iota(order.begin(), order.end(), 0);
@@ -20,10 +19,8 @@ void sort_and_pass_on(std::span<const Value> values, std::span<const frontend::C
   std::vector<Value> sorted;
   sorted.reserve(values.size());
   for (const std::size_t i : order) sorted.insert(sorted.end(), row(i).begin(), row(i).end());
-  sink(sorted, order.size());
+  return sorted;
 }
-
-}  // namespace
 
 RowSource order_by_content(RowSource source, const frontend::Relation& relation, const Dictionary& dictionary) {
   if (std::ranges::count(relation.columns, frontend::Kind::Record, &frontend::Column::kind) == 0) return source;
@@ -31,7 +28,7 @@ RowSource order_by_content(RowSource source, const frontend::Relation& relation,
     std::vector<Value> values;
     source(
         [&](std::span<const Value> chunk, std::uint64_t) { values.insert(values.end(), chunk.begin(), chunk.end()); });
-    sort_and_pass_on(values, relation.columns, dictionary, sink);
+    sink(sort_by_content(values, relation.columns, dictionary), values.size() / relation.columns.size());
   };
 }
 

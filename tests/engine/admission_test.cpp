@@ -21,7 +21,7 @@ constexpr u64 kBudget = 1 << 20;
 struct Device {
   std::unique_ptr<relational::Backend> started = gpu_or_skip();
   gpu::DeviceAllocator allocator{cudaStreamPerThread, kBudget, [this] { queue.drain(); }};
-  relational::Pool pool{allocator, kBudget};
+  relational::Pool pool{allocator, kBudget, "the budget"};
   gpu::Queue queue{cudaStreamPerThread, pool};
 };
 

@@ -31,8 +31,8 @@ class Engine {
       : program_(compile(source)),
         symbols_(program_.symbols),
         records_(program_.records),
-        functions_(program_, symbols_),
-        evaluator_(program_, symbols_, records_, functions_, backend) {}
+        functions_(symbols_),
+        evaluator_(program_, symbols_, records_, functions_, backend, true) {}
 
   void give(const std::string& name, const std::vector<Value>& values) {
     evaluator_.give(id(name), values, values.size() / program_.relations[id(name)].columns.size());
@@ -43,7 +43,10 @@ class Engine {
 
   std::vector<Value> rows(const std::string& name) {
     std::vector<Value> all;
-    evaluator_.read_sorted(id(name), [&](auto values, u64) { all.insert(all.end(), values.begin(), values.end()); });
+    evaluator_.inquire([&](runtime::Inquiry& inquiry) {
+      inquiry.read_sorted(inquiry.rows_of(id(name)),
+                          [&](auto values, u64) { all.insert(all.end(), values.begin(), values.end()); });
+    });
     return all;
   }
 

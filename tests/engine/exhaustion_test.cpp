@@ -10,12 +10,11 @@ using relational::u32;
 /// Passes everything on, but takes the budget away at the n-th call that can allocate.
 class Starving final : public Backend {
  public:
-  Starving(Backend& real, u64 calls)
-      : real_(real), budget_(real.pool().used() + real.pool().available()), calls_(calls) {}
+  Starving(Backend& real, u64 calls) : real_(real), calls_(calls) {}
   ~Starving() override { feed(); }
 
   [[nodiscard]] bool has_starved() const { return calls_ == 0; }
-  void feed() { real_.pool().set_budget(budget_); }
+  void feed() { real_.pool().set_limit(~u64{0}); }
 
   relational::Pool& pool() override { return counted().pool(); }
   relational::Buffer allocate_zeroed(u64 bytes) override { return counted().allocate_zeroed(bytes); }
@@ -23,6 +22,8 @@ class Starving final : public Backend {
     counted().sort(list, order);
   }
 
+  std::shared_ptr<void> allocate_detached(u64 bytes) override { return real_.allocate_detached(bytes); }
+  void finish() override { real_.finish(); }
   void upload(void* to, const void* from, u64 bytes) override { real_.upload(to, from, bytes); }
   void download(void* to, const void* from, u64 bytes) override { real_.download(to, from, bytes); }
   void copy(void* to, const void* from, u64 bytes) override { real_.copy(to, from, bytes); }
@@ -38,12 +39,11 @@ class Starving final : public Backend {
 
  private:
   Backend& counted() {
-    if (calls_ > 0 && --calls_ == 0) real_.pool().set_budget(0);
+    if (calls_ > 0 && --calls_ == 0) real_.pool().set_limit(0);
     return real_;
   }
 
   Backend& real_;
-  u64 budget_;
   u64 calls_;
 };
 
@@ -91,7 +91,7 @@ void fail_each_allocation(Backend& backend) {
       ++failures;
     }
     // Waiting for the device lets go of what its unfinished work holds.
-    backend.download(nullptr, nullptr, 0);
+    backend.finish();
     REQUIRE(backend.pool().used() == idle);
   }
   CHECK(failures > 100);

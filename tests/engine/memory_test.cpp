@@ -25,7 +25,7 @@ void check_copying(Backend& backend) {
   CHECK(copy.to_host() == std::vector{3, 4, 5, 6});
   CHECK(copy.data() != owner.view().row(1));
 
-  backend.pool().set_budget(backend.pool().used());
+  backend.pool().set_limit(backend.pool().used());
   CHECK_THROWS_AS((Tensor<int, 2>::copy_of(backend, owner.view())), relational::OutOfMemory);
   CHECK(owner.to_host() == values);
 }
@@ -51,7 +51,7 @@ void check_growth(Backend& backend) {
 void check_budget(Backend& backend) {
   Engine engine(backend, kClosure);
   engine.give("edge", chain(6000, Value{1} << 40));
-  backend.pool().set_budget(u64{200} << 20);
+  backend.pool().set_limit(u64{200} << 20);
   const runtime::Evaluation starved = engine.run({.tuning = {.sparseness = 1e30}});
   CHECK(starved.status == Status::MemoryLimit);
   CHECK(starved.message.find("path") != std::string::npos);

@@ -93,6 +93,8 @@ class Printer {
     return declarations + join(rules, "");
   }
 
+  std::string print_one(const Rule& rule) { return print(rule); }
+
  private:
   template <typename Item>
   std::vector<std::string> print_each(const std::vector<Item>& items) {
@@ -185,6 +187,10 @@ class Printer {
 }  // namespace
 
 std::string print_program(const Program& program, std::uint64_t seed) { return Printer(program, seed).print_all(); }
+
+std::string print_rule(const Program& program, const Rule& rule, std::uint64_t seed) {
+  return Printer(program, seed).print_one(rule);
+}
 
 std::string print_rows(const Rows& rows) {
   std::string text;

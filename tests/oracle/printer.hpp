@@ -11,6 +11,8 @@ namespace warplog::oracle {
 /// must not matter.
 [[nodiscard]] std::string print_program(const Program& program, std::uint64_t seed);
 
+[[nodiscard]] std::string print_rule(const Program& program, const Rule& rule, std::uint64_t seed);
+
 /// The rows as an output file holds them.
 [[nodiscard]] std::string print_rows(const Rows& rows);
 

@@ -16,14 +16,15 @@ struct Outcome {
   std::string console;
 };
 
-Outcome play(const Case& example, Device device, const planner::Tuning& tuning) {
+Outcome play(const Case& example, Device device, const NamedTuning& variant) {
   const ScratchDirectory inputs;
   inputs.write("case.dl", example.program);
   for (const auto& [name, text] : example.facts) inputs.write(name, text);
   try {
-    Database database = Database::from_file(inputs.path() / "case.dl", {.device = device});
+    Database database =
+        Database::from_file(inputs.path() / "case.dl", {.device = device, .outputs_only = variant.outputs_only});
     database.load_inputs(inputs.path());
-    const Receipt receipt = database.run({.max_iterations = example.max_iterations, .tuning = &tuning});
+    const Receipt receipt = database.run({.max_iterations = example.max_iterations, .tuning = &variant.tuning});
     REQUIRE(receipt.device == device);
 
     const ScratchDirectory outputs;
@@ -57,7 +58,7 @@ void play_all_cases(Device device) {
     DYNAMIC_SECTION(example.name) {
       for (const NamedTuning& variant : tunings()) {
         INFO("tuning: " << variant.name);
-        check(example, play(example, device, variant.tuning));
+        check(example, play(example, device, variant));
       }
     }
   }

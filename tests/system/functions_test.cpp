@@ -26,9 +26,8 @@ struct Host {
     return call(Function::Match, {symbols.intern(pattern), symbols.intern(text)});
   }
 
-  frontend::Program program;
   runtime::SymbolTable symbols;
-  runtime::HostFunctions functions{program, symbols};
+  runtime::HostFunctions functions{symbols};
 };
 
 TEST_CASE_METHOD(Host, "string functions", "[functions]") {
@@ -77,14 +76,16 @@ TEST_CASE("users' functors take and give C's types", "[functions]") {
   runtime::SymbolTable symbols;
   const runtime::FunctorLibraries libraries{.directories = {"nowhere", WARPLOG_FUNCTOR_DIRECTORY}};
 
-  runtime::HostFunctions functions(program, symbols, libraries);
+  runtime::HostFunctions functions(symbols, libraries);
+  functions.bind(program.rules, program.functors);
   const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}).value_or(0);
   const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")});
   CHECK(symbols.text(text.value_or(0)) == "-1 18446744073709551615 1.500000 s");
 
-  CHECK_THROWS_WITH(runtime::HostFunctions(program, symbols, {.names = {"none"}}), ContainsSubstring("libnone.so"));
+  CHECK_THROWS_WITH(runtime::HostFunctions(symbols, {.names = {"none"}}).bind(program.rules, program.functors),
+                    ContainsSubstring("libnone.so"));
   calls.push_back({Function::User, 2});
-  CHECK_THROWS_WITH(runtime::HostFunctions(program, symbols, libraries), ContainsSubstring("the functor absent"));
+  CHECK_THROWS_WITH(functions.bind(program.rules, program.functors), ContainsSubstring("the functor absent"));
 }
 
 TEST_CASE("symbols keep their numbers, and rank by their bytes", "[functions]") {

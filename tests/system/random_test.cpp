@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -11,28 +10,12 @@
 #include "tests/oracle/generator.hpp"
 #include "tests/oracle/naive.hpp"
 #include "tests/oracle/printer.hpp"
+#include "tests/system/random_programs.hpp"
 #include "tests/system/support.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::test {
 namespace {
-
-/// Keeps the naive evaluator to some hundredths of a second for each program.
-constexpr std::uint64_t kRowBudget = 2'000'000;
-
-struct Seeds {
-  std::uint64_t first = 1;
-  std::uint64_t last = 200;
-};
-
-/// WARPLOG_TEST_SEEDS is `SEED` or `FIRST-LAST`.
-Seeds seeds_to_play() {
-  const char* const setting = std::getenv("WARPLOG_TEST_SEEDS");
-  if (setting == nullptr) return {};
-  const std::string range = setting;
-  const std::size_t dash = range.find('-');
-  return {std::stoull(range), std::stoull(dash == std::string::npos ? range : range.substr(dash + 1))};
-}
 
 struct ExpectedOutput {
   std::string file;
@@ -71,17 +54,6 @@ std::uint64_t check_run(const std::string& source, const Options& options, const
   return receipt.iterations;
 }
 
-/// The generator does not know that, as in Soufflé, two aggregates may not each test a variable that the other joins
-/// on.
-bool has_entangled_aggregates(const std::string& source) {
-  try {
-    const Database database(source, {.device = Device::Cpu});
-  } catch (const ProgramError& error) {
-    return std::string_view(error.what()).find("depend on each other") != std::string_view::npos;
-  }
-  return false;
-}
-
 void check_program(std::uint64_t seed, Device device) {
   const oracle::Program program = oracle::generate_program(seed);
   const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
@@ -96,10 +68,11 @@ void check_program(std::uint64_t seed, Device device) {
   const std::string source = oracle::print_program(program, seed);
   if (has_entangled_aggregates(source)) return;
   INFO(source);
-  const Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
+  Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
   std::optional<std::uint64_t> default_rounds;
   for (const NamedTuning& variant : tunings()) {
     INFO("tuning: " << variant.name);
+    options.outputs_only = variant.outputs_only;
     const std::uint64_t rounds = check_run(source, options, variant.tuning, expected);
     // A round that was interrupted, to grow or to plan again, is not counted twice and sees no rows of its own.
     if (!default_rounds) default_rounds = rounds;
@@ -108,7 +81,7 @@ void check_program(std::uint64_t seed, Device device) {
 }
 
 void check_all_programs(Device device) {
-  const Seeds seeds = seeds_to_play();
+  const Seeds seeds = seeds_to_play(200);
   for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
     DYNAMIC_SECTION("seed " << seed) { check_program(seed, device); }
   }

@@ -69,6 +69,7 @@ const std::vector<NamedTuning>& tunings() {
   constexpr double kNever = std::numeric_limits<double>::infinity();
   static const std::vector<NamedTuning> all{
       {"default", {}},
+      {"ready for updates", {.initial_rows = 2}, false},
       {"tiny capacities", {.initial_rows = 1}},
       {"tiny hash tables of packed keys", {.initial_rows = 1, .dense_tables = false}},
       {"tiny hash tables of row numbers", {.initial_rows = 1, .dense_tables = false, .packed_tables = false}},

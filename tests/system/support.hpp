@@ -39,6 +39,7 @@ void skip_without_gpu();
 struct NamedTuning {
   std::string name;
   planner::Tuning tuning;
+  bool outputs_only = true;
 };
 
 /// The default first, then settings that force growth, replanning and each layout on small inputs.

@@ -1,0 +1,22 @@
+// Carries out a program's `.input`, `.output` and `.printsize` directives, or others like them.
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <span>
+#include <stop_token>
+
+#include "runtime/session.hpp"
+
+namespace warplog::runtime {
+
+void load_inputs(Session& session, std::span<const Transfer> transfers, const std::filesystem::path& directory,
+                 std::istream& console);
+
+/// Without a directory, the rows meant for files go to the console too.
+Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
+                       const std::optional<std::filesystem::path>& directory, std::ostream& console,
+                       const std::stop_token& stop);
+
+}  // namespace warplog::runtime

@@ -1,0 +1,60 @@
+// What a run is asked for, and what it reports.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "frontend/program.hpp"
+#include "planner/tuning.hpp"
+#include "relational/tensor_view.hpp"
+#include "warplog/receipt.hpp"
+
+namespace warplog::runtime {
+
+/// Hears of a round's new rows, which are complete in the back end's memory. False ends the run.
+using Watcher = std::function<bool(frontend::RelationId relation, std::uint64_t round,
+                                   relational::TensorView<const frontend::Value> rows)>;
+
+struct EvaluationOptions {
+  /// For the rounds of all strata together.
+  std::uint64_t max_rounds = std::numeric_limits<std::uint64_t>::max();
+  /// Whether to keep the text of each stratum's last plan.
+  bool describe_plans = false;
+  planner::Tuning tuning;
+  std::optional<std::chrono::duration<double>> timeout;
+  std::stop_token stop;
+  std::function<void(const Progress&)> progress;
+  std::set<frontend::RelationId> watched;
+  Watcher watcher;
+};
+
+struct StratumReport {
+  std::vector<frontend::RelationId> relations;
+  bool updated = false;
+  /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
+  std::uint64_t rounds = 0;
+  std::uint64_t launches = 0;
+  std::string plan;
+  std::map<frontend::RelationId, std::string> aggregate_plans;  ///< On their way into `plan`.
+};
+
+struct Evaluation {
+  Status status = Status::Converged;
+  /// Unless it converged: one line for the user, led by the rule's `file:line:column: ` if a rule is at fault.
+  std::string message;
+  std::uint64_t rounds = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t peak_bytes = 0;
+  /// The strata that have rules and had work to do, as far as the run came.
+  std::vector<StratumReport> strata;
+};
+
+}  // namespace warplog::runtime

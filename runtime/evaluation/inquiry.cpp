@@ -1,0 +1,157 @@
+#include "runtime/evaluation/inquiry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/renumbering.hpp"
+#include "relational/errors.hpp"
+#include "runtime/evaluation/update.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::CompiledQuery;
+
+/// The host sorts this many rows in the time of a few launches.
+constexpr u64 kFewRows = 2048;
+/// More are not sorted just to show the first.
+constexpr u64 kMostRowsToCut = u64{4} << 20;
+
+std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& columns) {
+  std::vector<frontend::Kind> kinds(columns.size());
+  std::ranges::transform(columns, kinds.begin(), &frontend::Column::kind);
+  return kinds;
+}
+
+bool has_constant(const frontend::Atom& atom) { return std::ranges::any_of(atom.terms, &frontend::Term::is_constant); }
+
+}  // namespace
+
+void Inquiry::require_success() const {
+  if (context_.evaluation.status == Status::MemoryLimit) throw relational::OutOfMemory(context_.evaluation.message);
+  if (context_.evaluation.status == Status::Cancelled) throw InquiryFailed("cancelled");
+  if (!context_.is_going_well()) throw InquiryFailed(context_.evaluation.message);
+}
+
+RelationId Inquiry::rows_of(RelationId relation) {
+  const RelationId rows = list_view(context_, relation);
+  require_success();
+  return rows;
+}
+
+RelationId Inquiry::given_facts(RelationId relation) { return distinct_rows(context_.schedule.given(relation)); }
+
+RelationId Inquiry::distinct_rows(RelationId list) {
+  return derive(kinds(list), {planner::copy_rule(context_.schedule, list, 0, {})});
+}
+
+RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules) {
+  const RelationId head = scratch_.add("the answer", std::move(columns));
+  scratch_.derive(head, std::move(rules));
+  require_success();
+  return head;
+}
+
+RelationId Inquiry::answer(const CompiledQuery& query, std::span<const Value> arguments) {
+  const RelationId start = scratch_.add_list("the arguments", kinds_of(query.parameters), arguments, 1);
+  std::vector<planner::Rule> rules;
+  for (const frontend::Rule& written : query.rules) {
+    planner::Rule& rule = rules.emplace_back(planner::Rule{written});
+    std::vector<frontend::Atom>& atoms = rule.body.atoms;
+    // Starting from one row makes each atom a lookup, by its constants too, where the planner might have scanned.
+    rule.starts_at_first_atom = !arguments.empty() || std::ranges::any_of(atoms, has_constant);
+    if (!rule.starts_at_first_atom) continue;
+    if (arguments.empty()) atoms.emplace(atoms.begin());
+    atoms.front().relation = start;
+  }
+  return derive(kinds_of(query.columns), std::move(rules));
+}
+
+bool Inquiry::exports_records(RelationId id) {
+  if (std::ranges::count(kinds(id), frontend::Kind::Record) == 0) return false;
+  context_.catalog.export_records();
+  return true;
+}
+
+Fetched Inquiry::fetch(RelationId id, std::optional<u64> limit) {
+  const u64 total = context_.catalog.rows(id);
+  if (total == 0) return {};
+  const bool has_records = exports_records(id);
+  const Relation& relation = context_.catalog.relation(id);
+  const u64 wanted = std::min(limit.value_or(total), total);
+  const bool takes_any = total > kMostRowsToCut && wanted < total;
+  if (takes_any || has_records || total <= kFewRows) {
+    const auto values =
+        Tensor<Value>::uninitialised(context_.backend(), takes_any ? wanted : total, relation.rows().arity());
+    context_.backend().run(relational::UnpackRows{relation.rows(), 0, values.view()});
+    return {values.to_host(), values.rows(), total};
+  }
+  Fetched fetched{.count = wanted, .total = total, .is_sorted = true};
+  fetched.values.reserve(wanted * kinds(id).size());
+  read_sorted_rows(context_.backend(), relation, kinds(id), context_.ranks, wanted, [&](auto values, u64 /*count*/) {
+    if (context_.watchdog->has_fired()) throw InquiryFailed("cancelled");
+    fetched.values.insert(fetched.values.end(), values.begin(), values.end());
+  });
+  return fetched;
+}
+
+std::optional<Fetched> Inquiry::look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key) {
+  constexpr u64 kLikelyValues = 511;
+  Catalog& catalog = context_.catalog;
+  if (catalog.rows(id) == 0) return Fetched{};
+  const u64 width = kinds(id).size() - key.size();
+  relational::LookUpKey job{.room = width == 0 ? 1 : kLikelyValues / width};
+  std::ranges::copy(key, job.key);
+  if (width == 0) {
+    catalog.relation(id).require_set();
+    job.keys = catalog.relation(id).view().set;
+  } else {
+    const planner::IndexKey index_key{id, columns, planner::Holding::Run};
+    if (!catalog.has_index(index_key) || !catalog.index(index_key).is_up_to_date()) return std::nullopt;
+    const relational::IndexView index = catalog.index(index_key).view(0);
+    job.keys = index.keys;
+    job.buckets = index.buckets;
+    job.entries = index.entries;
+    job.payload = index.payload;
+  }
+  exports_records(id);
+  for (;;) {
+    const auto answer = Vector<Value>::uninitialised(context_.backend(), 1 + job.room * width);
+    job.answer = answer.data();
+    context_.backend().run(job);
+    const std::vector<Value> values = answer.to_host();
+    const auto count = static_cast<u64>(values.front());
+    if (count > kFewRows) return std::nullopt;
+    if (count <= job.room) return Fetched{{values.data() + 1, values.data() + 1 + count * width}, count, count};
+    job.room = count;
+  }
+}
+
+bool Inquiry::has_row(RelationId id, std::span<const Value> row) {
+  if (!context_.schedule.classes.contains(id))
+    return look_up(id, planner::all_columns(row.size()), row).value().count > 0;
+  planner::Rule rule;
+  rule.body.atoms = {
+      {id, {frontend::Term::of_constant(kinds(id)[0], row[0]), frontend::Term::of_constant(kinds(id)[1], row[1])}}};
+  return context_.catalog.rows(derive({}, {rule})) > 0;
+}
+
+void Inquiry::read_sorted(RelationId id, const RowSink& sink) {
+  if (context_.catalog.rows(id) == 0) return;
+  exports_records(id);
+  read_sorted_rows(context_.backend(), context_.catalog.relation(id), kinds(id), context_.ranks,
+                   context_.catalog.rows(id), sink);
+}
+
+std::shared_ptr<void> Inquiry::snapshot(RelationId id, u32 first_column, u32 columns) {
+  Backend& backend = context_.backend();
+  const u64 rows = context_.catalog.rows(id);
+  std::shared_ptr<void> memory = backend.allocate_detached(rows * columns * sizeof(Value));
+  if (rows == 0) return memory;
+  backend.run(relational::UnpackRows{
+      context_.catalog.relation(id).rows(), first_column, {static_cast<Value*>(memory.get()), rows, columns}});
+  backend.finish();
+  return memory;
+}
+
+}  // namespace warplog::runtime

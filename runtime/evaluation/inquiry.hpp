@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "frontend/draft.hpp"
+#include "runtime/evaluation/scratch.hpp"
+#include "runtime/evaluation/sorted_rows.hpp"
+
+namespace warplog::runtime {
+
+/// An inquiry was cancelled, or met an arithmetic error.
+class InquiryFailed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Rows on the host.
+struct Fetched {
+  std::vector<Value> values;
+  u64 count = 0;
+  u64 total = 0;  ///< With those that a limit has left behind.
+  bool is_sorted = false;
+};
+
+/// Asks the relations something between runs. What it derives for that goes with it. Its members throw OutOfMemory and
+/// InquiryFailed, after which the catalog must recover.
+class Inquiry {
+ public:
+  Inquiry(RunContext& context, const std::stop_token& stop)
+      : context_(context), scope_(context, {.tuning = context.options.tuning, .stop = stop}), scratch_(context) {}
+
+  [[nodiscard]] RunContext& context() const { return context_; }
+  [[nodiscard]] Scratch& scratch() { return scratch_; }
+
+  // These return a relation for those further down to read.
+
+  RelationId rows_of(RelationId relation);
+  RelationId given_facts(RelationId relation);
+  /// The rows of a list, without those that repeat.
+  RelationId distinct_rows(RelationId list);
+  RelationId derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules);
+  RelationId answer(const frontend::CompiledQuery& query, std::span<const Value> arguments);
+
+  /// With a limit, it may bring more rows than that, which then need sorting first.
+  Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt);
+  /// The other columns of the rows that have the key. None if the index is not ready, or there are very many.
+  std::optional<Fetched> look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key);
+  /// It does not list the pairs of an equivalence relation.
+  bool has_row(RelationId id, std::span<const Value> row);
+  /// In chunks, ordered by their columns: numbers by value, symbols by text, and records by their numbers.
+  void read_sorted(RelationId id, const RowSink& sink);
+  /// Some columns, row after row, in memory that needs no back end.
+  std::shared_ptr<void> snapshot(RelationId id, u32 first_column, u32 columns);
+
+ private:
+  void require_success() const;
+  [[nodiscard]] const std::vector<frontend::Kind>& kinds(RelationId id) const {
+    return context_.schedule.relations[id].columns;
+  }
+  bool exports_records(RelationId id);
+
+  RunContext& context_;
+  RunScope scope_;
+  Scratch scratch_;
+};
+
+}  // namespace warplog::runtime

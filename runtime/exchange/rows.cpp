@@ -1,0 +1,75 @@
+#include "runtime/exchange/rows.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/exchange/tensors.hpp"
+#include "runtime/exchange/values.hpp"
+#include "runtime/io/content_order.hpp"
+
+namespace warplog {
+
+struct Rows::Data {
+  std::vector<Column> columns;
+  std::size_t size = 0;
+  std::uint64_t total = 0;
+  std::vector<frontend::Value> cells;  ///< Row after row: a number, or a place among the objects.
+  std::vector<Value> objects;
+};
+
+const std::vector<Column>& Rows::columns() const { return data_->columns; }
+std::size_t Rows::size() const { return data_->size; }
+std::uint64_t Rows::total() const { return data_->total; }
+
+Row Rows::operator[](std::size_t row) const {
+  if (row >= size()) throw std::out_of_range("there is no such row");
+  Row values;
+  values.reserve(columns().size());
+  for (std::size_t column = 0; column < columns().size(); ++column) values.push_back(at(row, column));
+  return values;
+}
+
+Value Rows::at(std::size_t row, std::size_t column) const {
+  if (row >= size() || column >= columns().size()) throw std::out_of_range("there is no such row or column");
+  const frontend::Value cell = data_->cells[row * columns().size() + column];
+  const Type type = columns()[column].type;
+  return type < Type::Symbol ? runtime::decode_number(cell, static_cast<frontend::Kind>(type))
+                             : data_->objects[static_cast<std::size_t>(cell)];
+}
+
+Tensor Rows::tensor() const {
+  return {runtime::view_of(data_->cells.data(), Location::Host, runtime::require_data_type(columns()), size(),
+                           columns().size()),
+          data_};
+}
+
+Tensor Rows::tensor(std::size_t column) const {
+  const DataType type = runtime::require_data_type({&columns().at(column), 1});
+  TensorView view = runtime::view_of(data_->cells.data() + (empty() ? 0 : column), Location::Host, type, size(), 1);
+  view.strides[0] = static_cast<std::int64_t>(columns().size());
+  return {view, data_};
+}
+
+warplog::Rows runtime::make_rows(Fetched fetched, std::span<const frontend::Column> columns,
+                                 const Dictionary& dictionary, std::optional<u64> limit) {
+  if (!fetched.is_sorted && fetched.count > 1) fetched.values = sort_by_content(fetched.values, columns, dictionary);
+  auto data = std::make_shared<warplog::Rows::Data>(
+      warplog::Rows::Data{describe(columns, dictionary), std::min(fetched.count, limit.value_or(fetched.count)),
+                          fetched.total, std::move(fetched.values)});
+  data->cells.resize(data->size * columns.size());
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (is_numeric(columns[column])) continue;
+    std::unordered_map<frontend::Value, frontend::Value> places;
+    for (std::size_t row = 0; row < data->size; ++row) {
+      frontend::Value& cell = data->cells[row * columns.size() + column];
+      const auto [place, is_new] = places.try_emplace(cell, data->objects.size());
+      if (is_new) data->objects.push_back(decode(cell, columns[column], dictionary));
+      cell = place->second;
+    }
+  }
+  return warplog::Rows(std::move(data));
+}
+
+}  // namespace warplog

@@ -1,0 +1,103 @@
+#include "runtime/query.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/exchange/rows.hpp"
+#include "runtime/exchange/values.hpp"
+
+namespace warplog::runtime {
+
+using frontend::Term;
+
+/// A query that is one atom, each of whose terms is given or is the next column of the answer, needs no plan.
+struct Lookup {
+  RelationId relation = 0;
+  planner::ColumnSet columns = 0;
+  std::vector<Term> key;  ///< A variable's number is that of a parameter.
+};
+
+struct PreparedQuery {
+  frontend::CompiledQuery compiled;
+  std::vector<Column> parameters;
+  std::vector<Column> columns;
+  std::optional<Lookup> lookup;
+};
+
+namespace {
+
+std::optional<Lookup> as_lookup(const frontend::CompiledQuery& query, const frontend::Program& program) {
+  if (query.rules.size() != 1) return std::nullopt;
+  const frontend::Rule& rule = query.rules.front();
+  const std::vector<frontend::Atom>& atoms = rule.body.atoms;
+  if (atoms.size() != (query.parameters.empty() ? 1 : 2) || rule.body != frontend::Body{.atoms = atoms})
+    return std::nullopt;
+  const std::vector<Term> parameters = query.parameters.empty() ? std::vector<Term>{} : atoms.front().terms;
+
+  Lookup lookup{atoms.back().relation};
+  std::vector<Term> answer;
+  for (std::size_t column = 0; column < atoms.back().terms.size(); ++column) {
+    const Term& term = atoms.back().terms[column];
+    const auto parameter = static_cast<frontend::VariableId>(std::ranges::find(parameters, term) - parameters.begin());
+    if (!term.is_constant() && parameter == parameters.size()) {
+      answer.push_back(term);
+      continue;
+    }
+    lookup.columns |= planner::column_bit(column);
+    lookup.key.push_back(term.is_constant() ? term : Term::of_variable(parameter));
+  }
+  // An equivalence relation has its pairs only as classes.
+  if (answer != rule.head.terms || program.relations[lookup.relation].is_equivalence) return std::nullopt;
+  return lookup;
+}
+
+Fetched answer(Inquiry& inquiry, const PreparedQuery& query, std::span<const frontend::Value> arguments,
+               std::optional<u64> limit) {
+  if (const std::optional<Lookup>& lookup = query.lookup) {
+    if (lookup->key.empty()) return inquiry.fetch(lookup->relation, limit);
+    std::vector<frontend::Value> key;
+    for (const Term& term : lookup->key) key.push_back(term.is_constant() ? term.value : arguments[term.variable()]);
+    if (std::optional<Fetched> found = inquiry.look_up(lookup->relation, lookup->columns, key))
+      return std::move(*found);
+  }
+  return inquiry.fetch(inquiry.answer(query.compiled, arguments), limit);
+}
+
+}  // namespace
+
+std::shared_ptr<const PreparedQuery> prepare_query(Session& session, const std::string& text,
+                                                   const std::vector<std::string>& parameters) {
+  auto query = std::make_shared<PreparedQuery>(PreparedQuery{session.draft().query({text, "<query>"}, parameters)});
+  refuse_errors(query->compiled.diagnostics);
+  query->parameters = describe(query->compiled.parameters, session.dictionary());
+  query->columns = describe(query->compiled.columns, session.dictionary());
+  query->lookup = as_lookup(query->compiled, session.program());
+  return query;
+}
+
+}  // namespace warplog::runtime
+
+namespace warplog {
+
+const std::vector<Column>& Query::columns() const { return prepared_->columns; }
+const std::vector<Column>& Query::parameters() const { return prepared_->parameters; }
+
+Rows Query::run(const Row& arguments, const QueryOptions& options) const {
+  return session_->call([&] {
+    runtime::Evaluator& evaluator = session_->current_evaluator();
+    session_->bind_functors(prepared_->compiled.rules);
+    runtime::Dictionary dictionary = session_->open_dictionary();
+    std::vector<frontend::Value> values;
+    try {
+      runtime::encode(arguments, prepared_->compiled.parameters, dictionary, values);
+    } catch (const InputError& cause) {
+      throw InputError(std::string("the query's parameters: ") + cause.what());
+    }
+    runtime::Fetched fetched;
+    evaluator.inquire([&](auto& inquiry) { fetched = runtime::answer(inquiry, *prepared_, values, options.limit); },
+                      options.stop);
+    return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
+  });
+}
+
+}  // namespace warplog

@@ -1,0 +1,102 @@
+#include "warplog/relation.hpp"
+
+#include <algorithm>
+
+#include "runtime/exchange/rows.hpp"
+#include "runtime/exchange/tensors.hpp"
+#include "runtime/exchange/values.hpp"
+#include "runtime/session.hpp"
+
+namespace warplog {
+namespace {
+
+using runtime::Inquiry;
+using runtime::RelationId;
+using runtime::Session;
+
+/// Throws UsageError for one that is not stored as the program says.
+RelationId find_readable(const Session& session, const std::string& name) {
+  static_cast<void>(session.draft());
+  const RelationId id = session.find(name);
+  if (session.program().relations[id].is_inlined)
+    throw UsageError(name + " has an inline rule that means something only where it is used; ask a query instead");
+  return id;
+}
+
+/// Whether its rows are just its given facts.
+bool is_plain(const frontend::Program& program, RelationId id) {
+  const frontend::Relation& relation = program.relations[id];
+  return !relation.is_equivalence && relation.choice_domains.empty() &&
+         std::ranges::none_of(program.rules, [&](const frontend::Rule& rule) { return rule.head.relation == id; });
+}
+
+/// Calls `read` with the inquiry and with where the relation's rows are.
+template <class Read>
+auto read_rows(Session& session, RelationId id, const Read& read) {
+  const bool reads_facts = !session.evaluator().is_current() && is_plain(session.program(), id);
+  decltype(read(std::declval<Inquiry&>(), id)) result{};
+  (reads_facts ? session.evaluator() : session.current_evaluator()).inquire([&](Inquiry& inquiry) {
+    result = read(inquiry, reads_facts ? inquiry.given_facts(id) : inquiry.rows_of(id));
+  });
+  return result;
+}
+
+Tensor snapshot(Session& session, const std::string& name, std::span<const Column> columns, std::size_t first) {
+  return session.call([&] {
+    const DataType type = runtime::require_data_type(columns);
+    return read_rows(session, find_readable(session, name), [&](Inquiry& inquiry, RelationId rows) {
+      const auto memory =
+          inquiry.snapshot(rows, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(columns.size()));
+      return Tensor{runtime::view_of(memory.get(), session.location(), type, inquiry.context().catalog.rows(rows),
+                                     columns.size()),
+                    memory};
+    });
+  });
+}
+
+}  // namespace
+
+std::uint64_t Relation::size() const {
+  return session_->call([&] {
+    const RelationId id = find_readable(*session_, name_);
+    if (session_->evaluator().is_current()) return session_->evaluator().size(id);
+    return read_rows(*session_, id,
+                     [](Inquiry& inquiry, RelationId rows) { return inquiry.context().catalog.rows(rows); });
+  });
+}
+
+bool Relation::contains(const Row& row) const {
+  return session_->call([&] {
+    const RelationId id = find_readable(*session_, name_);
+    const frontend::Relation& relation = session_->program().relations[id];
+    runtime::Dictionary dictionary = session_->open_dictionary();
+    std::vector<frontend::Value> key;
+    try {
+      runtime::encode(row, relation.columns, dictionary, key);
+    } catch (const InputError&) {
+      return false;
+    }
+    if (!relation.is_equivalence)
+      return read_rows(*session_, id, [&](Inquiry& inquiry, RelationId rows) { return inquiry.has_row(rows, key); });
+    bool is_pair = false;
+    session_->current_evaluator().inquire([&](Inquiry& inquiry) { is_pair = inquiry.has_row(id, key); });
+    return is_pair;
+  });
+}
+
+Rows Relation::rows(std::optional<std::uint64_t> limit) const {
+  return session_->call([&] {
+    const RelationId id = find_readable(*session_, name_);
+    return runtime::make_rows(
+        read_rows(*session_, id, [&](Inquiry& inquiry, RelationId rows) { return inquiry.fetch(rows, limit); }),
+        session_->program().relations[id].columns, session_->dictionary(), limit);
+  });
+}
+
+Tensor Relation::tensor() const { return snapshot(*session_, name_, columns_, 0); }
+
+Tensor Relation::tensor(std::size_t column) const {
+  return snapshot(*session_, name_, {&columns_.at(column), 1}, column);
+}
+
+}  // namespace warplog

@@ -1,0 +1,314 @@
+#include "runtime/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "frontend/wording.hpp"
+#include "relational/errors.hpp"
+#include "runtime/exchange/rows.hpp"
+#include "runtime/exchange/tensors.hpp"
+#include "runtime/exchange/values.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+template <class Named>
+std::uint32_t find_by_name(const std::vector<Named>& all, const std::string& name, std::string_view noun) {
+  const auto found = std::ranges::find(all, name, &Named::name);
+  if (found != all.end()) return static_cast<std::uint32_t>(found - all.begin());
+  std::vector<std::string_view> names(all.size());
+  std::ranges::transform(all, names.begin(), &Named::name);
+  std::string message = fmt::format("there is no {} {}", noun, frontend::quote(name));
+  for (const std::string& note : frontend::suggest(name, names)) message += "; " + note;
+  throw NameError(message);
+}
+
+Receipt make_receipt(const Evaluation& evaluation, Device device, const frontend::Program& program) {
+  Receipt receipt{
+      .status = evaluation.status,
+      .message = evaluation.message,
+      .device = device,
+      .iterations = evaluation.rounds,
+      .launches = evaluation.launches,
+      .peak_bytes = evaluation.peak_bytes,
+  };
+  for (const StratumReport& report : evaluation.strata) {
+    Receipt::Stratum stratum{
+        .updated = report.updated, .rounds = report.rounds, .launches = report.launches, .plan = report.plan};
+    for (const RelationId id : report.relations) stratum.relations.push_back(program.relations[id].name);
+    receipt.strata.push_back(std::move(stratum));
+  }
+  return receipt;
+}
+
+}  // namespace
+
+class Session::Numbering final : public frontend::Constants {
+ public:
+  explicit Numbering(Session& session) : session_(session) {}
+
+  frontend::Value symbol(std::string_view text) override { return session_.symbols_.intern(text); }
+  [[nodiscard]] std::string_view text(frontend::Value symbol) const override { return session_.symbols_.text(symbol); }
+  frontend::Value record(std::span<const frontend::Value> fields) override {
+    if (session_.evaluator_) session_.evaluator_->export_records();
+    return session_.records_.intern(fields);
+  }
+
+ private:
+  Session& session_;
+};
+
+Session::Turn::Turn(Session& session) : session_(session), lock_(session.mutex_) {
+  if (std::exchange(session.is_busy_, true))
+    throw UsageError("a functor or a listener cannot use the database that calls it");
+}
+
+void Session::let_in(const std::function<void()>& action) {
+  is_busy_ = false;
+  const bool might_remove = std::exchange(may_remove_, false);
+  try {
+    action();
+  } catch (...) {
+    may_remove_ = might_remove;
+    throw;
+  }
+  may_remove_ = might_remove;
+}
+
+template <class Compile>
+void Session::start(const Compile& compile) {
+  frontend::Revision first = compile(compile_options(options_));
+  compiled_ = std::make_shared<CompiledProgram>(std::move(first.compilation), options_);
+  compiled_->require_runnable();
+  draft_ = std::move(first.draft);
+  functions_.emplace(symbols_, compiled_->libraries);
+  if (draft_) return;
+  symbols_ = SymbolTable(program().symbols);
+  records_ = RecordTable(program().records);
+  bind_functors(program().rules);
+}
+
+Session::Session(const std::filesystem::path& file, const Options& options)
+    : options_(options), placement_(options), numbering_(std::make_unique<Numbering>(*this)) {
+  start([&](const frontend::CompileOptions& settings) {
+    return options.outputs_only ? frontend::Revision{frontend::compile_file(file, settings)}
+                                : frontend::Draft::from_file(file, settings, *numbering_);
+  });
+}
+
+Session::Session(frontend::Text text, const Options& options)
+    : options_(options), placement_(options), numbering_(std::make_unique<Numbering>(*this)) {
+  start([&](const frontend::CompileOptions& settings) {
+    return options.outputs_only ? frontend::Revision{frontend::compile_text(std::move(text.text), text.name, settings)}
+                                : frontend::Draft::from_text(std::move(text), settings, *numbering_);
+  });
+}
+
+Session::~Session() = default;
+
+void Session::rethrow_as_public() {
+  try {
+    throw;
+  } catch (const relational::OutOfMemory& error) {
+    throw MemoryError(error.what());
+  } catch (const relational::DeviceUnavailable& error) {
+    throw DeviceUnavailableError(error.what());
+  } catch (const relational::DeviceFailure& error) {
+    throw DeviceFailureError(error.what());
+  } catch (const InquiryFailed& error) {
+    throw QueryError(error.what());
+  }
+}
+
+const frontend::Draft& Session::draft() const {
+  if (!draft_)
+    throw UsageError("the database was made with outputs_only, so it can only be loaded, run and written out");
+  return *draft_;
+}
+
+RelationId Session::find(const std::string& relation) const {
+  return find_by_name(program().relations, relation, "relation");
+}
+
+Dictionary Session::open_dictionary() {
+  if (evaluator_) evaluator_->export_records();
+  return dictionary();
+}
+
+Evaluator& Session::evaluator_so_far() {
+  placement_.take_gpu_if_ready();
+  if (!evaluator_)
+    evaluator_.emplace(program(), symbols_, records_, functions_.value(), placement_.backend(), options_.outputs_only);
+  if (&evaluator_->backend() != &placement_.backend()) evaluator_->move_to(placement_.backend());
+  return *evaluator_;
+}
+
+Evaluator& Session::evaluator() {
+  placement_.settle();
+  return evaluator_so_far();
+}
+
+Evaluator& Session::current_evaluator() {
+  if (!evaluator_ || !evaluator_->is_current())
+    throw NotReadyError("there are no results until a run has converged, after the last change");
+  return *evaluator_;
+}
+
+Evaluator::Filler Session::filler(RelationId relation, const Source& source) {
+  return [this, relation, &source](Relation& list) {
+    Dictionary dictionary = open_dictionary();
+    source(program().relations[relation], dictionary, [&](auto values, u64 count) { list.append(values, count); });
+  };
+}
+
+void Session::insert(const std::string& relation, const Source& source) {
+  const RelationId id = find(relation);
+  evaluator().give(id, filler(id, source));
+}
+
+u64 Session::remove(const std::string& relation, const Source& source) {
+  const RelationId id = find(relation);
+  return withdraw(id, filler(id, source));
+}
+
+u64 Session::withdraw(RelationId relation, const Evaluator::Filler& fill) {
+  if (!may_remove_) throw UsageError("facts cannot be removed within atomically");
+  return evaluator().withdraw(relation, fill);
+}
+
+bool Session::retract(frontend::Text text) {
+  frontend::Revision revision = draft().retract(std::move(text));
+  const auto compiled =
+      std::make_shared<CompiledProgram>(std::move(revision.compilation), options_, compiled_->transfers.size());
+  bool had_all = true;
+  for (RelationId id = 0; id < program().relations.size(); ++id) {
+    const frontend::Relation& named = compiled->program.relations[id];
+    if (named.fact_count == 0) continue;
+    had_all &= withdraw(id, [&](Relation& list) { list.append(named.facts, named.fact_count); }) == named.fact_count;
+  }
+  take_program(compiled, std::move(revision.draft));
+  return had_all;
+}
+
+void Session::take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft) {
+  evaluator_so_far().change_program(compiled->program);
+  functions_.value().unbind(static_cast<std::uint32_t>(compiled->program.functors.size()));
+  compiled_ = std::move(compiled);
+  draft_ = std::move(draft);
+}
+
+std::string Session::add(frontend::Text text) {
+  frontend::Revision revision = draft().add(std::move(text));
+  auto compiled =
+      std::make_shared<CompiledProgram>(std::move(revision.compilation), options_, compiled_->transfers.size());
+  compiled->require_runnable();
+  atomically([&] {
+    take_program(compiled, std::move(revision.draft));
+    for (RelationId id = 0; id < program().relations.size(); ++id)
+      evaluator().give(id, program().relations[id].facts, program().relations[id].fact_count);
+  });
+  return compiled->warnings;
+}
+
+void Session::atomically(const std::function<void()>& action) {
+  const std::vector<u64> counts = evaluator_so_far().given_counts();
+  const std::shared_ptr<const CompiledProgram> compiled = compiled_;
+  const std::optional<frontend::Draft> draft = draft_;
+  try {
+    action();
+  } catch (const relational::DeviceUnavailable&) {
+    evaluator_.value().take_back(counts);
+    throw;
+  } catch (...) {
+    if (compiled_ != compiled) take_program(compiled, draft);
+    evaluator_.value().take_back(counts);
+    throw;
+  }
+}
+
+void Session::register_functor(const std::string& name, Functor functor) {
+  const std::uint32_t number = find_by_name(program().functors, name, "functor");
+  const frontend::Functor& declaration = program().functors[number];
+  functions_.value().supply(number, [this, declaration, functor = std::move(functor)](auto arguments) {
+    Dictionary values = dictionary();
+    Row row;
+    for (std::size_t at = 0; at < arguments.size(); ++at)
+      row.push_back(decode(arguments[at], {.kind = declaration.parameters[at]}, values));
+    const Row result{functor(row)};
+    try {
+      std::vector<frontend::Value> encoded;
+      encode(result, std::array{frontend::Column{"its result", declaration.result}}, values, encoded);
+      return encoded.front();
+    } catch (const InputError& cause) {
+      throw InputError(fmt::format("the functor {}: {}", declaration.name, cause.what()));
+    }
+  });
+  if (evaluator_) evaluator_->forget_results();
+}
+
+void Session::bind_functors(std::span<const frontend::Rule> rules) {
+  try {
+    functions_.value().bind(rules, program().functors);
+  } catch (const MissingFunctor& missing) {
+    refuse_errors({missing.cause()});
+  }
+}
+
+Receipt Session::run(const RunOptions& options) {
+  EvaluationOptions settings{.describe_plans = options.describe_plans,
+                             .timeout = options.timeout,
+                             .stop = options.stop,
+                             .progress = options.progress};
+  if (options.max_iterations) settings.max_rounds = *options.max_iterations;
+  if (options.tuning != nullptr) settings.tuning = *options.tuning;
+  if (listener) {
+    for (RelationId id = 0; id < program().relations.size(); ++id)
+      if (watched.contains(program().relations[id].name)) settings.watched.insert(id);
+    settings.watcher = std::bind_front(&Session::tell_listener, this);
+  }
+  bind_functors(program().rules);
+  if (options.memory_limit) placement_.set_memory_limit(*options.memory_limit);
+
+  const Evaluation evaluation = evaluate(settings);
+  Receipt receipt = make_receipt(evaluation, placement_.device(), program());
+  receipt.warnings = std::exchange(load_warnings, {});
+  if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
+  std::ranges::move(functions_.value().take_warnings(), std::back_inserter(receipt.warnings));
+  return receipt;
+}
+
+/// While the GPU is opening, the CPU may have a try. If the GPU comes first, it starts over.
+Evaluation Session::evaluate(EvaluationOptions settings) {
+  Evaluator& evaluator = this->evaluator();
+  const std::stop_token gpu_opened = placement_.gpu_opened();
+  if (!gpu_opened.stop_possible()) return evaluator.run(settings);
+
+  std::stop_source either;
+  const std::stop_token cancelled = std::exchange(settings.stop, either.get_token());
+  const std::stop_callback on_cancel(cancelled, [&] { either.request_stop(); });
+  const std::stop_callback on_gpu(gpu_opened, [&] { either.request_stop(); });
+  const auto start = std::chrono::steady_clock::now();
+  Evaluation attempt = evaluator.run(settings);
+  if (attempt.status != Status::Cancelled || cancelled.stop_requested()) return attempt;
+  settings.stop = cancelled;
+  if (settings.timeout) *settings.timeout -= std::chrono::steady_clock::now() - start;
+  return evaluate(settings);
+}
+
+bool Session::tell_listener(RelationId relation, u64 round, relational::TensorView<const frontend::Value> rows) {
+  const frontend::Relation& declared = program().relations[relation];
+  const DataType type = data_type_of(describe(declared.columns, dictionary())).value_or(DataType::Int64);
+  Backend& backend = placement_.backend();
+  DebugEvent event{declared.name, round, view_of(rows.data(), location(), type, rows.rows(), rows.columns()), [&] {
+                     std::vector<frontend::Value> values(rows.rows() * rows.columns());
+                     backend.download(values.data(), rows.data(), rows.bytes());
+                     return make_rows({std::move(values), rows.rows(), rows.rows()}, declared.columns, dictionary());
+                   }};
+  event.tensor.stream = backend.stream();
+  return listener->on_rows(event);
+}
+
+}  // namespace warplog::runtime

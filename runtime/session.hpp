@@ -1,0 +1,123 @@
+// What stands behind a Database, and behind the relations and queries that it hands out.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "frontend/draft.hpp"
+#include "runtime/compiled_program.hpp"
+#include "runtime/evaluation/evaluator.hpp"
+#include "runtime/io/format.hpp"
+#include "runtime/placement.hpp"
+#include "warplog/database.hpp"
+
+namespace warplog::runtime {
+
+class Session {
+ public:
+  /// Hands a relation's facts to the sink.
+  using Source = std::function<void(const frontend::Relation&, Dictionary&, const RowSink&)>;
+
+  Session(const std::filesystem::path& file, const Options& options);
+  Session(frontend::Text text, const Options& options);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Every other member must be used within this, which takes turns and keeps the engine's exception types inside.
+  template <class Action>
+  auto call(const Action& action) {
+    const Turn turn(*this);
+    try {
+      return action();
+    } catch (...) {
+      rethrow_as_public();
+    }
+  }
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const CompiledProgram& compiled() const { return *compiled_; }
+  [[nodiscard]] const frontend::Program& program() const { return compiled_->program; }
+  /// Throws UsageError if only the outputs were to be used.
+  [[nodiscard]] const frontend::Draft& draft() const;
+  /// Throws NameError.
+  [[nodiscard]] RelationId find(const std::string& relation) const;
+
+  /// For reading values.
+  [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
+  /// For making them too.
+  [[nodiscard]] Dictionary open_dictionary();
+
+  /// On the device where it is to stay, as far as that is known without waiting.
+  Evaluator& evaluator_so_far();
+  Evaluator& evaluator();
+  /// The same, or NotReadyError.
+  Evaluator& current_evaluator();
+  [[nodiscard]] Location location() const {
+    return placement_.device() == Device::Gpu ? Location::Device : Location::Host;
+  }
+
+  void insert(const std::string& relation, const Source& source);
+  u64 remove(const std::string& relation, const Source& source);
+  u64 withdraw(RelationId relation, const Evaluator::Filler& fill);
+  bool retract(frontend::Text text);
+  /// Returns the warnings.
+  std::string add(frontend::Text text);
+  /// If the action throws, the statements and facts that it has added are taken back.
+  void atomically(const std::function<void()>& action);
+  /// Lets the action make calls of its own within the present one, but none that take something away.
+  void let_in(const std::function<void()>& action);
+
+  void register_functor(const std::string& name, Functor functor);
+  /// Throws ProgramError.
+  void bind_functors(std::span<const frontend::Rule> rules);
+
+  Receipt run(const RunOptions& options);
+
+  std::shared_ptr<DebugListener> listener;
+  std::set<std::string> watched;
+  Warnings load_warnings;  ///< For the next receipt.
+
+ private:
+  class Numbering;
+
+  class Turn {
+   public:
+    explicit Turn(Session& session);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { session_.is_busy_ = false; }
+
+   private:
+    Session& session_;
+    std::scoped_lock<std::recursive_mutex> lock_;
+  };
+
+  template <class Compile>
+  void start(const Compile& compile);
+  [[noreturn]] static void rethrow_as_public();
+  void take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft);
+  Evaluator::Filler filler(RelationId relation, const Source& source);
+  Evaluation evaluate(EvaluationOptions settings);
+  bool tell_listener(RelationId relation, u64 round, relational::TensorView<const frontend::Value> rows);
+
+  std::recursive_mutex mutex_;
+  bool is_busy_ = false;
+  bool may_remove_ = true;
+  Options options_;
+  Placement placement_;
+  SymbolTable symbols_;
+  RecordTable records_;
+  std::unique_ptr<Numbering> numbering_;
+  std::optional<frontend::Draft> draft_;
+  std::shared_ptr<const CompiledProgram> compiled_;
+  std::optional<HostFunctions> functions_;
+  std::optional<Evaluator> evaluator_;  // Refers to the members above, so it must be destroyed before them.
+};
+
+}  // namespace warplog::runtime

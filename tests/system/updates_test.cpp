@@ -1,0 +1,77 @@
+// After any change, a database has what the naive evaluator derives from scratch.
+#include <catch2/catch_test_macros.hpp>
+#include <limits>
+
+#include "tests/oracle/generator.hpp"
+#include "tests/oracle/naive.hpp"
+#include "tests/oracle/printer.hpp"
+#include "tests/system/random_programs.hpp"
+#include "tests/system/support.hpp"
+
+namespace warplog::test {
+namespace {
+
+constexpr double kEndless = std::numeric_limits<double>::infinity();
+constexpr int kSteps = 12;
+
+const std::vector<NamedTuning> kWaysToUpdate{
+    {"always rederiving", {.rows_worth_updating = 0, .patience = kEndless}},
+    {"always rederiving, in tiny hash tables",
+     {.initial_rows = 1, .dense_tables = false, .rows_worth_updating = 0, .patience = kEndless}},
+    {"default", {}},
+    {"always rederiving, in tables of row numbers",
+     {.dense_tables = false,
+      .packed_tables = false,
+      .distinct_work = 0,
+      .rows_worth_updating = 0,
+      .patience = kEndless}},
+    {"soon giving up", {.rows_worth_updating = 0, .patience = 0.1}},
+};
+
+/// Returns how many strata were carried on from their rows.
+std::uint64_t check_updates(std::uint64_t seed, Device device) {
+  const oracle::Program whole = oracle::generate_program(seed);
+  if (has_entangled_aggregates(oracle::print_program(whole, seed))) return 0;
+  const NamedTuning& way = kWaysToUpdate[seed % kWaysToUpdate.size()];
+  ChangingProgram program(whole, seed, {.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)});
+  std::uint64_t updated = 0;
+  for (int step = 0; step < kSteps; ++step) {
+    const std::string change = step == 0 ? "" : program.change();
+    const oracle::Program model = program.model();
+    const std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget);
+    if (!solution) break;
+    INFO("seed " << seed << ", " << way.name << ", step " << step << ": " << change
+                 << oracle::print_program(model, seed));
+
+    const Receipt receipt = program.database().run({.tuning = &way.tuning});
+    INFO(receipt.message);
+    REQUIRE(receipt.status == Status::Converged);
+    updated += std::ranges::count(receipt.strata, true, &Receipt::Stratum::updated);
+    for (std::size_t number = 0; number < solution->size(); ++number) {
+      const Relation relation = program.database()[model.relations[number].name];
+      INFO(relation.name());
+      oracle::Rows rows;
+      for (const Row& row : relation.rows()) rows.insert(to_oracle(row));
+      REQUIRE(oracle::print_rows(rows) == oracle::print_rows((*solution)[number]));
+      REQUIRE(relation.size() == rows.size());
+    }
+  }
+  return updated;
+}
+
+void check_all_updates(Device device) {
+  const Seeds seeds = seeds_to_play(150);
+  std::uint64_t updated = 0;
+  for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) updated += check_updates(seed, device);
+  CHECK(updated >= seeds.last - seeds.first);
+}
+
+TEST_CASE("random changes agree with the naive evaluator on the CPU", "[updates]") { check_all_updates(Device::Cpu); }
+
+TEST_CASE("random changes agree with the naive evaluator on the GPU", "[updates][gpu]") {
+  skip_without_gpu();
+  check_all_updates(Device::Gpu);
+}
+
+}  // namespace
+}  // namespace warplog::test
