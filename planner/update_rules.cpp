@@ -136,10 +136,15 @@ Stratum resuming_stratum(const Stratum& stratum, const StandIns& arriving, const
   return resuming;
 }
 
-Stratum difference_stratum(RelationId from, RelationId without, RelationId to, const Schedule& schedule) {
-  Rule rule = copy_rule(schedule, from, to, {});
-  rule.body.negations.push_back({without, rule.head.terms});
-  return {.relations = {to}, .seed_rules = {simplify(std::move(rule))}};
+Stratum difference_stratum(std::span<const RelationId> sources, RelationId without, RelationId to,
+                           const Schedule& schedule) {
+  Stratum difference{.relations = {to}};
+  for (const RelationId from : sources) {
+    Rule rule = copy_rule(schedule, from, to, {});
+    rule.body.negations.push_back({without, rule.head.terms});
+    difference.seed_rules.push_back(simplify(std::move(rule)));
+  }
+  return difference;
 }
 
 }  // namespace warplog::planner

@@ -35,7 +35,8 @@ Stratum arriving_stratum(const Stratum& stratum, const StandIns& gained, const S
 /// The stratum itself, with the arriving rows as its seeds.
 Stratum resuming_stratum(const Stratum& stratum, const StandIns& arriving, const Schedule& schedule);
 
-/// `to(x…) :- from(x…), !without(x…)`.
-Stratum difference_stratum(RelationId from, RelationId without, RelationId to, const Schedule& schedule);
+/// `to(x…) :- from(x…), !without(x…)`, for each of the sources.
+Stratum difference_stratum(std::span<const RelationId> sources, RelationId without, RelationId to,
+                           const Schedule& schedule);
 
 }  // namespace warplog::planner

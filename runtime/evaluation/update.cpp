@@ -20,9 +20,9 @@ constexpr Seconds kLeastPatience = std::chrono::milliseconds(2);
 /// How a relation differs from what it was. The differences are worked out when a stratum asks for them.
 struct Change {
   bool is_known = true;
-  std::optional<RelationId> former;   ///< Its rows as they were, if it was computed afresh.
-  std::optional<u64> first_new;       ///< Otherwise, where the rows begin that have been added,
-  std::optional<RelationId> doubted;  ///< and those that were taken out before that.
+  std::optional<RelationId> doubted;  ///< Rows that were taken out first.
+  std::optional<RelationId> former;   ///< The others, if it was then computed afresh.
+  std::optional<u64> first_new;       ///< Otherwise, where the rows begin that were added to those.
 
   std::optional<RelationId> gained;  ///< May have rows that it had before.
   std::optional<RelationId> lost;
@@ -122,27 +122,27 @@ class Update {
   }
 
   bool work_out(RelationId id, Change& change, StratumReport& report) {
-    const auto difference = [&](RelationId from, RelationId without, const char* adjective) {
-      RelationId rest = from;
-      if (catalog_.rows(from) > 0 && catalog_.rows(without) > 0 && context_.is_going_well()) {
-        rest = scratch_.add_like(id, adjective);
-        scratch_.derive(planner::difference_stratum(from, without, rest, schedule_), report);
-      }
+    const auto difference = [&](std::vector<RelationId> sources, RelationId without, const char* adjective) {
+      std::erase_if(sources, [&](RelationId source) { return catalog_.rows(source) == 0; });
+      if (sources.empty() || !context_.is_going_well()) return std::optional<RelationId>();
+      const RelationId rest = scratch_.add_like(id, adjective);
+      scratch_.derive(planner::difference_stratum(sources, without, rest, schedule_), report);
       return catalog_.rows(rest) > 0 ? std::optional(rest) : std::nullopt;
     };
+    std::vector<RelationId> old_rows;
+    if (const auto doubted = std::exchange(change.doubted, std::nullopt)) old_rows.push_back(*doubted);
+    const u64 taken_out = old_rows.empty() ? 0 : catalog_.rows(old_rows.front());
     if (const auto former = std::exchange(change.former, std::nullopt)) {
-      change.gained = difference(id, *former, "gained");
-      change.lost = difference(*former, id, "lost");
-      if (change.lost != former) catalog_.drop(*former);
+      change.gained = difference({id}, *former, "gained");
+      old_rows.push_back(*former);
     }
-    if (const auto first = std::exchange(change.first_new, std::nullopt); first && *first < catalog_.rows(id)) {
+    if (const auto first = std::exchange(change.first_new, std::nullopt); first && *first < catalog_.rows(id))
       change.gained = scratch_.adopt(id, "gained", catalog_.relation(id).rows_from(*first));
-    }
-    if (const auto doubted = std::exchange(change.doubted, std::nullopt)) {
-      change.lost = difference(*doubted, id, "lost");
-      if (!change.lost && change.gained && catalog_.rows(*change.gained) == catalog_.rows(*doubted))
-        change.gained.reset();
-    }
+    if (old_rows.empty()) return true;
+
+    change.lost = difference(old_rows, id, "lost");
+    if (!change.lost && change.gained && catalog_.rows(*change.gained) == taken_out) change.gained.reset();
+    for (const RelationId rows : old_rows) catalog_.drop(rows);
     return context_.is_going_well();
   }
 
@@ -152,9 +152,8 @@ class Update {
       const bool has_past = id < schedule_.first_given || catalog_.has_storage(id) || catalog_.cost_if_settled(id);
       std::unique_ptr<Relation> former = catalog_.release(id);
       if (!followed_.contains(id)) continue;
-      const bool is_known = has_past && changes_[id].is_known;
-      changes_[id] = {.is_known = is_known};
-      if (is_known) changes_[id].former = scratch_.adopt(id, "former", std::move(former));
+      changes_[id].is_known = has_past;
+      if (has_past) changes_[id].former = scratch_.adopt(id, "former", std::move(former));
     }
     const auto start = std::chrono::steady_clock::now();
     scratch_.derive(stratum, report);
@@ -183,14 +182,11 @@ class Update {
       return remove_doubted_rows(stratum, lost, doubted, report) && find_arrivals();
     });
     if (goes_on) {
-      for (const RelationId id : stratum.relations) {
-        changes_[id] = {.first_new = catalog_.rows(id)};
-        if (doubted.contains(id)) changes_[id].doubted = doubted[id];
-      }
+      for (const RelationId id : stratum.relations) changes_[id].first_new = catalog_.rows(id);
       resume(stratum, arriving, report);
-    } else {
-      for (const auto& [id, rows] : doubted) catalog_.drop(rows);
     }
+    for (const auto& [id, rows] : doubted)
+      if (!followed_.contains(id) || !changes_[id].doubted) catalog_.drop(rows);
     for (const auto& [id, rows] : arriving) catalog_.drop(rows);
     return goes_on;
   }
@@ -222,7 +218,7 @@ class Update {
       return false;
     for (const auto& [id, rows] : doubted) {
       catalog_.remove_rows(id, rows);
-      if (catalog_.rows(rows) > 0) changes_[id].is_known = false;
+      changes_[id].doubted = rows;
     }
     return true;
   }

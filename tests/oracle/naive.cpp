@@ -21,6 +21,7 @@ class NaiveEvaluator {
   NaiveEvaluator(const Program& program, std::uint64_t row_budget)
       : relations_(program.relations), row_budget_(row_budget) {
     for (const Relation& relation : program.relations) rows_.emplace_back(relation.facts.begin(), relation.facts.end());
+    for (std::size_t number = 0; number < rows_.size(); ++number) settle(number);
   }
 
   void saturate(const Stratum& stratum) {
@@ -47,15 +48,19 @@ class NaiveEvaluator {
     });
     bool changed = false;
     for (const Atom& head : rule.heads) {
-      const Relation& relation = relations_[head.relation];
       Rows& rows = rows_[head.relation];
       const Rows before = rows;
       rows.merge(derived[head.relation]);
-      if (relation.is_equivalence) close_equivalence(rows);
-      if (relation.subsumption) remove_dominated(*relation.subsumption, rows);
+      settle(head.relation);
       changed |= rows != before;
     }
     return changed;
+  }
+
+  void settle(std::size_t number) {
+    const Relation& relation = relations_[number];
+    if (relation.is_equivalence) close_equivalence(rows_[number]);
+    if (relation.subsumption) remove_dominated(*relation.subsumption, rows_[number]);
   }
 
   void close_equivalence(Rows& pairs) {
@@ -200,13 +205,13 @@ class NaiveEvaluator {
 }  // namespace
 
 std::optional<Solution> solve(const Program& program, std::uint64_t row_budget) {
-  NaiveEvaluator evaluator(program, row_budget);
   try {
+    NaiveEvaluator evaluator(program, row_budget);
     for (const Stratum& stratum : program.strata) evaluator.saturate(stratum);
+    return evaluator.take_solution();
   } catch (const OverBudget&) {
     return std::nullopt;
   }
-  return evaluator.take_solution();
 }
 
 }  // namespace warplog::oracle

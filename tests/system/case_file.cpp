@@ -28,6 +28,10 @@ LineSink open_section(Case& current, const std::string& heading, const std::stri
     current.status = argument;
     return [&current](const std::string& line) { current.mentions.push_back(line); };
   }
+  if (keyword == "outputs-only") {
+    current.needs_outputs_only = true;
+    return nullptr;
+  }
   if (keyword != "max-iterations") throw std::runtime_error(place + ": unknown section " + keyword);
   current.max_iterations = std::stoull(argument);
   return nullptr;

@@ -16,6 +16,7 @@ struct Case {
   std::string program;
   Files facts;
   std::optional<std::uint64_t> max_iterations;
+  bool needs_outputs_only = false;
 
   /// A receipt's status, `program_error` or `input_error`.
   std::string status = "converged";

@@ -57,6 +57,7 @@ void play_all_cases(Device device) {
   for (const Case& example : cases) {
     DYNAMIC_SECTION(example.name) {
       for (const NamedTuning& variant : tunings()) {
+        if (example.needs_outputs_only && !variant.outputs_only) continue;
         INFO("tuning: " << variant.name);
         check(example, play(example, device, variant));
       }

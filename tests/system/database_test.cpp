@@ -135,7 +135,7 @@ TEST_CASE("a run that reached its limit has no results, and can be run again", "
 
   REQUIRE(database.run({.max_iterations = 2}).status == Status::IterationLimit);
   std::ostringstream console;
-  CHECK_THROWS_AS(database.print_outputs(console), std::logic_error);
+  CHECK_THROWS_AS(database.print_outputs(console), NotReadyError);
   CHECK(run_and_print(database) == "path\t10\n");
 }
 

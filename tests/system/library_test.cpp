@@ -1,4 +1,5 @@
 // The library as an application uses it: facts from memory, changes, queries and failures.
+#include <algorithm>
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -82,7 +83,7 @@ TEST_CASE("queries on the GPU", "[library][gpu]") { check_queries(gpu()); }
 void check_values(Device device) {
   Database database(R"(
     .type List = [head: symbol, tail: List]
-    .type Shape = Dot {} | Box {side: float, count: unsigned}
+    .type Shape = Dot {} | Box {side: float, copies: unsigned}
     .decl given(list: List, shape: Shape)
     .decl longer(list: List)
     longer(["new", list]) :- given(list, _).)",

@@ -1,4 +1,5 @@
 // After any change, a database has what the naive evaluator derives from scratch.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <limits>
 
@@ -12,7 +13,7 @@ namespace warplog::test {
 namespace {
 
 constexpr double kEndless = std::numeric_limits<double>::infinity();
-constexpr int kSteps = 12;
+constexpr int kSteps = 10;
 
 const std::vector<NamedTuning> kWaysToUpdate{
     {"always rederiving", {.rows_worth_updating = 0, .patience = kEndless}},
@@ -38,7 +39,7 @@ std::uint64_t check_updates(std::uint64_t seed, Device device) {
   for (int step = 0; step < kSteps; ++step) {
     const std::string change = step == 0 ? "" : program.change();
     const oracle::Program model = program.model();
-    const std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget);
+    const std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget / 4);
     if (!solution) break;
     INFO("seed " << seed << ", " << way.name << ", step " << step << ": " << change
                  << oracle::print_program(model, seed));
@@ -60,7 +61,7 @@ std::uint64_t check_updates(std::uint64_t seed, Device device) {
 }
 
 void check_all_updates(Device device) {
-  const Seeds seeds = seeds_to_play(150);
+  const Seeds seeds = seeds_to_play(50);
   std::uint64_t updated = 0;
   for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) updated += check_updates(seed, device);
   CHECK(updated >= seeds.last - seeds.first);

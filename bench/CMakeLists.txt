@@ -1,0 +1,1 @@
+warplog_executable(bench_library SOURCES library.cpp PRIVATE warplog_runtime warplog_fmt)
