@@ -26,8 +26,8 @@ struct Tuning {
   double sparseness = 3;
   /// After a removal, a stratum with fewer rows is computed afresh.
   std::uint64_t rows_worth_updating = 20'000;
-  /// It is also once deleting and rederiving have taken this share of what computing it took.
-  double patience = 0.6;
+  /// It is also once finding what to delete and to rederive has taken this share of what computing it took.
+  double patience = 0.4;
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.
   std::uint64_t work_budget = 2'000;
   /// Batches after which a worker looks up, to stop or to share what it has left.

@@ -59,6 +59,16 @@ Rule redirected(Rule rule, const StandIns& heads) {
   return simplify(std::move(rule));
 }
 
+Rule without_doubted_rows(Rule rule, const StandIns& doubted) {
+  for (Atom& atom : rule.body.atoms) {
+    if (!doubted.contains(atom.relation)) continue;
+    for (Term& term : atom.terms)
+      if (term.is_wildcard()) term = add_variable(rule, Kind::Number);
+    rule.body.negations.push_back({doubted.at(atom.relation), atom.terms});
+  }
+  return rule;
+}
+
 Rule passing(Rule rule) {
   rule.is_passing = true;
   return rule;
@@ -106,17 +116,16 @@ std::optional<Stratum> doubting_stratum(const Stratum& stratum, const StandIns& 
 Stratum arriving_stratum(const Stratum& stratum, const StandIns& gained, const StandIns& doubted,
                          const std::function<bool(const Rule&)>& is_new, const StandIns& arriving) {
   Stratum arrivals = stratum_for(arriving);
-  const auto add = [&](Rule rule) {
-    if (rule.head.relation != kError) rule.body.negations.push_back(rule.head);
-    arrivals.seed_rules.push_back(redirected(std::move(rule), arriving));
-  };
-  for_each_rule(stratum, [&](const Rule& rule) {
+  const auto add = [&](Rule rule) { arrivals.seed_rules.push_back(redirected(std::move(rule), arriving)); };
+  for_each_rule(stratum, [&](const Rule& written) {
+    const Rule rule = without_doubted_rows(written, doubted);
     if (is_new(rule)) return add(rule);
     for (std::size_t at = 0; at < rule.body.atoms.size(); ++at) {
       const auto rows = gained.find(rule.body.atoms[at].relation);
       if (rows == gained.end()) continue;
       Rule variant = passing(rule);
       variant.body.atoms[at].relation = rows->second;
+      if (rule.head.relation != kError) variant.body.negations.push_back(rule.head);
       add(std::move(variant));
     }
     if (const auto rows = doubted.find(rule.head.relation); rows != doubted.end()) {
@@ -136,15 +145,10 @@ Stratum resuming_stratum(const Stratum& stratum, const StandIns& arriving, const
   return resuming;
 }
 
-Stratum difference_stratum(std::span<const RelationId> sources, RelationId without, RelationId to,
-                           const Schedule& schedule) {
-  Stratum difference{.relations = {to}};
-  for (const RelationId from : sources) {
-    Rule rule = copy_rule(schedule, from, to, {});
-    rule.body.negations.push_back({without, rule.head.terms});
-    difference.seed_rules.push_back(simplify(std::move(rule)));
-  }
-  return difference;
+Stratum difference_stratum(RelationId from, RelationId without, RelationId to, const Schedule& schedule) {
+  Rule rule = copy_rule(schedule, from, to, {});
+  rule.body.negations.push_back({without, rule.head.terms});
+  return {.relations = {to}, .seed_rules = {simplify(std::move(rule))}};
 }
 
 }  // namespace warplog::planner

@@ -27,16 +27,15 @@ using StandIns = std::map<RelationId, RelationId>;
 /// were, and those that it reads as they are now. None if it would take too many rules.
 std::optional<Stratum> doubting_stratum(const Stratum& stratum, const StandIns& lost, const StandIns& doubted);
 
-/// Derives into `arriving` the rows that the stratum lacks and that follow in one step: from a `gained` row, by a rule
-/// that `is_new`, or for a `doubted` row that has been removed, in any way.
+/// Derives into `arriving` the rows that the stratum will lack once the `doubted` ones are gone, and that follow from
+/// the rest in one step: from a `gained` row, by a rule that `is_new`, or, for a doubted row, in any way.
 Stratum arriving_stratum(const Stratum& stratum, const StandIns& gained, const StandIns& doubted,
                          const std::function<bool(const Rule&)>& is_new, const StandIns& arriving);
 
 /// The stratum itself, with the arriving rows as its seeds.
 Stratum resuming_stratum(const Stratum& stratum, const StandIns& arriving, const Schedule& schedule);
 
-/// `to(x…) :- from(x…), !without(x…)`, for each of the sources.
-Stratum difference_stratum(std::span<const RelationId> sources, RelationId without, RelationId to,
-                           const Schedule& schedule);
+/// `to(x…) :- from(x…), !without(x…)`.
+Stratum difference_stratum(RelationId from, RelationId without, RelationId to, const Schedule& schedule);
 
 }  // namespace warplog::planner

@@ -65,7 +65,8 @@ void StratumRun::give_up(Status status, const std::string& cause) {
   for (const auto* rules : {&stratum_.loop_rules, &stratum_.seed_rules})
     for (const planner::Rule& candidate : *rules | std::views::reverse)
       if (rule == nullptr && candidate.head.relation == largest) rule = &candidate;
-  if (rule != nullptr) message += fmt::format(", fed by the rule at {}:{}", rule->position.file, rule->position.line);
+  if (rule != nullptr && rule->position.line > 0)
+    message += fmt::format(", fed by the rule at {}:{}", rule->position.file, rule->position.line);
   context_.evaluation.status = status;
   context_.evaluation.message = std::move(message);
 }

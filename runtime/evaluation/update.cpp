@@ -20,9 +20,9 @@ constexpr Seconds kLeastPatience = std::chrono::milliseconds(2);
 /// How a relation differs from what it was. The differences are worked out when a stratum asks for them.
 struct Change {
   bool is_known = true;
-  std::optional<RelationId> doubted;  ///< Rows that were taken out first.
-  std::optional<RelationId> former;   ///< The others, if it was then computed afresh.
-  std::optional<u64> first_new;       ///< Otherwise, where the rows begin that were added to those.
+  std::optional<RelationId> former;   ///< Its rows as they were, if it was computed afresh.
+  std::optional<u64> first_new;       ///< Otherwise, where the rows begin that have been added,
+  std::optional<RelationId> doubted;  ///< and those that were taken out before that.
 
   std::optional<RelationId> gained;  ///< May have rows that it had before.
   std::optional<RelationId> lost;
@@ -89,7 +89,8 @@ class Update {
     Seconds cost = cost_of(stratum).value_or(Seconds{});
     report.updated = needs && method == Method::CarryOn && carry_on(stratum, *needs, report);
     if (report.updated) {
-      if (rows_of(stratum) > rows_before) cost += std::chrono::steady_clock::now() - start;
+      const double growth = static_cast<double>(rows_of(stratum)) / static_cast<double>(rows_before);
+      cost = std::min<Seconds>(cost * growth, cost + (std::chrono::steady_clock::now() - start));
     } else if (context_.is_going_well()) {
       cost = compute_afresh(stratum, report);
     }
@@ -122,27 +123,25 @@ class Update {
   }
 
   bool work_out(RelationId id, Change& change, StratumReport& report) {
-    const auto difference = [&](std::vector<RelationId> sources, RelationId without, const char* adjective) {
-      std::erase_if(sources, [&](RelationId source) { return catalog_.rows(source) == 0; });
-      if (sources.empty() || !context_.is_going_well()) return std::optional<RelationId>();
+    const auto difference = [&](RelationId from, RelationId without, const char* adjective) {
+      if (catalog_.rows(from) == 0 || !context_.is_going_well()) return std::optional<RelationId>();
       const RelationId rest = scratch_.add_like(id, adjective);
-      scratch_.derive(planner::difference_stratum(sources, without, rest, schedule_), report);
+      scratch_.derive(planner::difference_stratum(from, without, rest, schedule_), report);
       return catalog_.rows(rest) > 0 ? std::optional(rest) : std::nullopt;
     };
-    std::vector<RelationId> old_rows;
-    if (const auto doubted = std::exchange(change.doubted, std::nullopt)) old_rows.push_back(*doubted);
-    const u64 taken_out = old_rows.empty() ? 0 : catalog_.rows(old_rows.front());
     if (const auto former = std::exchange(change.former, std::nullopt)) {
-      change.gained = difference({id}, *former, "gained");
-      old_rows.push_back(*former);
+      change.gained = difference(id, *former, "gained");
+      change.lost = difference(*former, id, "lost");
+      catalog_.drop(*former);
     }
     if (const auto first = std::exchange(change.first_new, std::nullopt); first && *first < catalog_.rows(id))
       change.gained = scratch_.adopt(id, "gained", catalog_.relation(id).rows_from(*first));
-    if (old_rows.empty()) return true;
-
-    change.lost = difference(old_rows, id, "lost");
-    if (!change.lost && change.gained && catalog_.rows(*change.gained) == taken_out) change.gained.reset();
-    for (const RelationId rows : old_rows) catalog_.drop(rows);
+    if (const auto doubted = std::exchange(change.doubted, std::nullopt)) {
+      change.lost = difference(*doubted, id, "lost");
+      if (!change.lost && change.gained && catalog_.rows(*change.gained) == catalog_.rows(*doubted))
+        change.gained.reset();
+      catalog_.drop(*doubted);
+    }
     return context_.is_going_well();
   }
 
@@ -179,9 +178,13 @@ class Update {
     };
 
     const bool goes_on = lost.empty() ? find_arrivals() : patiently(stratum, [&] {
-      return remove_doubted_rows(stratum, lost, doubted, report) && find_arrivals();
+      return find_doubted_rows(stratum, lost, doubted, report) && find_arrivals();
     });
     if (goes_on) {
+      for (const auto& [id, rows] : doubted) {
+        catalog_.remove_rows(id, rows);
+        changes_[id].doubted = rows;
+      }
       for (const RelationId id : stratum.relations) changes_[id].first_new = catalog_.rows(id);
       resume(stratum, arriving, report);
     }
@@ -205,7 +208,7 @@ class Update {
     return false;
   }
 
-  bool remove_doubted_rows(const Stratum& stratum, const StandIns& lost, StandIns& doubted, StratumReport& report) {
+  bool find_doubted_rows(const Stratum& stratum, const StandIns& lost, StandIns& doubted, StratumReport& report) {
     const double most = context_.options.tuning.patience / 2 * static_cast<double>(rows_of(stratum));
     const auto too_many = static_cast<u64>(std::min(most, 0x1p62)) + 1;
     for (const RelationId id : stratum.relations) {
@@ -213,14 +216,8 @@ class Update {
       schedule_.relations[doubted[id]].size_limit = too_many;
     }
     const std::optional<Stratum> doubting = planner::doubting_stratum(stratum, lost, doubted);
-    if (!doubting || !scratch_.derive(*doubting, report)) return false;
-    if (std::ranges::any_of(doubting->relations, [&](RelationId id) { return catalog_.rows(id) >= too_many; }))
-      return false;
-    for (const auto& [id, rows] : doubted) {
-      catalog_.remove_rows(id, rows);
-      changes_[id].doubted = rows;
-    }
-    return true;
+    return doubting && scratch_.derive(*doubting, report) &&
+           std::ranges::all_of(doubting->relations, [&](RelationId id) { return catalog_.rows(id) < too_many; });
   }
 
   void resume(const Stratum& stratum, const StandIns& arriving, StratumReport& report) {

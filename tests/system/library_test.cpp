@@ -139,14 +139,14 @@ TEST_CASE("what is added within a failed transaction is taken back", "[library]"
 }
 
 void check_limits(Device device) {
-  Database database(kClosure, {.device = device, .memory_limit = 1 << 20});
-  database.insert("edge", chain(3000));
+  Database database(kClosure, {.device = device, .memory_limit = 32 << 20});
+  database.insert("edge", chain(4500));
   CHECK(database.run().status == Status::MemoryLimit);
   CHECK_THROWS_AS(database["path"].size(), NotReadyError);
-  CHECK(database["edge"].size() == 3000);
+  CHECK(database["edge"].size() == 4500);
   CHECK(database.run({.max_iterations = 5, .memory_limit = 1 << 30}).status == Status::IterationLimit);
   converge(database);
-  CHECK(database["path"].size() == 3000 * 3001 / 2);
+  CHECK(database["path"].size() == 4500 * 4501 / 2);
 }
 
 TEST_CASE("a run that hits a limit can be made again", "[library]") { check_limits(Device::Cpu); }
