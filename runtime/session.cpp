@@ -307,6 +307,12 @@ bool Session::tell_listener(RelationId relation, u64 round, relational::TensorVi
                      backend.download(values.data(), rows.data(), rows.bytes());
                      return make_rows({std::move(values), rows.rows(), rows.rows()}, declared.columns, dictionary());
                    }};
+  event.snapshot = [&] {
+    const std::shared_ptr<void> memory = backend.allocate_detached(rows.bytes());
+    if (rows.bytes() > 0) backend.copy(memory.get(), rows.data(), rows.bytes());
+    backend.finish();
+    return warplog::Tensor{view_of(memory.get(), location(), type, rows.rows(), rows.columns()), memory};
+  };
   event.tensor.stream = backend.stream();
   return listener->on_rows(event);
 }

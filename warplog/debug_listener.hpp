@@ -27,6 +27,8 @@ struct DebugEvent {
   TensorView tensor;
   /// Brings the same rows to the host, as values.
   std::function<Rows()> rows;
+  /// Copies the tensor where it is, to be kept.
+  std::function<Tensor()> snapshot;
 };
 
 class WARPLOG_API DebugListener {
