@@ -1,8 +1,9 @@
-# Third-party code. All of it is header-only or static, so that an executable runs wherever it is copied.
+# Third-party code. All of it is header-only or static, so that an executable runs wherever it is copied. Only the
+# shared library, which cannot hold Debian's archive of RE2, takes WARPLOG_BUNDLED_LIBRARIES with it.
 #
 #   antlr4::runtime  warplog_fmt  CLI11::CLI11  nlohmann_json::nlohmann_json
 #   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
-#   ffi::ffi  mcpp::mcpp  re2::re2  sqlite::sqlite  zlib::zlib
+#   ffi::ffi  mcpp::mcpp  warplog_nanoarrow  re2::re2  sqlite::sqlite  zlib::zlib
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
 
 find_package(CLI11 2 REQUIRED)
@@ -33,19 +34,61 @@ endfunction()
 import_static_library(antlr4::runtime libantlr4-runtime.a antlr4-runtime.h)
 target_compile_definitions(antlr4::runtime INTERFACE ANTLR4CPP_STATIC)
 import_static_library(ffi::ffi libffi.a ffi.h)
-import_static_library(mcpp::mcpp libmcpp.a mcpp_lib.h)
 import_static_library(sqlite::sqlite libsqlite3.a sqlite3.h)
 import_static_library(zlib::zlib libz.a zlib.h)
 
+# An archive that was compiled for executables alone, and what a shared library links in its place.
+function(import_unshareable_library target archive header substitute)
+  import_static_library(${target}_archive ${archive} ${header})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE $<TARGET_PROPERTY:${target}_archive,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${target} INTERFACE
+    $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>,${substitute},${target}_archive>)
+endfunction()
+
+# mcpp's own shared library exports names such as `errors` and `infile`, which an application's would replace. Its
+# archive needs only the three standard streams to be in the same image.
+import_unshareable_library(mcpp::mcpp libmcpp.a mcpp_lib.h warplog_mcpp)
+execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND "${CMAKE_OBJCOPY}" --preserve-dates
+  --redefine-sym stdin=mcpp_stdin --redefine-sym stdout=mcpp_stdout --redefine-sym stderr=mcpp_stderr
+  "${WARPLOG_mcpp__mcpp_archive_ARCHIVE}" "${PROJECT_BINARY_DIR}/libmcpp.a")
+add_library(warplog_mcpp INTERFACE)
+target_link_libraries(warplog_mcpp INTERFACE "${PROJECT_BINARY_DIR}/libmcpp.a")
+
 # Newer releases of RE2 need parts of Abseil.
-import_static_library(re2::re2 libre2.a re2/re2.h)
+import_unshareable_library(re2::re2 libre2.a re2/re2.h warplog_re2)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED re2)
 list(FILTER RE2_STATIC_LIBRARIES INCLUDE REGEX "^absl")
-if(RE2_STATIC_LIBRARIES)
-  list(TRANSFORM RE2_STATIC_LIBRARIES REPLACE "(.+)" "-l:lib\\1.a")
-  target_link_libraries(re2::re2 INTERFACE -Wl,--start-group ${RE2_STATIC_LIBRARIES} -Wl,--end-group)
+set(WARPLOG_BUNDLED_LIBRARIES)
+set(abseil_archives)
+foreach(name IN LISTS RE2_STATIC_LIBRARIES ITEMS re2)
+  find_library(WARPLOG_${name}_SHARED lib${name}.so REQUIRED)
+  list(APPEND WARPLOG_BUNDLED_LIBRARIES "${WARPLOG_${name}_SHARED}")
+  if(NOT name STREQUAL re2)
+    find_library(WARPLOG_${name}_ARCHIVE lib${name}.a REQUIRED)
+    list(APPEND abseil_archives "${WARPLOG_${name}_ARCHIVE}")
+  endif()
+endforeach()
+if(abseil_archives)
+  target_link_libraries(re2::re2_archive INTERFACE -Wl,--start-group ${abseil_archives} -Wl,--end-group)
 endif()
+add_library(warplog_re2 INTERFACE)
+target_link_libraries(warplog_re2 INTERFACE ${WARPLOG_BUNDLED_LIBRARIES})
+
+# The source archive lacks files that nanoarrow's own CMake project needs.
+find_path(WARPLOG_NANOARROW_SOURCE nanoarrow/nanoarrow_config.h.in
+          HINTS "${PROJECT_SOURCE_DIR}/.deps/nanoarrow/subprojects/arrow-nanoarrow/src" REQUIRED)
+block()
+  set(NANOARROW_VERSION 0.9.0)
+  set(NANOARROW_VERSION_MAJOR 0)
+  set(NANOARROW_VERSION_MINOR 9)
+  set(NANOARROW_VERSION_PATCH 0)
+  configure_file("${WARPLOG_NANOARROW_SOURCE}/nanoarrow/nanoarrow_config.h.in" nanoarrow/nanoarrow/nanoarrow_config.h)
+  file(GLOB sources "${WARPLOG_NANOARROW_SOURCE}/nanoarrow/common/*.c")
+  add_library(warplog_nanoarrow STATIC ${sources})
+endblock()
+target_include_directories(warplog_nanoarrow SYSTEM PUBLIC "${WARPLOG_NANOARROW_SOURCE}" "${PROJECT_BINARY_DIR}/nanoarrow")
 
 if(WARPLOG_WITH_CUDA)
   find_package(CUDAToolkit REQUIRED)

@@ -1,0 +1,26 @@
+# The component `cpp`: the command, the shared library, its headers and the package for find_package(warplog).
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+block()
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cpp)
+  set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/warplog")
+
+  install(TARGETS warplog)
+  install(TARGETS warplog_shared EXPORT warplog INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" TYPE LIB)
+  install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+  install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
+  install(EXPORT warplog NAMESPACE warplog:: FILE warplog-targets.cmake DESTINATION "${package_folder}")
+  write_basic_package_version_file(warplog-config-version.cmake COMPATIBILITY SameMinorVersion)
+  install(FILES cmake/warplog-config.cmake "${PROJECT_BINARY_DIR}/warplog-config-version.cmake"
+          DESTINATION "${package_folder}")
+endblock()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME "warplog-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()
