@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/directives.hpp"
+#include "runtime/exchange/arrow.hpp"
 #include "runtime/exchange/tensors.hpp"
 #include "runtime/exchange/values.hpp"
 #include "runtime/query.hpp"
@@ -95,6 +96,10 @@ void Database::insert_tensors(const std::string& relation, std::span<const Tenso
   });
 }
 
+void Database::insert_arrow(const std::string& relation, ArrowArrayStream& stream) {
+  session_->call([&] { session_->insert(relation, std::bind_front(runtime::read_arrow, std::ref(stream))); });
+}
+
 std::uint64_t Database::remove(const std::string& relation, const std::vector<Row>& rows) {
   return session_->call([&] { return session_->remove(relation, source_of(rows)); });
 }
@@ -104,6 +109,11 @@ std::uint64_t Database::remove_tensors(const std::string& relation, std::span<co
     const runtime::RelationId id = session_->find(relation);
     return session_->withdraw(id, filler_of(tensors, id, *session_));
   });
+}
+
+std::uint64_t Database::remove_arrow(const std::string& relation, ArrowArrayStream& stream) {
+  return session_->call(
+      [&] { return session_->remove(relation, std::bind_front(runtime::read_arrow, std::ref(stream))); });
 }
 
 std::string Database::add(std::string text, const Origin& origin) {
