@@ -1,0 +1,186 @@
+#include "warplog/database.hpp"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <sstream>
+
+#include "python/native/bindings.hpp"
+#include "python/native/callbacks.hpp"
+#include "python/native/interruption.hpp"
+#include "python/native/tensors.hpp"
+#include "python/native/values.hpp"
+
+namespace warplog::python {
+namespace {
+
+using Held = const Owner<Database>&;
+using Name = const std::string&;
+using Path = std::filesystem::path;
+using Texts = std::vector<std::string>;
+
+Device to_device(std::string_view name) {
+  for (const Device device : {Device::Auto, Device::Gpu, Device::Cpu}) {
+    if (name == to_string(device)) return device;
+  }
+  throw nb::value_error("device must be 'auto', 'gpu' or 'cpu'");
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_prop_rw(
+          "device", [](const Options& options) { return to_string(options.device); },
+          [](Options& options, std::string_view name) { options.device = to_device(name); })
+      .def_rw("threads", &Options::threads)
+      .def_rw("memory_limit", &Options::memory_limit, nb::arg().none())
+      .def_rw("include_directories", &Options::include_directories)
+      .def_rw("macros", &Options::macros)
+      .def_rw("preprocess", &Options::preprocess)
+      .def_rw("preprocessor", &Options::preprocessor)
+      .def_rw("legacy", &Options::legacy)
+      .def_rw("silenced_warnings", &Options::silenced_warnings)
+      .def_rw("libraries", &Options::libraries)
+      .def_rw("library_directories", &Options::library_directories)
+      .def("add_pragma", [](Options& options, Name key, Name value) { options.pragmas.emplace(key, value); });
+}
+
+Owner<Database> compile(nb::handle source, const Options& options) {
+  std::string text = to_bytes(source);
+  return Owner(without_gil([&] { return Database(std::move(text), options); }));
+}
+
+std::uint64_t change_rows(Held database, Name relation, nb::handle iterable, bool removes) {
+  const std::vector<Row> rows = to_rows(iterable);
+  const nb::gil_scoped_release release;
+  if (removes) return database->remove(relation, rows);
+  database->insert(relation, rows);
+  return 0;
+}
+
+std::uint64_t change_tensors(Held database, Name relation, const nb::list& exports, bool removes) {
+  std::vector<ForeignTensor> tensors;
+  std::vector<TensorView> views;
+  for (const nb::handle exported : exports) {
+    if (!nb::try_cast(exported, tensors.emplace_back()))
+      throw InputError("the tensor is of a kind that cannot be read");
+    views.push_back(view_of(tensors.back()));
+  }
+  const nb::gil_scoped_release release;
+  if (removes) return database->remove_tensors(relation, views);
+  database->insert_tensors(relation, views);
+  return 0;
+}
+
+std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& capsule, bool removes) {
+  auto& stream = *static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
+  const nb::gil_scoped_release release;
+  if (removes) return database->remove_arrow(relation, stream);
+  database->insert_arrow(relation, stream);
+  return 0;
+}
+
+nb::object to_python(const Receipt& receipt, const nb::object& listener_error) {
+  const nb::module_ types = nb::module_::import_("warplog._receipt");
+  nb::list strata;
+  for (const Receipt::Stratum& stratum : receipt.strata) {
+    strata.append(types.attr("Stratum")(to_messages(stratum.relations), stratum.updated, stratum.rounds));
+  }
+  return types.attr("Receipt")(to_string(receipt.status), to_message(receipt.message), to_string(receipt.device),
+                               receipt.iterations, receipt.launches, receipt.peak_bytes, nb::tuple(strata),
+                               to_messages(receipt.warnings), listener_error);
+}
+
+nb::object run(Held database, std::optional<double> timeout, std::optional<std::uint64_t> max_iterations,
+               std::optional<std::uint64_t> memory_limit) {
+  RunOptions options{.max_iterations = max_iterations, .memory_limit = memory_limit};
+  if (timeout) options.timeout.emplace(*timeout);
+  Receipt receipt;
+  try {
+    receipt = interruptibly([&](const std::stop_token& stop) {
+      options.stop = stop;
+      return database->run(options);
+    });
+  } catch (...) {
+    take_listener_error().reset();
+    throw;
+  }
+  return to_python(receipt, take_listener_error());
+}
+
+nb::object add(Held database, nb::handle source) {
+  std::string text = to_bytes(source);
+  return to_message(without_gil([&] { return database->add(std::move(text)); }));
+}
+
+Owner<Query> prepare(Held database, nb::handle source, const Texts& parameters) {
+  const std::string text = to_bytes(source);
+  return Owner(without_gil([&] { return database->prepare(text, parameters); }));
+}
+
+Rows query(Held database, nb::handle source, const nb::dict& parameters) {
+  const std::string text = to_bytes(source);
+  std::map<std::string, Value> values;
+  for (const auto [name, value] : parameters) values.emplace(to_bytes(name), to_value(value));
+  return interruptibly([&](const std::stop_token& stop) { return database->query(text, values, {.stop = stop}); });
+}
+
+nb::list relations(Held database) {
+  nb::list owners;
+  for (Relation& relation : without_gil([&] { return database->relations(); })) {
+    owners.append(Owner(std::move(relation)));
+  }
+  return owners;
+}
+
+nb::tuple write_outputs(Held database, const Path& directory) {
+  std::ostringstream console;
+  const Texts warnings =
+      interruptibly([&](const std::stop_token& stop) { return database->write_outputs(directory, console, stop); });
+  return nb::make_tuple(to_str(console.view()), to_messages(warnings));
+}
+
+void register_functor(Held database, Name name, nb::handle function) {
+  without_gil([&] { database->register_functor(name, make_functor(function)); });
+}
+
+void set_debug_listener(Held database, nb::handle callbacks) {
+  const std::shared_ptr<DebugListener> listener = callbacks.is_none() ? nullptr : make_listener(callbacks);
+  without_gil([&] { database->set_debug_listener(listener); });
+}
+
+}  // namespace
+
+void bind_database(nb::module_& module) {
+  bind_options(module);
+  const nb::call_guard<nb::gil_scoped_release> blocks;
+  nb::class_<Owner<Database>>(module, "Database")
+      .def("warnings", [](Held database) { return to_message(without_gil([&] { return database->warnings(); })); })
+      .def("relations", relations)
+      .def("relation", [](Held database, Name name) { return Owner(without_gil([&] { return (*database)[name]; })); })
+      .def("change_rows", change_rows)
+      .def("change_tensors", change_tensors)
+      .def("change_arrow", change_arrow)
+      .def("add", add)
+      .def("register_functor", register_functor)
+      .def(
+          "load_inputs", [](Held database, const Path& directory) { database->load_inputs(directory); }, blocks)
+      .def("run", run, nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("prepare", prepare)
+      .def("query", query)
+      .def("set_debug_listener", set_debug_listener, nb::arg().none())
+      .def(
+          "set_debug_state", [](Held database, Name name, bool on) { database->set_debug_state(name, on); }, blocks)
+      .def(
+          "debug_state", [](Held database, Name name) { return database->debug_state(name); }, blocks)
+      .def("write_outputs", write_outputs);
+  module.def("compile", compile);
+  module.def("compile_file", [](const Path& path, const Options& options) {
+    return Owner(without_gil([&] { return Database::from_file(path, options); }));
+  });
+}
+
+}  // namespace warplog::python

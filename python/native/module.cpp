@@ -1,0 +1,13 @@
+#include <nanobind/stl/string_view.h>
+
+#include "python/native/bindings.hpp"
+#include "warplog/version.hpp"
+
+NB_MODULE(_native, module) {
+  warplog::python::translate_errors();
+  warplog::python::bind_results(module);
+  warplog::python::bind_debug_event(module);
+  warplog::python::bind_database(module);
+  module.def("version", &warplog::version);
+  module.def("built_with_cuda", &warplog::built_with_cuda);
+}

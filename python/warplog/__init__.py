@@ -1,0 +1,60 @@
+"""A Datalog engine for GPUs."""
+
+from . import _native
+from ._callbacks import DEBUG_LISTENER_INTERFACE, DebugEvent, TensorView
+from ._database import Database, Query
+from ._errors import (
+    DeviceFailureError,
+    DeviceUnavailableError,
+    Diagnostic,
+    Error,
+    InputError,
+    NotReadyError,
+    OutOfMemoryError,
+    OutputError,
+    ProgramError,
+    ProgramWarning,
+    QueryError,
+    UnknownNameError,
+    UsageError,
+)
+from ._native import built_with_cuda
+from ._receipt import Receipt, Stratum
+from ._tables import Relation, Rows, Tensor
+from ._values import Branch, Column
+
+__version__ = _native.version()
+
+__all__ = [
+    "DEBUG_LISTENER_INTERFACE",
+    "Branch",
+    "Column",
+    "Database",
+    "DebugEvent",
+    "DeviceFailureError",
+    "DeviceUnavailableError",
+    "Diagnostic",
+    "Error",
+    "InputError",
+    "NotReadyError",
+    "OutOfMemoryError",
+    "OutputError",
+    "ProgramError",
+    "ProgramWarning",
+    "Query",
+    "QueryError",
+    "Receipt",
+    "Relation",
+    "Rows",
+    "Stratum",
+    "Tensor",
+    "TensorView",
+    "UnknownNameError",
+    "UsageError",
+    "built_with_cuda",
+]
+
+# Tracebacks and pickles then give the public names.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

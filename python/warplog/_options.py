@@ -1,0 +1,54 @@
+import math
+import re
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Literal, TypeAlias, TypedDict
+
+from . import _native
+
+Path: TypeAlias = str | PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    device: Literal["auto", "gpu", "cpu"]
+    threads: int
+    memory_limit: int | str | None
+    include_directories: Sequence[Path]
+    macros: Sequence[str]
+    preprocess: bool
+    preprocessor: str
+    legacy: bool
+    pragmas: Mapping[str, str]
+    silenced_warnings: Sequence[str]
+    libraries: Sequence[str]
+    library_directories: Sequence[Path]
+
+
+def to_native(options: Options) -> _native.Options:
+    native = _native.Options()
+    for name, value in options.items():
+        if name not in Options.__annotations__:
+            raise TypeError(f"unknown option {name!r}; the options are {', '.join(Options.__annotations__)}")
+        try:
+            if name == "pragmas":
+                for key, setting in dict(options["pragmas"]).items():
+                    native.add_pragma(key, setting)
+            else:
+                setattr(native, name, parse_size(options["memory_limit"]) if name == "memory_limit" else value)
+        except TypeError:
+            raise TypeError(f"{name} cannot be {value!r}") from None
+    return native
+
+
+def parse_size(size: int | str | None) -> int | None:
+    """Read a number of bytes, or a text such as "200M" or "1.5G"."""
+    if size is None:
+        return None
+    amount = math.nan
+    if not isinstance(size, str):
+        amount = size
+    elif match := re.fullmatch(r"(\d+(?:\.\d+)?)([KMGT]?)", size.upper()):
+        amount = float(match[1]) * 1024 ** ["", "K", "M", "G", "T"].index(match[2])
+    if not 1 <= amount < 2**64:
+        raise ValueError(f"memory_limit must be a number of bytes or a size such as '200M' or '40G', not {size!r}")
+    return int(amount)

@@ -1,0 +1,168 @@
+"""What results are read through."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+from . import _display, _native
+from ._errors import NotReadyError, UnknownNameError, UsageError
+from ._values import Column, Row
+
+if TYPE_CHECKING:
+    from ._database import Database
+
+_HOST = (1, 0)  # As DLPack numbers devices.
+_FIRST_GPU = (2, 0)
+_ROWS_AT_A_TIME = 4096
+
+
+class Tensor:
+    """Numbers that never change and that outlive their database, for `torch.from_dlpack` and the like.
+
+    They are complete, so any stream may read them.
+    """
+
+    def __init__(self, native: _native._Array) -> None:
+        self._native = native
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._native.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._native.__dlpack_device__()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy
+
+        if self.__dlpack_device__() != _HOST:
+            raise UsageError("this tensor is on the GPU; rows() brings a relation to the host")
+        array = numpy.asarray(self._native, dtype)
+        return array.copy() if copy else array
+
+
+class Rows(Sequence[Row]):
+    """Sorted rows on the host, which never change."""
+
+    def __init__(self, native: _native.Rows) -> None:
+        self._native = native
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(map(Column._make, self._native.columns()))
+
+    def __len__(self) -> int:
+        return self._native.size()
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        places = range(len(self))[index]
+        return self._native.slice(places, 1)[0] if isinstance(places, int) else [self[place] for place in places]
+
+    def __iter__(self) -> Iterator[Row]:
+        for start in range(0, len(self), _ROWS_AT_A_TIME):
+            yield from self._native.slice(start, _ROWS_AT_A_TIME)
+
+    def __contains__(self, row: object) -> bool:
+        return super().__contains__(tuple(row) if isinstance(row, tuple | list) else (row,))
+
+    def tensor(self, column: int | str | None = None) -> Tensor:
+        """One numeric column, or all if they have one numeric type, without a copy."""
+        return Tensor(self._native.tensor(_find(self.columns, column)))
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self.tensor().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _HOST
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        return self._native.to_arrow()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy
+
+        columns = self.columns
+        if {column.type for column in columns} in ({"number"}, {"unsigned"}, {"float"}):
+            return self.tensor().__array__(dtype, copy)
+        if copy is False:
+            raise ValueError("only columns of one numeric type make an array without a copy")
+        values = numpy.fromiter((value for row in self for value in row), object, len(self) * len(columns))
+        return numpy.asarray(values.reshape(len(self), len(columns)), dtype)
+
+    def __repr__(self) -> str:
+        return _display.as_text("Rows", self.columns, self[: _display.SHOWN_ROWS], self._native.total())
+
+    def _repr_html_(self) -> str:
+        return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], self._native.total())
+
+
+class Relation(Collection[Row]):
+    """A relation's present rows. If it has rules, reading them raises NotReadyError from a change until a run."""
+
+    def __init__(self, database: Database, native: _native.Relation) -> None:
+        self._database = database
+        self._native = native
+        self.name = native.name()
+        self.columns = tuple(map(Column._make, native.columns()))
+
+    def __len__(self) -> int:
+        return self._native.size()
+
+    def __contains__(self, row: object) -> bool:
+        return self._native.contains(row)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows())
+
+    def rows(self, limit: int | None = None) -> Rows:
+        """Bring the rows to the host. With a limit, the first in order or, of several million, any."""
+        return Rows(self._native.rows(limit))
+
+    def tensor(self, column: int | str | None = None) -> Tensor:
+        """Copy one numeric column, or all if they have one numeric type, on the database's device.
+
+        The order is no particular one, but the same for each column until the next run.
+        """
+        return Tensor(self._native.tensor(_find(self.columns, column)))
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
+        # Each snapshot is a copy already.
+        return self.tensor().__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        if self._database._device is None:
+            return self.tensor().__dlpack_device__()
+        return _HOST if self._database._device == "cpu" else _FIRST_GPU
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        return self.rows().__arrow_c_stream__()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return self.rows().__array__(dtype, copy)
+
+    def __repr__(self) -> str:
+        try:
+            rows = self.rows(_display.SHOWN_ROWS)
+        except (NotReadyError, UsageError):
+            return f"<{_display.signature(self.name, self.columns)}, not ready>"
+        return _display.as_text(self.name, self.columns, rows, rows._native.total())
+
+    def _repr_html_(self) -> str | None:
+        try:
+            rows = self.rows(_display.SHOWN_ROWS)
+        except (NotReadyError, UsageError):
+            return None
+        return _display.as_html(self.name, self.columns, rows, rows._native.total())
+
+
+def _find(columns: Sequence[Column], column: int | str | None) -> int | None:
+    if not isinstance(column, str):
+        return None if column is None else range(len(columns))[column]
+    names = [name for name, _ in columns]
+    if column not in names:
+        raise UnknownNameError(f"there is no column {column!r}; the columns are {', '.join(names)}")
+    return names.index(column)
