@@ -105,7 +105,7 @@ void check_large_closure(const Words& flags, const std::string& device) {
 void check_examples(const std::string& device) {
   int count = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute("examples"))) {
-    if (!entry.is_directory()) continue;
+    if (!fs::exists(entry.path() / "expected")) continue;
     const fs::path& example = entry.path();
     INFO(example);
     const ScratchDirectory outputs;

@@ -1,0 +1,106 @@
+"""Installs the library in each way that users can, and runs the examples against it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "examples/embedding"
+EXPECTED = (EXAMPLE / "expected.txt").read_text()
+BUILD = ROOT / os.environ.get("WARPLOG_BUILD_DIR", "build")
+CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+CMAKE = Path(CACHE["CMAKE_COMMAND"])
+SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+
+def run(*command, cwd=None):
+    environment = {**os.environ, "PATH": f"{os.environ['PATH']}:{CMAKE.parent}", "CMAKE_EXECUTABLE": str(CMAKE)}
+    environment.pop("PYTHONPATH", None)
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def configure(source, build, *options):
+    run(CMAKE, "-S", source, "-B", build, "-GNinja", f"-DCMAKE_CXX_COMPILER={CACHE['CMAKE_CXX_COMPILER']}", *options)
+
+
+def assert_stands_alone(prefix, binaries):
+    """They load nothing from outside the prefix but the C and C++ runtimes, and look for nothing in the checkout."""
+    assert binaries
+    for binary in binaries:
+        for name, path in re.findall(r"(\S+) => (\S+)", run("ldd", binary)):
+            assert SYSTEM_LIBRARY.match(name) or Path(path).is_relative_to(prefix), f"{binary} loads {name} from {path}"
+        assert str(ROOT) not in run("readelf", "--dynamic", binary)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """CPack runs `cmake --install`, and unpacking its archive moves what that made."""
+    folder = tmp_path_factory.mktemp("archive")
+    run(CACHE["CMAKE_CPACK_COMMAND"], "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    (archive,) = folder.glob("*.tar.gz")
+    with tarfile.open(archive) as contents:
+        contents.extractall(folder, filter="data")
+    shutil.rmtree(folder / "_CPack_Packages")
+    return folder / archive.name.removesuffix(".tar.gz")
+
+
+def test_find_package(prefix, tmp_path):
+    configure(EXAMPLE, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(CMAKE, "--build", tmp_path)
+    assert run(tmp_path / "routes") == EXPECTED
+    assert_stands_alone(prefix, [tmp_path / "routes", prefix / "bin/warplog"])
+    assert not any(str(ROOT) in file.read_text() for file in prefix.rglob("*.cmake"))
+
+
+def test_the_library_exports_only_its_interface(prefix):
+    (library,) = prefix.rglob("libwarplog.so")
+    names = run("nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library).splitlines()
+    assert any(name.startswith("warplog::Database::run") for name in names)
+    assert [name for name in names if not re.match(r"([a-z ]+ for )?warplog::(?![a-z_]+::)", name)] == []
+
+
+def test_add_subdirectory_compiles_the_example(tmp_path):
+    """Linking it would compile the engine again."""
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.28)\nproject(host CXX)\n"
+        f'add_subdirectory("{ROOT}" engine)\nadd_subdirectory("{EXAMPLE}" example)\n'
+    )
+    build = tmp_path / "build"
+    configure(tmp_path, build)
+    run(CMAKE, "--build", build, "--target", "example/CMakeFiles/routes.dir/routes.cpp.o")
+    assert "engine/lib/libwarplog.so" in run("ninja", "-C", build, "-t", "query", "example/routes")
+
+
+def test_wheel(tmp_path):
+    # With the same flags, in a folder beside the build's, the compiler cache has every object.
+    shared = [
+        "CXX_COMPILER",
+        "CXX_FLAGS_RELEASE",
+        "CUDA_FLAGS_RELEASE",
+        "CUDA_ARCHITECTURES",
+        "COMPILE_WARNING_AS_ERROR",
+    ]
+    names = [*(f"CMAKE_{name}" for name in shared), "WARPLOG_WITH_CUDA"]
+    settings = [f"-Ccmake.define.{name}={CACHE[name]}" for name in names if name in CACHE]
+    with tempfile.TemporaryDirectory(prefix="build-", dir=BUILD.parent) as build:
+        pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-build-isolation", "--no-deps"]
+        run(*pip_wheel, ROOT, "--wheel-dir", tmp_path, f"-Cbuild-dir={build}", *settings)
+
+    home = tmp_path / "environment"
+    run(sys.executable, "-m", "venv", "--without-pip", home)
+    run(sys.executable, "-m", "pip", "--python", home / "bin/python", "install", "--no-index", *tmp_path.glob("*.whl"))
+    assert run(home / "bin/python", EXAMPLE / "routes.py", cwd=tmp_path) == EXPECTED
+    version = run(home / "bin/python", "-c", "import importlib.metadata as m; print(m.version('warplog'))").strip()
+    assert version in run(home / "bin/warplog", "--version")
+    (package,) = home.glob("lib/*/site-packages/warplog")
+    assert {"py.typed", "_native.pyi"} <= {file.name for file in package.iterdir()}
+    assert_stands_alone(home, [home / "bin/warplog", *package.glob("*.so")])
