@@ -6,4 +6,6 @@ if(WARPLOG_FETCH_DEPENDENCIES)
     COMMAND "${CMAKE_COMMAND}" -E env --unset=PYTHONPATH "WARPLOG_PYTHON=${Python_EXECUTABLE}"
             bash "${CMAKE_CURRENT_LIST_DIR}/dependencies.sh")
   list(PREPEND CMAKE_PREFIX_PATH "${PROJECT_SOURCE_DIR}/.deps/env" "${PROJECT_SOURCE_DIR}/.deps/system/usr")
+  # The pkg-config of conda-forge does not know where the system keeps its files.
+  list(APPEND CMAKE_PREFIX_PATH /usr)
 endif()
