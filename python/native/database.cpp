@@ -55,7 +55,7 @@ Owner<Database> compile(nb::handle source, const Options& options) {
 
 std::uint64_t change_rows(Held database, Name relation, nb::handle iterable, bool removes) {
   const std::vector<Row> rows = to_rows(iterable);
-  const nb::gil_scoped_release release;
+  const GilRelease release;
   if (removes) return database->remove(relation, rows);
   database->insert(relation, rows);
   return 0;
@@ -69,7 +69,7 @@ std::uint64_t change_tensors(Held database, Name relation, const nb::list& expor
       throw InputError("the tensor is of a kind that cannot be read");
     views.push_back(view_of(tensors.back()));
   }
-  const nb::gil_scoped_release release;
+  const GilRelease release;
   if (removes) return database->remove_tensors(relation, views);
   database->insert_tensors(relation, views);
   return 0;
@@ -77,7 +77,7 @@ std::uint64_t change_tensors(Held database, Name relation, const nb::list& expor
 
 std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& capsule, bool removes) {
   auto& stream = *static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
-  const nb::gil_scoped_release release;
+  const GilRelease release;
   if (removes) return database->remove_arrow(relation, stream);
   database->insert_arrow(relation, stream);
   return 0;
@@ -156,7 +156,7 @@ void set_debug_listener(Held database, nb::handle callbacks) {
 
 void bind_database(nb::module_& module) {
   bind_options(module);
-  const nb::call_guard<nb::gil_scoped_release> blocks;
+  const nb::call_guard<GilRelease> blocks;
   nb::class_<Owner<Database>>(module, "Database")
       .def("warnings", [](Held database) { return to_message(without_gil([&] { return database->warnings(); })); })
       .def("relations", relations)

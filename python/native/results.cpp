@@ -68,7 +68,7 @@ void bind_results(nb::module_& module) {
       .def("to_arrow", to_arrow);
 
   using Held = const Owner<Relation>&;
-  const nb::call_guard<nb::gil_scoped_release> blocks;
+  const nb::call_guard<GilRelease> blocks;
   nb::class_<Owner<Relation>>(module, "Relation")
       .def("name", [](Held relation) { return relation->name(); })
       .def("columns", [](Held relation) { return describe(relation->columns()); })

@@ -34,7 +34,7 @@ def change(database: _native.Database, relation: str, facts: Any, *, removes: bo
         return database.change_arrow(relation, facts.__arrow_c_stream__(), removes)
     if isinstance(facts, Mapping):
         return _change_columns(database, relation, _in_order(database, relation, list(facts.items())), removes)
-    if isinstance(facts, tuple | list) and facts and all(map(_is_tensor, facts)):
+    if isinstance(facts, tuple | list) and facts and all(_is_tensor(part) or _is_arrow(part) for part in facts):
         return _change_columns(database, relation, facts, removes)
     if _holds_numbers(facts):
         return database.change_tensors(relation, [_export(facts)], removes)
@@ -81,9 +81,11 @@ def _holds_numbers(value: Any) -> bool:
 
 
 def _values(array: Any) -> Any:
-    if hasattr(array, "to_pylist"):
-        return array.to_pylist()
-    return array.tolist() if hasattr(array, "tolist") else array
+    """Python's own values, if Arrow, a data frame or NumPy holds them."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(array, method):
+            return getattr(array, method)()
+    return array
 
 
 def _export(tensor: Any) -> object:

@@ -85,6 +85,7 @@ def test_data_frames_leave_their_index_behind():
     for frame in (plain, plain.astype({"y": "category"}), plain.astype(object), pl.DataFrame(columns)):
         assert stored("n: number, s: symbol", frame) == [(1, "a"), (2, "b")]
         assert stored("s: symbol", frame["y"]) == [("a",), ("b",)]
+        assert stored("n: number, s: symbol", [frame["x"], frame["y"]]) == [(1, "a"), (2, "b")]
     assert stored("l: List, f: float", pd.DataFrame({"l": [("a", None)], "f": [0.5]})) == [(("a", None), 0.5)]
 
 

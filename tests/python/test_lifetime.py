@@ -1,4 +1,6 @@
 import gc
+import subprocess
+import sys
 import weakref
 from pathlib import Path
 
@@ -46,3 +48,20 @@ def growth(device, measure):
 
 def test_a_thousand_databases_leave_host_memory_flat(device):
     assert growth(device, resident_bytes) < 4 << 20
+
+
+def test_python_exits_cleanly_while_a_daemon_thread_queries():
+    script = f"""
+import threading, warplog
+database = warplog.Database({CLOSURE!r}, device="cpu")
+database.run()
+query, started = database.prepare("edge(a, x)", "a"), threading.Event()
+def ask():
+    while True:
+        query.run(1)
+        started.set()
+threading.Thread(target=ask, daemon=True).start()
+started.wait()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (0, "")
