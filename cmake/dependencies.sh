@@ -108,8 +108,9 @@ unpack_system_packages() {
 install_for_build() {
   local missing packages
   mapfile -t missing < <(missing_system_libraries | grep -vx pkg-config)
-  # The link libre2.so must find its library in the same folder.
-  ((${#missing[@]} == 0)) || once system.txt "${missing[*]}" unpack_system_packages "${missing[@]}" '~n^libre2-[0-9]+$'
+  # The link libre2.so must find its library in the same folder, even if the system has that.
+  local re2='?and(?name(^libre2-), ?reverse-depends(?exact-name(libre2-dev)))'
+  ((${#missing[@]} == 0)) || once system.txt "${missing[*]}" unpack_system_packages "${missing[@]}" "$re2"
   if ! cmp --silent "$root/cmake/dependencies.txt" "$deps/installed.txt"; then
     packages=$(sed '/^# Lint/,$d' "$root/cmake/dependencies.txt" && echo pkg-config==0.29.2)
     once installed.txt "$packages" install_from_conda "$packages" env
