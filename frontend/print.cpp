@@ -288,6 +288,10 @@ std::string to_string(const Program& program, const Rule& rule) {
                      printer.print(rule.body, 2));
 }
 
+std::string to_string(const Program& program, const Rule& rule, const Body& part) {
+  return RulePrinter{program, rule}.print(part);
+}
+
 std::string to_string(const Program& program) {
   std::string text;
   for (const ValueType& type : program.types) text += declaration(program, type);

@@ -21,6 +21,9 @@ namespace warplog::frontend {
 /// One line, without a line end.
 [[nodiscard]] std::string to_string(const Program& program, const Rule& rule);
 
+/// Some conditions, with the names that the rule gives their variables.
+[[nodiscard]] std::string to_string(const Program& program, const Rule& rule, const Body& part);
+
 /// Declarations, directives, facts and rules, in the language's syntax as far as that goes. A branch with variables
 /// shows as its records, a constant record outside an atom as `#NUMBER`, and `match` and `contains` as functions.
 [[nodiscard]] std::string to_string(const Program& program);

@@ -7,11 +7,12 @@ add_subdirectory(functions)
 add_subdirectory(io)
 add_subdirectory(evaluation)
 add_subdirectory(exchange)
+add_subdirectory(explain)
 
 warplog_library(runtime
-  SOURCES compiled_program.cpp database.cpp directives.cpp placement.cpp query.cpp receipt.cpp relation.cpp session.cpp
+  SOURCES compiled_program.cpp database.cpp directives.cpp explanations.cpp placement.cpp query.cpp receipt.cpp relation.cpp session.cpp
           version.cpp
   HEADERS
   PUBLIC warplog_interface
-  PRIVATE warplog_evaluation warplog_exchange warplog_frontend warplog_io warplog_fmt Threads::Threads)
+  PRIVATE warplog_evaluation warplog_exchange warplog_explain warplog_frontend warplog_io warplog_fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLOG_VERSION="${PROJECT_VERSION}")

@@ -4,6 +4,7 @@
 
 #include <iostream>
 #include <iterator>
+#include <sstream>
 #include <utility>
 
 #include "runtime/directives.hpp"
@@ -17,6 +18,7 @@ namespace warplog {
 namespace {
 
 using runtime::Session;
+using Action = frontend::Directive::Action;
 
 Session::Source source_of(const std::vector<Row>& rows) {
   return [&rows](const frontend::Relation& relation, runtime::Dictionary& dictionary, const runtime::RowSink& sink) {
@@ -37,6 +39,11 @@ runtime::Evaluator::Filler filler_of(std::span<const TensorView> tensors, runtim
   return [tensors, id, &session](runtime::Relation& list) {
     runtime::append_tensors(tensors, session.program().relations[id], session.evaluator().backend(), list);
   };
+}
+
+std::span<const runtime::Transfer> transfers_of(const Session& session, Directives which) {
+  const runtime::CompiledProgram& compiled = session.compiled();
+  return std::span(compiled.transfers).subspan(which == Directives::All ? 0 : compiled.first_latest_transfer);
 }
 
 }  // namespace
@@ -135,8 +142,15 @@ void Database::register_functor(const std::string& name, Functor functor) {
 
 void Database::load_inputs(const std::filesystem::path& directory) { load_inputs(directory, std::cin); }
 
-void Database::load_inputs(const std::filesystem::path& directory, std::istream& console) {
-  session_->call([&] { runtime::load_inputs(*session_, session_->compiled().transfers, directory, console); });
+void Database::load_inputs(const std::filesystem::path& directory, std::istream& console, Directives which) {
+  session_->call([&] { runtime::load_inputs(*session_, transfers_of(*session_, which), directory, console); });
+}
+
+void Database::import_file(const std::string& relation, const std::filesystem::path& file) {
+  session_->call([&] {
+    const runtime::Transfer transfer = runtime::transfer_for_file(*session_, Action::Input, session_->find(relation), file);
+    runtime::load_inputs(*session_, {&transfer, 1}, "", std::cin);
+  });
 }
 
 Receipt Database::run(const RunOptions& options) {
@@ -180,19 +194,32 @@ bool Database::debug_state(const std::string& relation) const {
 void Database::check_outputs(const std::filesystem::path& directory) const {
   session_->call([&] {
     for (const runtime::Transfer& transfer : session_->compiled().transfers)
-      if (transfer.action == frontend::Directive::Action::Output && transfer.uses_file())
+      if (transfer.action == Action::Output && transfer.uses_file())
         runtime::StagedFile::check_writable(directory / transfer.file);
   });
 }
 
 std::vector<std::string> Database::write_outputs(const std::filesystem::path& directory, std::ostream& console,
-                                                 const std::stop_token& stop) {
+                                                 const std::stop_token& stop, Directives which) {
   return session_->call(
-      [&] { return runtime::write_outputs(*session_, session_->compiled().transfers, directory, console, stop); });
+      [&] { return runtime::write_outputs(*session_, transfers_of(*session_, which), directory, console, stop); });
 }
 
-void Database::print_outputs(std::ostream& console) {
-  session_->call([&] { runtime::write_outputs(*session_, session_->compiled().transfers, std::nullopt, console, {}); });
+void Database::print_outputs(std::ostream& console, Directives which) {
+  session_->call([&] { runtime::write_outputs(*session_, transfers_of(*session_, which), std::nullopt, console, {}); });
+}
+
+std::vector<std::string> Database::export_file(const std::string& relation, const std::filesystem::path& file,
+                                               const std::stop_token& stop) {
+  return session_->call([&] {
+    const runtime::Transfer transfer = runtime::transfer_for_file(*session_, Action::Output, session_->find_readable(relation), file);
+    std::ostringstream unused;
+    return runtime::write_outputs(*session_, {&transfer, 1}, "", unused, stop);
+  });
+}
+
+void Database::save(const std::filesystem::path& directory) {
+  session_->call([&] { runtime::save(*session_, directory); });
 }
 
 }  // namespace warplog

@@ -19,4 +19,11 @@ Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
                        const std::optional<std::filesystem::path>& directory, std::ostream& console,
                        const std::stop_token& stop);
 
+/// A transfer in the format that the file's name tells. Throws UsageError if that cannot hold the relation.
+Transfer transfer_for_file(const Session& session, frontend::Directive::Action action, RelationId relation,
+                           const std::filesystem::path& file);
+
+/// As Database::save.
+void save(Session& session, const std::filesystem::path& directory);
+
 }  // namespace warplog::runtime

@@ -14,15 +14,6 @@ using runtime::Inquiry;
 using runtime::RelationId;
 using runtime::Session;
 
-/// Throws UsageError for one that is not stored as the program says.
-RelationId find_readable(const Session& session, const std::string& name) {
-  static_cast<void>(session.draft());
-  const RelationId id = session.find(name);
-  if (session.program().relations[id].is_inlined)
-    throw UsageError(name + " has an inline rule that means something only where it is used; ask a query instead");
-  return id;
-}
-
 /// Whether its rows are just its given facts.
 bool is_plain(const frontend::Program& program, RelationId id) {
   const frontend::Relation& relation = program.relations[id];
@@ -44,7 +35,7 @@ auto read_rows(Session& session, RelationId id, const Read& read) {
 Tensor snapshot(Session& session, const std::string& name, std::span<const Column> columns, std::size_t first) {
   return session.call([&] {
     const DataType type = runtime::require_data_type(columns);
-    return read_rows(session, find_readable(session, name), [&](Inquiry& inquiry, RelationId rows) {
+    return read_rows(session, session.find_readable(name), [&](Inquiry& inquiry, RelationId rows) {
       const auto memory =
           inquiry.snapshot(rows, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(columns.size()));
       return Tensor{runtime::view_of(memory.get(), session.location(), type, inquiry.context().catalog.rows(rows),
@@ -58,7 +49,7 @@ Tensor snapshot(Session& session, const std::string& name, std::span<const Colum
 
 std::uint64_t Relation::size() const {
   return session_->call([&] {
-    const RelationId id = find_readable(*session_, name_);
+    const RelationId id = session_->find_readable(name_);
     if (session_->evaluator().is_current()) return session_->evaluator().size(id);
     return read_rows(*session_, id,
                      [](Inquiry& inquiry, RelationId rows) { return inquiry.context().catalog.rows(rows); });
@@ -67,7 +58,7 @@ std::uint64_t Relation::size() const {
 
 bool Relation::contains(const Row& row) const {
   return session_->call([&] {
-    const RelationId id = find_readable(*session_, name_);
+    const RelationId id = session_->find_readable(name_);
     const frontend::Relation& relation = session_->program().relations[id];
     runtime::Dictionary dictionary = session_->open_dictionary();
     std::vector<frontend::Value> key;
@@ -86,7 +77,7 @@ bool Relation::contains(const Row& row) const {
 
 Rows Relation::rows(std::optional<std::uint64_t> limit) const {
   return session_->call([&] {
-    const RelationId id = find_readable(*session_, name_);
+    const RelationId id = session_->find_readable(name_);
     return runtime::make_rows(
         read_rows(*session_, id, [&](Inquiry& inquiry, RelationId rows) { return inquiry.fetch(rows, limit); }),
         session_->program().relations[id].columns, session_->dictionary(), limit);

@@ -133,6 +133,14 @@ RelationId Session::find(const std::string& relation) const {
   return find_by_name(program().relations, relation, "relation");
 }
 
+RelationId Session::find_readable(const std::string& relation) const {
+  static_cast<void>(draft());
+  const RelationId id = find(relation);
+  if (program().relations[id].is_inlined)
+    throw UsageError(relation + " has an inline rule that means something only where it is used; ask a query instead");
+  return id;
+}
+
 Dictionary Session::open_dictionary() {
   if (evaluator_) evaluator_->export_records();
   return dictionary();

@@ -47,9 +47,12 @@ class Session {
   [[nodiscard]] const frontend::Draft& draft() const;
   /// Throws NameError.
   [[nodiscard]] RelationId find(const std::string& relation) const;
+  /// Also throws UsageError for one that is not stored as the program says.
+  [[nodiscard]] RelationId find_readable(const std::string& relation) const;
 
   /// For reading values.
   [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
+  [[nodiscard]] const RecordTable& records() const { return records_; }
   /// For making them too.
   [[nodiscard]] Dictionary open_dictionary();
 

@@ -13,6 +13,8 @@
 
 #include "warplog/debug_listener.hpp"
 #include "warplog/errors.hpp"
+#include "warplog/explanation.hpp"
+#include "warplog/graph_flags.hpp"
 #include "warplog/options.hpp"
 #include "warplog/query.hpp"
 #include "warplog/receipt.hpp"
@@ -27,6 +29,11 @@ using Functor = std::function<Value(const Row& arguments)>;
 struct Origin {
   std::string name = "<added>";
   std::uint32_t line = 1;
+};
+
+enum class Directives : std::uint8_t {
+  All,
+  Latest,  ///< Those of the text that was added last.
 };
 
 /// A compiled program, its given facts and, after a run, all that follows from them.
@@ -85,7 +92,9 @@ class WARPLOG_API Database {
   /// Adds the facts that the `.input` directives name. Throws InputError, and then has added none.
   void load_inputs(const std::filesystem::path& directory);
   /// The same with `IO=stdin` read from `console`.
-  void load_inputs(const std::filesystem::path& directory, std::istream& console);
+  void load_inputs(const std::filesystem::path& directory, std::istream& console, Directives which = Directives::All);
+  /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite` or `.db`, or else delimited text.
+  void import_file(const std::string& relation, const std::filesystem::path& file);
 
   /// Brings every relation up to date with the given facts and the rules. Unless the receipt says that it converged,
   /// there are no results, but the facts are kept and the database can be run again.
@@ -98,6 +107,21 @@ class WARPLOG_API Database {
   [[nodiscard]] Rows query(const std::string& text, const std::map<std::string, Value>& parameters = {},
                            const QueryOptions& options = {});
 
+  /// Proves a fact, such as `path(1, 2)`. Throws ProgramError, NotReadyError, or QueryError if it does not hold.
+  [[nodiscard]] Proof why(const std::string& fact, const WhyOptions& options = {});
+  [[nodiscard]] Proof why(const std::string& relation, const Row& row, const WhyOptions& options);
+  /// Finds how far each of its rules gets.
+  [[nodiscard]] WhyNot why_not(const std::string& fact, const std::stop_token& stop = {});
+  [[nodiscard]] WhyNot why_not(const std::string& relation, const Row& row, const std::stop_token& stop);
+
+  [[nodiscard]] std::vector<Rule> rules() const;
+  /// The steps that a rule would take with the present sizes, for people to read. It need not be one of the program's.
+  [[nodiscard]] std::string plan(const std::string& rule);
+  /// The relations, what each reads, and their strata, in Graphviz's language. It needs no device and no run.
+  [[nodiscard]] std::string dependencies_dot() const;
+  /// The resident CUDA graph, as CUDA's own writer draws it. Throws UsageError on the CPU, which has none.
+  [[nodiscard]] std::string graph_dot(GraphFlags flags = GraphFlags::None);
+
   /// The listener, if there is one, hears of the new rows of each relation whose debug state is set.
   void set_debug_listener(std::shared_ptr<DebugListener> listener);
   void set_debug_state(const std::string& relation, bool watched);
@@ -109,9 +133,14 @@ class WARPLOG_API Database {
   /// relations with `IO=stdout`, go to `console`. Throws OutputError, also on `stop`; no file is replaced until all are
   /// complete. Returns warnings about what was written, a line each.
   std::vector<std::string> write_outputs(const std::filesystem::path& directory, std::ostream& console,
-                                         const std::stop_token& stop = {});
+                                         const std::stop_token& stop = {}, Directives which = Directives::All);
   /// The same with every relation sent to `console`.
-  void print_outputs(std::ostream& console);
+  void print_outputs(std::ostream& console, Directives which = Directives::All);
+  /// Writes a relation likewise, in the format that `import_file` takes the name for. `.gz` compresses text.
+  std::vector<std::string> export_file(const std::string& relation, const std::filesystem::path& file,
+                                       const std::stop_token& stop = {});
+  /// Writes `program.dl`, which has every relation as an output, and the given facts. It makes the directory if need be.
+  void save(const std::filesystem::path& directory);
 
  private:
   explicit Database(std::shared_ptr<runtime::Session> session);

@@ -107,7 +107,7 @@ void Catalog::finish(RelationId id) {
   if (!relation(id).can_die()) return;
   drop_indexes(id);
   entries_[id].sample.reset();
-  relation(id).bury_dead();
+  relation(id).bury_dead(updatable_);
 }
 
 void Catalog::remove_rows(RelationId id, RelationId doomed) {

@@ -45,9 +45,13 @@ RelationId Inquiry::distinct_rows(RelationId list) {
   return derive(kinds(list), {planner::copy_rule(context_.schedule, list, 0, {})});
 }
 
-RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules) {
+RelationId Inquiry::list_like(RelationId model, std::span<const Value> values, u64 count) {
+  return scratch_.add_list("the arguments", kinds(model), values, count);
+}
+
+RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules, const Leeway& leeway) {
   const RelationId head = scratch_.add("the answer", std::move(columns));
-  scratch_.derive(head, std::move(rules));
+  scratch_.derive(head, std::move(rules), leeway);
   require_success();
   return head;
 }
@@ -93,6 +97,11 @@ Fetched Inquiry::fetch(RelationId id, std::optional<u64> limit) {
     fetched.values.insert(fetched.values.end(), values.begin(), values.end());
   });
   return fetched;
+}
+
+std::vector<Value> Inquiry::in_order_of_log(RelationId id) {
+  exports_records(id);
+  return context_.catalog.rows(id) == 0 ? std::vector<Value>{} : context_.catalog.relation(id).living_rows(0).to_host();
 }
 
 std::optional<Fetched> Inquiry::look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key) {

@@ -40,11 +40,13 @@ class Inquiry {
   RelationId given_facts(RelationId relation);
   /// The rows of a list, without those that repeat.
   RelationId distinct_rows(RelationId list);
-  RelationId derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules);
+  RelationId list_like(RelationId model, std::span<const Value> values, u64 count);
+  RelationId derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules, const Leeway& leeway = {});
   RelationId answer(const frontend::CompiledQuery& query, std::span<const Value> arguments);
 
   /// With a limit, it may bring more rows than that, which then need sorting first.
   Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt);
+  std::vector<Value> in_order_of_log(RelationId id);
   /// The other columns of the rows that have the key. None if the index is not ready, or there are very many.
   std::optional<Fetched> look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key);
   /// It does not list the pairs of an equivalence relation.

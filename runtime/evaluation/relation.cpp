@@ -149,7 +149,7 @@ Tensor<Value> Relation::living_rows(u64 first) const {
   return values;
 }
 
-void Relation::bury_dead() {
+void Relation::bury_dead(bool keeps_history) {
   Backend& backend = *workshop_.backend;
   if (cursor_.dead > 0) {
     const u64 living = size() - cursor_.dead;
@@ -157,6 +157,13 @@ void Relation::bury_dead() {
     RowStore log(backend, layout(), living);
     const auto count = Vector<u64>::zeros(backend, 1);
     backend.run(relational::CopyLiveRows{rows().words, deaths_.data(), log.first(living).words, count.data()});
+    if (keeps_history) {
+      history_ = std::make_unique<Relation>(workshop_, ranges_.size());
+      history_->log_ = std::move(log_);
+      history_->rounds_ = std::move(rounds_);
+      history_->ranges_ = ranges_;
+      history_->truncate(size());
+    }
     log_ = std::move(log);
     cursor_ = {.tail = living, .delta_begin = living, .end = living};
     high_water_ = living;

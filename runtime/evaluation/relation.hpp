@@ -58,7 +58,9 @@ class Relation {
   /// The values of the living rows from `first` on.
   [[nodiscard]] Tensor<Value> living_rows(u64 first) const;
   /// Takes out the dead rows, after which no more can die. The relation's indexes become invalid.
-  void bury_dead();
+  void bury_dead(bool keeps_history);
+  /// The log that the rounds refer to, which has the dead rows too.
+  [[nodiscard]] const Relation& history() const { return history_ ? *history_ : *this; }
 
   /// As rules see it: without the rows of an unfinished round.
   [[nodiscard]] u64 size() const { return cursor_.end; }
@@ -113,6 +115,7 @@ class Relation {
   Vector<relational::Answer> answers_;
   relational::RelationCursor cursor_;
   std::vector<RoundMark> rounds_;
+  std::unique_ptr<Relation> history_;
 };
 
 }  // namespace warplog::runtime

@@ -63,7 +63,7 @@ bool Scratch::derive(const planner::Stratum& stratum, StratumReport& report) {
   return context_.is_going_well();
 }
 
-bool Scratch::derive(RelationId head, std::vector<planner::Rule> rules) {
+std::vector<planner::Stratum> Scratch::lower(RelationId head, std::vector<planner::Rule> rules) {
   planner::Schedule& schedule = context_.schedule;
   // Lowering adds the strata that the rules need before them.
   std::vector<planner::Stratum> strata = std::exchange(schedule.strata, {});
@@ -77,7 +77,15 @@ bool Scratch::derive(RelationId head, std::vector<planner::Rule> rules) {
   std::swap(strata, schedule.strata);
   strata.push_back(std::move(stratum));
   context_.catalog.fit_schedule();
+  return strata;
+}
 
+bool Scratch::derive(RelationId head, std::vector<planner::Rule> rules, const Leeway& leeway) {
+  std::vector<planner::Stratum> strata = lower(head, std::move(rules));
+  strata.back().enough = leeway.enough;
+  if (leeway.forgives_errors)
+    for (planner::Stratum& stratum : strata)
+      std::erase_if(stratum.seed_rules, [](const planner::Rule& rule) { return rule.head.relation == planner::kError; });
   StratumReport report;
   return std::ranges::all_of(strata, [&](const planner::Stratum& next) { return derive(next, report); });
 }

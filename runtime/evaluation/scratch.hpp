@@ -8,6 +8,12 @@
 
 namespace warplog::runtime {
 
+/// How rules that only look for examples may differ from a program's.
+struct Leeway {
+  std::optional<u64> enough;     ///< They may stop once they have derived this many rows.
+  bool forgives_errors = false;  ///< A division by zero only drops its binding.
+};
+
 /// Relations and rules beyond the program's, which go with it. Only one may live at a time.
 class Scratch {
  public:
@@ -27,8 +33,9 @@ class Scratch {
 
   /// These two return whether it converged. If not, the context's evaluation says why.
   bool derive(const planner::Stratum& stratum, StratumReport& report);
-  /// The rules are as the front end makes them, and none reads the head.
-  bool derive(RelationId head, std::vector<planner::Rule> rules);
+  bool derive(RelationId head, std::vector<planner::Rule> rules, const Leeway& leeway);
+  /// The rules are as the front end makes them, and none reads the head. Its own stratum is the last.
+  std::vector<planner::Stratum> lower(RelationId head, std::vector<planner::Rule> rules);
 
  private:
   RunContext& context_;

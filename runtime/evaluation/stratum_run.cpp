@@ -113,7 +113,7 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
   for (const RelationId id : stratum_.relations) nothing_yet[id].resize(context_.schedule.relations[id].columns.size());
   const planner::Tuning& tuning = context_.options.tuning;
   for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(nothing_yet), catalog_)) {
-    const u64 rows = tuning.trusts_estimates() ? static_cast<u64>(expected[id] + growth) : 0;
+    const u64 rows = tuning.trusts_estimates() ? std::min(static_cast<u64>(expected[id] + growth), stratum_.enough.value_or(~u64{0})) : 0;
     Arrivals arrivals = stratum_.judges(id) ? Arrivals::MayDie : Arrivals::MayRepeat;
     if (tuning.skips_sets && planner::derives_distinct_rows(stratum_, context_.schedule, catalog_))
       arrivals = Arrivals::Distinct;
@@ -165,6 +165,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes) catalog_.index(key).make_room();
+    if (has_enough()) return true;
     if (receipt.status == Ending::NeedsAnswers && !answer(launcher.plan())) return false;
     const bool widened = widen_ranges();
     const bool over_budget = launcher.batches() > budget;
@@ -172,6 +173,13 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     if (repetition == Repetition::Fixpoint && (widened || over_budget))
       launcher.change_plan(planner::plan_loop(stratum_, catalog_, tuning, &launcher.plan()));
   }
+}
+
+bool StratumRun::has_enough() {
+  Relation& relation = catalog_.relation(stratum_.relations.front());
+  if (!stratum_.enough || relation.rows_so_far() < *stratum_.enough) return false;
+  relation.truncate(relation.rows_so_far());
+  return true;
 }
 
 void StratumRun::show_progress() {

@@ -23,6 +23,7 @@ class StratumRun {
   void widen_reopened_relations();
   bool tell_watcher(u64 round);
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
+  bool has_enough();
   void show_progress();
   bool was_interrupted();
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
