@@ -1,4 +1,4 @@
-// Times updates and queries on the closure of a graph: bench_library FOLDER [cpu], where FOLDER has edge.facts.
+// Times updates, queries and proofs on the closure of a graph: bench_library FOLDER [cpu], where FOLDER has edge.facts.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -81,6 +81,14 @@ void time_all(const std::string& folder, warplog::Device device) {
   time_query(database, "edge(a, x)", {"a"}, nodes);
   time_query(database, "path(a, x)", {"a"}, nodes);
   time_query(database, "edge(a, x), path(x, b)", {"a", "b"}, pairs);
+
+  const auto far = std::ranges::find_if(pairs, [&](const Row& pair) { return database["path"].contains(pair); });
+  if (far == pairs.end()) return;
+  for (const std::uint32_t depth : {warplog::WhyOptions{}.depth, ~0U}) {
+    std::size_t steps = 0;
+    const double time = milliseconds([&] { steps = database.why("path", *far, {.depth = depth}).steps.size(); });
+    fmt::print("{:32}{:10.2f} ms{:14} steps\n", depth == ~0U ? "a whole proof" : "a proof", time, steps);
+  }
 }
 
 }  // namespace

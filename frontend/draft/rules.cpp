@@ -85,7 +85,13 @@ std::vector<WrittenRule> Draft::rules() const {
 }
 
 std::string Draft::source() const {
-  return (state_->options->legacy ? ".pragma \"legacy\" \"\"\n" : "") + write_without_data(state_->tree);
+  // What a draft stores can have directives, which an inline relation cannot.
+  syntax::Tree tree = state_->tree;
+  for (std::size_t id = 0; id < tree.scope.relations.size(); ++id)
+    if (!state_->program.relations[id].is_inlined)
+      std::erase_if(tree.scope.relations[id].qualifiers,
+                    [](const syntax::Name& name) { return name.text == "inline"; });
+  return (state_->options->legacy ? ".pragma \"legacy\" \"\"\n" : "") + write_without_data(tree);
 }
 
 }  // namespace warplog::frontend

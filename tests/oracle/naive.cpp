@@ -24,6 +24,22 @@ class NaiveEvaluator {
     for (std::size_t number = 0; number < rows_.size(); ++number) settle(number);
   }
 
+  NaiveEvaluator(const Program& program, Solution solution, const Solution& premises)
+      : relations_(program.relations),
+        rows_(std::move(solution)),
+        premises_(&premises),
+        row_budget_(~std::uint64_t{0}) {}
+
+  bool derives(const Rule& rule, std::size_t relation, const Row& row) {
+    bool found = false;
+    bindings_.assign(rule.variable_count, nullptr);
+    search(rule.body, [&] {
+      for (const Atom& head : rule.heads)
+        found = found || (head.relation == relation && evaluate_each(head.terms) == row);
+    });
+    return found;
+  }
+
   void saturate(const Stratum& stratum) {
     for (bool changed = true; changed;) {
       changed = false;
@@ -101,7 +117,7 @@ class NaiveEvaluator {
 
   void satisfy(const Atom& atom, const Continuation& found) {
     const auto before = bindings_;
-    for (const Row& row : rows_[atom.relation]) {
+    for (const Row& row : (premises_ == nullptr ? rows_ : *premises_)[atom.relation]) {
       spend_rows(1);
       if (match_each(atom.terms, row)) found();
       bindings_ = before;
@@ -110,7 +126,9 @@ class NaiveEvaluator {
 
   void satisfy(const Negation& negation, const Continuation& found) {
     bool present = false;
+    const Solution* const premises = std::exchange(premises_, nullptr);
     satisfy(negation.atom, [&] { present = true; });
+    premises_ = premises;
     if (!present) found();
   }
 
@@ -138,9 +156,11 @@ class NaiveEvaluator {
     const bool folds_rows = std::ranges::count_if(aggregate.body, is_atom) == 1;
     Rows seen;
     std::vector<Value> targets;
+    const Solution* const premises = std::exchange(premises_, nullptr);
     search(aggregate.body, [&] {
       if (folds_rows || seen.insert(bound_values()).second) targets.push_back(evaluate(aggregate.target));
     });
+    premises_ = premises;
     const std::optional<Value> result = apply_fold(aggregate.fold, aggregate.type, targets);
     if (!result) return;
 
@@ -198,6 +218,7 @@ class NaiveEvaluator {
 
   const std::vector<Relation>& relations_;
   Solution rows_;
+  const Solution* premises_ = nullptr;  ///< If set, all that atoms may match.
   std::vector<const Value*> bindings_;
   std::uint64_t row_budget_;
 };
@@ -212,6 +233,11 @@ std::optional<Solution> solve(const Program& program, std::uint64_t row_budget) 
   } catch (const OverBudget&) {
     return std::nullopt;
   }
+}
+
+bool derives(const Program& program, const Solution& solution, const Rule& rule, const Solution& premises,
+             std::size_t relation, const Row& row) {
+  return NaiveEvaluator(program, solution, premises).derives(rule, relation, row);
 }
 
 }  // namespace warplog::oracle

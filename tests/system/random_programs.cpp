@@ -87,7 +87,7 @@ std::string ChangingProgram::toggle(Clause& clause) {
   if (clause.is_present) {
     database_.retract(clause.text);
   } else {
-    database_.add(clause.text);
+    database_.add(clause.text, {"rules", static_cast<std::uint32_t>(&clause - clauses_.data() + 1)});
   }
   clause.is_present = !clause.is_present;
   return (clause.is_present ? "add " : "retract ") + clause.text;
@@ -115,6 +115,11 @@ std::string ChangingProgram::change_facts() {
     REQUIRE(database_.remove(relation.name, rows) == removed);
   }
   return (inserts ? "insert into " : "remove from ") + relation.name + "\n" + oracle::print_rows(chosen);
+}
+
+const oracle::Rule* ChangingProgram::rule_at(std::uint32_t line) const {
+  const Clause& clause = clauses_.at(line - 1);
+  return clause.is_present ? &clause.rule : nullptr;
 }
 
 oracle::Program ChangingProgram::model() const {

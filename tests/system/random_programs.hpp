@@ -39,6 +39,8 @@ class ChangingProgram {
 
   [[nodiscard]] Database& database() { return database_; }
   [[nodiscard]] oracle::Program model() const;
+  /// Each rule is added as a line of its own. Null unless the database has it now.
+  [[nodiscard]] const oracle::Rule* rule_at(std::uint32_t line) const;
 
  private:
   struct Clause {
