@@ -71,7 +71,8 @@ class Speller {
     name_arguments(body.sequences);
     for (auto& [op, kind, left, right] : body.comparisons) {
       const Term& variable = left.is_variable() ? left : right;
-      const frontend::Column type = variable.is_variable() ? types_[variable.variable()] : frontend::Column{.kind = kind};
+      const frontend::Column type =
+          variable.is_variable() ? types_[variable.variable()] : frontend::Column{.kind = kind};
       name_constant(left, type);
       name_constant(right, type);
     }
@@ -80,6 +81,9 @@ class Speller {
       for (Term& term : made.fields) name_constant(term);
     }
     for (frontend::Aggregate& aggregate : body.aggregates) {
+      // Wildcards that are counted have been given names.
+      for (const frontend::VariableId local : aggregate.locals)
+        if (std::string& name = shown_.variables[local].name; name.starts_with('_')) name = "_";
       name_constant(aggregate.value);
       name_constants(aggregate.body);
     }
@@ -95,7 +99,8 @@ class Speller {
 Row values_of(const Explainer& explainer, const Fact& fact) {
   const std::vector<frontend::Column>& columns = explainer.program.relations[fact.relation].columns;
   Row row;
-  for (std::size_t at = 0; at < columns.size(); ++at) row.push_back(decode(fact.values[at], columns[at], explainer.dictionary));
+  for (std::size_t at = 0; at < columns.size(); ++at)
+    row.push_back(decode(fact.values[at], columns[at], explainer.dictionary));
   return row;
 }
 
