@@ -49,7 +49,8 @@ RelationId Inquiry::list_like(RelationId model, std::span<const Value> values, u
   return scratch_.add_list("the arguments", kinds(model), values, count);
 }
 
-RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules, const Leeway& leeway) {
+RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules,
+                           const Leeway& leeway) {
   const RelationId head = scratch_.add("the answer", std::move(columns));
   scratch_.derive(head, std::move(rules), leeway);
   require_success();
@@ -130,7 +131,7 @@ std::optional<Fetched> Inquiry::look_up(RelationId id, planner::ColumnSet column
     context_.backend().run(job);
     const std::vector<Value> values = answer.to_host();
     const auto count = static_cast<u64>(values.front());
-    if (count > kFewRows) return std::nullopt;
+    if (count > (width == 1 ? 16 : 1) * kFewRows) return std::nullopt;
     if (count <= job.room) return Fetched{{values.data() + 1, values.data() + 1 + count * width}, count, count};
     job.room = count;
   }

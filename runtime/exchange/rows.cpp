@@ -1,6 +1,7 @@
 #include "runtime/exchange/rows.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
@@ -10,6 +11,30 @@
 #include "runtime/io/content_order.hpp"
 
 namespace warplog {
+namespace {
+
+/// The answer to a lookup is often one column of distinct numbers that lie close, which a bitmap sorts in linear time.
+bool sort_close_numbers(std::vector<frontend::Value>& numbers) {
+  const auto [least, greatest] = std::ranges::minmax(numbers);
+  const std::uint64_t words = relational::Range{least, greatest}.span() / 64 + 1;
+  if (words > 8 * numbers.size()) return false;
+  std::vector<std::uint64_t> bitmap(words);
+  for (const frontend::Value number : numbers)
+    bitmap[(number - least) / 64] |= std::uint64_t{1} << (number - least) % 64;
+  auto next = numbers.begin();
+  for (std::uint64_t word = 0; word < words; ++word)
+    for (std::uint64_t bits = bitmap[word]; bits != 0; bits &= bits - 1)
+      *next++ = least + static_cast<frontend::Value>(64 * word) + std::countr_zero(bits);
+  return true;
+}
+
+void sort(std::vector<frontend::Value>& values, std::span<const frontend::Column> columns,
+          const runtime::Dictionary& dictionary) {
+  if (columns.size() == 1 && columns.front().kind == frontend::Kind::Number && sort_close_numbers(values)) return;
+  values = runtime::sort_by_content(values, columns, dictionary);
+}
+
+}  // namespace
 
 struct Rows::Data {
   std::vector<Column> columns;
@@ -54,7 +79,7 @@ Tensor Rows::tensor(std::size_t column) const {
 
 warplog::Rows runtime::make_rows(Fetched fetched, std::span<const frontend::Column> columns,
                                  const Dictionary& dictionary, std::optional<u64> limit) {
-  if (!fetched.is_sorted && fetched.count > 1) fetched.values = sort_by_content(fetched.values, columns, dictionary);
+  if (!fetched.is_sorted && fetched.count > 1) sort(fetched.values, columns, dictionary);
   auto data = std::make_shared<warplog::Rows::Data>(
       warplog::Rows::Data{describe(columns, dictionary), std::min(fetched.count, limit.value_or(fetched.count)),
                           fetched.total, std::move(fetched.values)});

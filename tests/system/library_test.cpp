@@ -59,7 +59,7 @@ void check_queries(Device device) {
   for (const int start : {0, 1500, 2990, 2990, 3000}) {
     const Rows rows = from.run({start});
     REQUIRE(rows.size() == 3000U - start);
-    if (!rows.empty()) CHECK(rows[rows.size() - 1] == Row{3000});
+    for (std::size_t at = 0; at < rows.size(); at += 7) REQUIRE(rows[at] == Row{start + 1 + static_cast<int>(at)});
   }
   CHECK(from.run({-5}).empty());
   database.insert("edge", {{3000, 3001}});
