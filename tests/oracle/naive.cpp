@@ -166,9 +166,13 @@ class NaiveEvaluator {
 
     const Comparison bind_result{Comparator::Equal, aggregate.result, *result};
     if (!aggregate.has_witnesses) return satisfy(bind_result, found);
+    premises_ = nullptr;
     search(aggregate.body, [&] {
+      premises_ = premises;
       if (evaluate(aggregate.target) == *result) satisfy(bind_result, found);
+      premises_ = nullptr;
     });
+    premises_ = premises;
   }
 
   [[nodiscard]] Row bound_values() const {
