@@ -188,6 +188,7 @@ u64 Session::withdraw(RelationId relation, const Evaluator::Filler& fill) {
 }
 
 bool Session::retract(frontend::Text text) {
+  if (text.name.empty()) text.name = "<retracted>";
   frontend::Revision revision = draft().retract(std::move(text));
   const auto compiled =
       std::make_shared<CompiledProgram>(std::move(revision.compilation), options_, compiled_->transfers.size());
@@ -209,14 +210,17 @@ void Session::take_program(std::shared_ptr<const CompiledProgram> compiled, std:
 }
 
 std::string Session::add(frontend::Text text) {
+  // A rule is known by its place.
+  if (text.name.empty()) text.name = fmt::format("<added {}>", ++unnamed_texts_);
   frontend::Revision revision = draft().add(std::move(text));
   auto compiled =
       std::make_shared<CompiledProgram>(std::move(revision.compilation), options_, compiled_->transfers.size());
   compiled->require_runnable();
+  Evaluator& evaluator = this->evaluator();
   atomically([&] {
     take_program(compiled, std::move(revision.draft));
     for (RelationId id = 0; id < program().relations.size(); ++id)
-      evaluator().give(id, program().relations[id].facts, program().relations[id].fact_count);
+      evaluator.give(id, program().relations[id].facts, program().relations[id].fact_count);
   });
   return compiled->warnings;
 }
@@ -227,9 +231,6 @@ void Session::atomically(const std::function<void()>& action) {
   const std::optional<frontend::Draft> draft = draft_;
   try {
     action();
-  } catch (const relational::DeviceUnavailable&) {
-    evaluator_.value().take_back(counts);
-    throw;
   } catch (...) {
     if (compiled_ != compiled) take_program(compiled, draft);
     evaluator_.value().take_back(counts);

@@ -112,6 +112,7 @@ class Session {
   std::recursive_mutex mutex_;
   bool is_busy_ = false;
   bool may_remove_ = true;
+  unsigned unnamed_texts_ = 0;
   Options options_;
   Placement placement_;
   SymbolTable symbols_;

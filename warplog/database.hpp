@@ -27,7 +27,7 @@ using Functor = std::function<Value(const Row& arguments)>;
 
 /// What messages call a text, and the number of its first line.
 struct Origin {
-  std::string name = "<added>";
+  std::string name;  ///< By default `<added 1>`, `<added 2>` and so on.
   std::uint32_t line = 1;
 };
 
@@ -93,7 +93,8 @@ class WARPLOG_API Database {
   void load_inputs(const std::filesystem::path& directory);
   /// The same with `IO=stdin` read from `console`.
   void load_inputs(const std::filesystem::path& directory, std::istream& console, Directives which = Directives::All);
-  /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite` or `.db`, or else delimited text.
+  /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite` or `.db`, or else delimited
+  /// text.
   void import_file(const std::string& relation, const std::filesystem::path& file);
 
   /// Brings every relation up to date with the given facts and the rules. Unless the receipt says that it converged,
@@ -139,7 +140,8 @@ class WARPLOG_API Database {
   /// Writes a relation likewise, in the format that `import_file` takes the name for. `.gz` compresses text.
   std::vector<std::string> export_file(const std::string& relation, const std::filesystem::path& file,
                                        const std::stop_token& stop = {});
-  /// Writes `program.dl`, which has every relation as an output, and the given facts. It makes the directory if need be.
+  /// Writes `program.dl`, which has every relation as an output, and the given facts. It makes the directory if need
+  /// be.
   void save(const std::filesystem::path& directory);
 
  private:

@@ -27,15 +27,19 @@ inline std::unique_ptr<relational::Backend> gpu_or_skip() {
 
 class Engine {
  public:
-  Engine(relational::Backend& backend, const std::string& source)
+  Engine(relational::Backend& backend, const std::string& source, bool outputs_only = true)
       : program_(compile(source)),
         symbols_(program_.symbols),
         records_(program_.records),
         functions_(symbols_),
-        evaluator_(program_, symbols_, records_, functions_, backend, true) {}
+        evaluator_(program_, symbols_, records_, functions_, backend, outputs_only) {}
 
   void give(const std::string& name, const std::vector<Value>& values) {
     evaluator_.give(id(name), values, values.size() / program_.relations[id(name)].columns.size());
+  }
+
+  void withdraw(const std::string& name, const std::vector<Value>& row) {
+    evaluator_.withdraw(id(name), [&](runtime::Relation& list) { list.append(row, 1); });
   }
 
   runtime::Evaluation run(const runtime::EvaluationOptions& options = {}) { return evaluator_.run(options); }

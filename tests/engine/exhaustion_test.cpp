@@ -14,6 +14,7 @@ class Starving final : public Backend {
   ~Starving() override { feed(); }
 
   [[nodiscard]] bool has_starved() const { return calls_ == 0; }
+  void starve_after(u64 calls) { calls_ = calls; }
   void feed() { real_.pool().set_limit(~u64{0}); }
 
   relational::Pool& pool() override { return counted().pool(); }
@@ -95,6 +96,48 @@ void fail_each_allocation(Backend& backend) {
     REQUIRE(backend.pool().used() == idle);
   }
   CHECK(failures > 100);
+}
+
+/// A change that fails is not made, and a run that fails keeps the facts.
+void fail_each_allocation_of_update(Backend& backend) {
+  const runtime::EvaluationOptions rederiving{.tuning = {.initial_rows = 2, .rows_worth_updating = 0, .patience = 1e9}};
+  const u64 idle = backend.pool().used();
+  u64 call = 1;
+  for (bool starved = true; starved; ++call) {
+    INFO("call " << call);
+    {
+      Starving starving(backend, 0);
+      Engine engine(starving, kClosure, false);
+      engine.give("edge", chain(4));
+      REQUIRE(engine.run(rederiving).status == Status::Converged);
+      starving.starve_after(call);
+      u64 paths = 10;
+      try {
+        engine.withdraw("edge", {1, 2});
+        paths = 4;
+        engine.give("edge", {4, 500});
+        paths = 7;
+        const bool converged = engine.run(rederiving).status == Status::Converged;
+        const u64 found = converged ? engine.rows("path").size() / 2 : paths;
+        REQUIRE(found == paths);
+      } catch (const relational::OutOfMemory&) {
+        REQUIRE(starving.has_starved());
+      }
+      starved = starving.has_starved();
+      starving.starve_after(0);
+      starving.feed();
+      REQUIRE(engine.run(rederiving).status == Status::Converged);
+      REQUIRE(engine.rows("path").size() == 2 * paths);
+    }
+    backend.finish();
+    REQUIRE(backend.pool().used() == idle);
+  }
+  CHECK(call > 100);
+}
+
+TEST_CASE("each allocation of an update can fail") { fail_each_allocation_of_update(*runtime::open_cpu(1)); }
+TEST_CASE("each allocation of an update on the GPU can fail", "[gpu]") {
+  fail_each_allocation_of_update(*gpu_or_skip());
 }
 
 TEST_CASE("each allocation can fail, and leaves the pool empty") { fail_each_allocation(*runtime::open_cpu(1)); }

@@ -70,6 +70,15 @@ TEST_CASE("a proof of a rule with more variables than a relation has columns", "
   CHECK(converged(source + ".").why("far(0)").steps.front().premises.size() == 70);
 }
 
+TEST_CASE("rules that were added one by one are told apart", "[why]") {
+  Database database = closure_of_chain(1, Device::Cpu);
+  database.add("end(x) :- edge(x, _).");
+  database.add("end(y) :- edge(_, y).");
+  converge(database);
+  CHECK(database.why("end(0)").steps.front().rule.text == "end(x) :- edge(x, _).");
+  CHECK(database.why("end(1)").steps.front().rule.file == "<added 2>");
+}
+
 TEST_CASE("why not tells how far each rule gets", "[why]") {
   Database database = closure_of_chain(2, Device::Cpu);
   database.add("path(9, y) :- edge(_, y), 6 / y = 2.", {"more.dl", 7});
