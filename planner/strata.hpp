@@ -22,7 +22,7 @@ struct Stratum {
   std::vector<Rule> seed_rules;       ///< Read only earlier strata, so they run once.
   std::vector<Rule> loop_rules;
   std::vector<Rule> judging_rules;  ///< Remove rows, after the seeds and after each round.
-  std::optional<u64> enough;  ///< If it has one relation, and may end early: at how many rows.
+  std::optional<u64> enough;        ///< If it has one relation, and may end early: at how many rows.
   bool has_own_rules = false;       ///< Beyond those that copy given facts.
 
   [[nodiscard]] bool derives(RelationId relation) const;

@@ -148,7 +148,8 @@ void Database::load_inputs(const std::filesystem::path& directory, std::istream&
 
 void Database::import_file(const std::string& relation, const std::filesystem::path& file) {
   session_->call([&] {
-    const runtime::Transfer transfer = runtime::transfer_for_file(*session_, Action::Input, session_->find(relation), file);
+    const runtime::Transfer transfer =
+        runtime::transfer_for_file(*session_, Action::Input, session_->find(relation), file);
     runtime::load_inputs(*session_, {&transfer, 1}, "", std::cin);
   });
 }
@@ -212,7 +213,8 @@ void Database::print_outputs(std::ostream& console, Directives which) {
 std::vector<std::string> Database::export_file(const std::string& relation, const std::filesystem::path& file,
                                                const std::stop_token& stop) {
   return session_->call([&] {
-    const runtime::Transfer transfer = runtime::transfer_for_file(*session_, Action::Output, session_->find_readable(relation), file);
+    const runtime::Transfer transfer =
+        runtime::transfer_for_file(*session_, Action::Output, session_->find_readable(relation), file);
     std::ostringstream unused;
     return runtime::write_outputs(*session_, {&transfer, 1}, "", unused, stop);
   });

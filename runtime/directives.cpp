@@ -42,12 +42,14 @@ Transfer sent_to_console(Transfer transfer) {
 
 enum class Part : std::uint8_t { AllRows, GivenFacts };
 
-void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination, const std::stop_token& stop) {
+void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
+                const std::stop_token& stop) {
   const frontend::Relation& relation = session.program().relations[transfer.relation];
   const Dictionary dictionary = session.dictionary();
   const auto sorted = [&](const RowSink& sink) {
     session.evaluator_so_far().inquire([&](Inquiry& inquiry) {
-      const RelationId rows = part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);
+      const RelationId rows =
+          part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);
       inquiry.read_sorted(rows, [&](auto values, std::uint64_t count) {
         if (stop.stop_requested()) throw OutputError("cancelled while writing " + transfer.name);
         sink(values, count);
@@ -62,11 +64,13 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
 std::string save_facts(Session& session, RelationId id, Destination& destination) {
   const frontend::Relation& relation = session.program().relations[id];
   if (std::ranges::none_of(relation.columns, is_compound)) {
-    write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".facts"), Part::GivenFacts, destination, {});
+    write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".facts"), Part::GivenFacts,
+               destination, {});
     if (std::exchange(destination.warnings, {}).empty()) return fmt::format(".input {}\n", relation.name);
     destination.files.pop_back();
   }
-  write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".json"), Part::GivenFacts, destination, {});
+  write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".json"), Part::GivenFacts,
+             destination, {});
   return fmt::format(".input {}(IO=jsonfile)\n", relation.name);
 }
 
@@ -85,7 +89,8 @@ std::string facts_as_text(Session& session, RelationId id) {
 
 }  // namespace
 
-Transfer transfer_for_file(const Session& session, Action action, RelationId relation, const std::filesystem::path& file) {
+Transfer transfer_for_file(const Session& session, Action action, RelationId relation,
+                           const std::filesystem::path& file) {
   frontend::Program program{.directives = {{action, 0, {{"filename", file.string()}}}}};
   const frontend::Relation& declared = session.program().relations[relation];
   program.relations.push_back({declared.name, declared.columns});
@@ -114,8 +119,11 @@ void save(Session& session, const std::filesystem::path& directory) {
   const std::vector<u64> counts = session.evaluator().given_counts();
   for (RelationId id = 0; id < counts.size(); ++id) {
     const frontend::Relation& relation = session.program().relations[id];
-    if (counts[id] > 0) source += relation.is_inlined ? facts_as_text(session, id) : save_facts(session, id, destination);
-    const auto writes_it = [&](const Transfer& transfer) { return transfer.action == Action::Output && transfer.relation == id; };
+    if (counts[id] > 0)
+      source += relation.is_inlined ? facts_as_text(session, id) : save_facts(session, id, destination);
+    const auto writes_it = [&](const Transfer& transfer) {
+      return transfer.action == Action::Output && transfer.relation == id;
+    };
     if (!relation.is_inlined && std::ranges::none_of(session.compiled().transfers, writes_it))
       source += fmt::format(".output {}\n", relation.name);
   }

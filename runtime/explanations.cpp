@@ -26,7 +26,8 @@ Fact parse_fact(Session& session, const std::string& text) {
   const frontend::Body body = query.rules.size() == 1 ? query.rules.front().body : frontend::Body{};
   if (body.atoms.size() != 1 || body != frontend::Body{.atoms = body.atoms} ||
       !std::ranges::all_of(body.atoms.front().terms, &frontend::Term::is_constant))
-    runtime::refuse_errors({{.position = {"<fact>"}, .message = "expected one fact with a constant in each column, such as path(1, 2)"}});
+    runtime::refuse_errors(
+        {{.position = {"<fact>"}, .message = "expected one fact with a constant in each column, such as path(1, 2)"}});
   Fact fact{body.atoms.front().relation};
   for (const frontend::Term& term : body.atoms.front().terms) fact.values.push_back(term.value);
   return fact;
@@ -43,11 +44,13 @@ template <class Explain>
 auto explain(Session& session, const std::stop_token& stop, const Explain& explain) {
   const std::vector<frontend::WrittenRule> rules = session.draft().rules();
   const runtime::Dictionary dictionary = session.dictionary();
-  return explain(runtime::Explainer{session.program(), rules, dictionary, session.records(), session.current_evaluator(), stop});
+  return explain(
+      runtime::Explainer{session.program(), rules, dictionary, session.records(), session.current_evaluator(), stop});
 }
 
 Proof prove(Session& session, const Fact& fact, const WhyOptions& options) {
-  return explain(session, options.stop, [&](const auto& explainer) { return runtime::prove(explainer, fact, options.depth); });
+  return explain(session, options.stop,
+                 [&](const auto& explainer) { return runtime::prove(explainer, fact, options.depth); });
 }
 
 WhyNot find_failures(Session& session, const Fact& fact, const std::stop_token& stop) {
@@ -67,7 +70,8 @@ std::string plan_present_rules(std::span<const frontend::Position> positions, ru
   const auto is_other = [&](const planner::Rule& rule) { return std::ranges::count(positions, rule.position) == 0; };
   std::string text;
   for (const planner::Stratum& whole : inquiry.context().schedule.strata)
-    for (const auto rules : {&planner::Stratum::seed_rules, &planner::Stratum::loop_rules, &planner::Stratum::judging_rules}) {
+    for (const auto rules :
+         {&planner::Stratum::seed_rules, &planner::Stratum::loop_rules, &planner::Stratum::judging_rules}) {
       if (std::ranges::all_of(whole.*rules, is_other)) continue;
       planner::Stratum part{.relations = whole.relations};
       std::erase_if(part.*rules = whole.*rules, is_other);
@@ -83,7 +87,8 @@ std::string plan_new_rule(const frontend::Rule& rule, const frontend::Program& p
   std::ranges::transform(declared.columns, kinds.begin(), &frontend::Column::kind);
   std::vector<planner::Stratum> strata = inquiry.scratch().lower(inquiry.scratch().add(declared.name, kinds), {{rule}});
   runtime::StratumReport report;
-  for (const planner::Stratum& part : std::span(strata).first(strata.size() - 1)) inquiry.scratch().derive(part, report);
+  for (const planner::Stratum& part : std::span(strata).first(strata.size() - 1))
+    inquiry.scratch().derive(part, report);
   return describe(strata.back(), inquiry.context());
 }
 
@@ -121,7 +126,8 @@ WhyNot Database::why_not(const std::string& relation, const Row& row, const std:
 std::vector<Rule> Database::rules() const {
   return session_->call([&] {
     std::vector<Rule> rules;
-    for (const auto& [text, position] : session_->draft().rules()) rules.push_back({text, position.file, position.line});
+    for (const auto& [text, position] : session_->draft().rules())
+      rules.push_back({text, position.file, position.line});
     return rules;
   });
 }
@@ -131,7 +137,8 @@ std::string Database::plan(const std::string& rule) {
     const frontend::Text text = as_statement(rule, "<rule>");
     const std::vector<frontend::Position> positions = session_->draft().find_rule(text);
     frontend::Program with_rule;
-    const auto new_rules = positions.empty() ? compile_new_rule(*session_, text, with_rule) : std::vector<frontend::Rule>{};
+    const auto new_rules =
+        positions.empty() ? compile_new_rule(*session_, text, with_rule) : std::vector<frontend::Rule>{};
     session_->bind_functors(new_rules);
     std::string plan;
     session_->current_evaluator().inquire([&](runtime::Inquiry& inquiry) {

@@ -85,7 +85,8 @@ bool Scratch::derive(RelationId head, std::vector<planner::Rule> rules, const Le
   strata.back().enough = leeway.enough;
   if (leeway.forgives_errors)
     for (planner::Stratum& stratum : strata)
-      std::erase_if(stratum.seed_rules, [](const planner::Rule& rule) { return rule.head.relation == planner::kError; });
+      std::erase_if(stratum.seed_rules,
+                    [](const planner::Rule& rule) { return rule.head.relation == planner::kError; });
   StratumReport report;
   return std::ranges::all_of(strata, [&](const planner::Stratum& next) { return derive(next, report); });
 }

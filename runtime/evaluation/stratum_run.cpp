@@ -113,7 +113,9 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
   for (const RelationId id : stratum_.relations) nothing_yet[id].resize(context_.schedule.relations[id].columns.size());
   const planner::Tuning& tuning = context_.options.tuning;
   for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(nothing_yet), catalog_)) {
-    const u64 rows = tuning.trusts_estimates() ? std::min(static_cast<u64>(expected[id] + growth), stratum_.enough.value_or(~u64{0})) : 0;
+    const u64 rows = tuning.trusts_estimates()
+                         ? std::min(static_cast<u64>(expected[id] + growth), stratum_.enough.value_or(~u64{0}))
+                         : 0;
     Arrivals arrivals = stratum_.judges(id) ? Arrivals::MayDie : Arrivals::MayRepeat;
     if (tuning.skips_sets && planner::derives_distinct_rows(stratum_, context_.schedule, catalog_))
       arrivals = Arrivals::Distinct;

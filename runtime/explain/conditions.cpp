@@ -104,7 +104,9 @@ std::vector<bool> bound_by_head(const frontend::Rule& rule) {
 std::vector<Condition> order_conditions(const frontend::Rule& rule) { return Ordering(rule).run(); }
 
 void append(Body& body, const Body& more) {
-  const auto add = [&](auto list) { (body.*list).insert((body.*list).end(), (more.*list).begin(), (more.*list).end()); };
+  const auto add = [&](auto list) {
+    (body.*list).insert((body.*list).end(), (more.*list).begin(), (more.*list).end());
+  };
   add(&Body::atoms);
   for_each_list(add);
 }

@@ -15,8 +15,8 @@ struct Condition {
 /// For each variable, whether the head has it.
 std::vector<bool> bound_by_head(const frontend::Rule& rule);
 
-/// Atoms come as they were written, but for those that would make a product, and the rest as soon as they can. Counters,
-/// and what waits for them, are left out, as they would not give the same numbers again.
+/// Atoms come as they were written, but for those that would make a product, and the rest as soon as they can.
+/// Counters, and what waits for them, are left out, as they would not give the same numbers again.
 std::vector<Condition> order_conditions(const frontend::Rule& rule);
 
 void append(frontend::Body& body, const frontend::Body& more);

@@ -64,7 +64,8 @@ std::vector<Binding> Explainer::solve(const frontend::Rule& rule, std::span<cons
     Catalog& catalog = inquiry.context().catalog;
     for (frontend::Atom& atom : asking.body.atoms | std::views::drop(1))
       if (std::ranges::count(search.with_dead_rows, atom.relation) > 0)
-        atom.relation = inquiry.scratch().adopt(atom.relation, "all of", catalog.relation(atom.relation).history().rows_from(0));
+        atom.relation =
+            inquiry.scratch().adopt(atom.relation, "all of", catalog.relation(atom.relation).history().rows_from(0));
     asking.body.atoms.front().relation = inquiry.list_like(rule.head.relation, head, 1);
     const RelationId found = inquiry.derive(kinds, {asking}, {.enough = search.enough, .forgives_errors = true});
     count = catalog.rows(found);
@@ -73,8 +74,8 @@ std::vector<Binding> Explainer::solve(const frontend::Rule& rule, std::span<cons
 
   std::vector<Binding> bindings(count, Binding(rule.variables.size()));
   for (u64 row = 0; row < count; ++row) {
-    const std::span<const Value> values =
-        is_bundled ? records.fields(wanted.size(), rows[row]) : std::span(rows).subspan(row * wanted.size(), wanted.size());
+    const std::span<const Value> values = is_bundled ? records.fields(wanted.size(), rows[row])
+                                                     : std::span(rows).subspan(row * wanted.size(), wanted.size());
     for (std::size_t at = 0; at < wanted.size(); ++at) bindings[row][wanted[at].variable()] = values[at];
   }
   // The log's order differs from run to run.

@@ -53,7 +53,8 @@ std::string to_string(const Proof& proof) {
 
 std::string to_string(const WhyNot& why_not) {
   if (why_not.holds) return why_not.fact + " holds\n";
-  std::string text = why_not.fact + (why_not.attempts.empty() ? " is not given, and has no rule\n" : " is not given, and\n");
+  std::string text =
+      why_not.fact + (why_not.attempts.empty() ? " is not given, and has no rule\n" : " is not given, and\n");
   for (const auto& [rule, passed, failed] : why_not.attempts) {
     text += fmt::format("{}:{}: {}\n", rule.file, rule.line, rule.text);
     for (const std::string& part : passed) text += "├─ holds: " + part + '\n';

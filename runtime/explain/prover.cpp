@@ -65,7 +65,8 @@ class Prover {
     const auto [known, is_new] = steps_.try_emplace(fact, proof_.steps.size());
     if (!is_new) return known->second;
     open_.push_back({fact, known->second, depth});
-    return add_step({Reason::Cut, spell(explainer_, fact), program_.relations[fact.relation].name, values_of(explainer_, fact)});
+    return add_step(
+        {Reason::Cut, spell(explainer_, fact), program_.relations[fact.relation].name, values_of(explainer_, fact)});
   }
 
   void expand(const Goal& goal) {
@@ -84,14 +85,16 @@ class Prover {
       if (inquiry.context().catalog.rows(schedule.given(fact.relation)) == 0) return;
       planner::Rule rule;
       frontend::Atom& atom = rule.body.atoms.emplace_back(frontend::Atom{schedule.given(fact.relation)});
-      for (const Value value : fact.values) atom.terms.push_back(frontend::Term::of_constant(frontend::Kind::Number, value));
+      for (const Value value : fact.values)
+        atom.terms.push_back(frontend::Term::of_constant(frontend::Kind::Number, value));
       found = inquiry.context().catalog.rows(inquiry.derive({}, {rule})) > 0;
     });
     return found;
   }
 
   std::vector<LinkForest::Link> links_of(const Fact& pair) {
-    return forests_.try_emplace(pair.relation, explainer_, pair.relation).first->second.connect(pair.values[0], pair.values[1]);
+    return forests_.try_emplace(pair.relation, explainer_, pair.relation)
+        .first->second.connect(pair.values[0], pair.values[1]);
   }
 
   /// False for a pair that is a link itself.
@@ -116,7 +119,9 @@ class Prover {
       if (!body.atoms.empty() || !body.constructions.empty()) continue;
       const std::string text = spell(explainer_, rule, body, derivation.binding);
       if (!body.comparisons.empty() && says_nothing(text)) continue;
-      const Reason reason = !body.negations.empty() ? Reason::Negation : body.aggregates.empty() ? Reason::Condition : Reason::Aggregate;
+      const Reason reason = !body.negations.empty()   ? Reason::Negation
+                            : body.aggregates.empty() ? Reason::Condition
+                                                      : Reason::Aggregate;
       premises.push_back(add_step({reason, text}));
     }
     Proof::Step& step = proof_.steps[goal.step];
@@ -167,14 +172,16 @@ class Prover {
       }
       const std::vector<RelationId> tried = std::exchange(search.with_dead_rows, subsuming_relations(fact.relation));
       if (tried == search.with_dead_rows)
-        throw InquiryFailed("no rule derives " + spell(explainer_, fact) + " again; has a functor changed its answers?");
+        throw InquiryFailed("no rule derives " + spell(explainer_, fact) +
+                            " again; has a functor changed its answers?");
     }
   }
 
   [[nodiscard]] std::vector<RelationId> subsuming_relations(RelationId member) const {
     std::vector<RelationId> relations;
     for (const frontend::Rule& rule : program_.rules)
-      if (rule.subsumes && components_[rule.head.relation] == components_[member] && !is_equivalence(rule.head.relation))
+      if (rule.subsumes && components_[rule.head.relation] == components_[member] &&
+          !is_equivalence(rule.head.relation))
         relations.push_back(rule.head.relation);
     return relations;
   }
@@ -188,7 +195,8 @@ class Prover {
 
   /// Of the candidates whose premises are found to have come before the fact, the one that was complete first.
   const Derivation* well_founded(const Fact& fact, const std::vector<Derivation>& candidates) {
-    for (RoundSearch own(explainer_, fact.relation, {fact.values}, kNever); round_of(fact) == kNever && own.step(rounds_);) {
+    for (RoundSearch own(explainer_, fact.relation, {fact.values}, kNever);
+         round_of(fact) == kNever && own.step(rounds_);) {
     }
     const u64 round = round_of(fact);
     std::vector<std::vector<Fact>> premises;

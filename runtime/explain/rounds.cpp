@@ -16,7 +16,11 @@ u64 round_at(const std::vector<RoundMark>& marks, u64 place) {
 
 RoundSearch::RoundSearch(const Explainer& explainer, RelationId relation, const std::set<std::vector<Value>>& rows,
                          u64 before_round)
-    : explainer_(explainer), relation_(relation), count_(rows.size()), before_round_(before_round), window_(kFirstWindow) {
+    : explainer_(explainer),
+      relation_(relation),
+      count_(rows.size()),
+      before_round_(before_round),
+      window_(kFirstWindow) {
   for (const std::vector<Value>& row : rows) wanted_.insert(wanted_.end(), row.begin(), row.end());
 }
 

@@ -15,7 +15,8 @@ namespace warplog::runtime {
 /// from them, so it reads the latest rows first, and more with each step.
 class RoundSearch {
  public:
-  RoundSearch(const Explainer& explainer, RelationId relation, const std::set<std::vector<Value>>& rows, u64 before_round);
+  RoundSearch(const Explainer& explainer, RelationId relation, const std::set<std::vector<Value>>& rows,
+              u64 before_round);
 
   /// Adds the rounds of the rows that it finds. Returns false if there was nothing left to read.
   bool step(std::map<Fact, u64>& rounds);

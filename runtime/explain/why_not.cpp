@@ -20,7 +20,8 @@ WhyNot::Attempt attempt(const Explainer& explainer, const frontend::Rule& rule, 
     return attempt;
   }
   for (const Condition& condition : std::span(conditions).first(tried - 1))
-    if (condition.body.constructions.empty()) attempt.passed.push_back(spell(explainer, rule, condition.body, *example));
+    if (condition.body.constructions.empty())
+      attempt.passed.push_back(spell(explainer, rule, condition.body, *example));
   if (tried <= conditions.size()) attempt.failed = spell(explainer, rule, conditions[tried - 1].body, *example);
   return attempt;
 }
