@@ -13,6 +13,7 @@ namespace nb = nanobind;
 
 void bind_database(nb::module_& module);
 void bind_debug_event(nb::module_& module);
+void bind_explanations(nb::module_& module);
 void bind_results(nb::module_& module);
 void translate_errors();
 

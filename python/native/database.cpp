@@ -116,6 +116,11 @@ nb::object add(Held database, nb::handle source) {
   return to_message(without_gil([&] { return database->add(std::move(text)); }));
 }
 
+bool retract(Held database, nb::handle source) {
+  std::string text = to_bytes(source);
+  return without_gil([&] { return database->retract(std::move(text)); });
+}
+
 Owner<Query> prepare(Held database, nb::handle source, const Texts& parameters) {
   const std::string text = to_bytes(source);
   return Owner(without_gil([&] { return database->prepare(text, parameters); }));
@@ -165,6 +170,7 @@ void bind_database(nb::module_& module) {
       .def("change_tensors", change_tensors)
       .def("change_arrow", change_arrow)
       .def("add", add)
+      .def("retract", retract)
       .def("register_functor", register_functor)
       .def(
           "load_inputs", [](Held database, const Path& directory) { database->load_inputs(directory); }, blocks)

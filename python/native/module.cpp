@@ -8,6 +8,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   warplog::python::translate_errors();
   warplog::python::bind_results(module);
+  warplog::python::bind_explanations(module);
   warplog::python::bind_debug_event(module);
   warplog::python::bind_database(module);
   module.def("version", &warplog::version);

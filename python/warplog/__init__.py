@@ -18,6 +18,7 @@ from ._errors import (
     UnknownNameError,
     UsageError,
 )
+from ._explanations import Attempt, GraphFlags, Proof, Rule, WhyNot
 from ._native import built_with_cuda
 from ._receipt import Receipt, Stratum
 from ._tables import Relation, Rows, Tensor
@@ -27,6 +28,7 @@ __version__ = _native.version()
 
 __all__ = [
     "DEBUG_LISTENER_INTERFACE",
+    "Attempt",
     "Branch",
     "Column",
     "Database",
@@ -35,22 +37,26 @@ __all__ = [
     "DeviceUnavailableError",
     "Diagnostic",
     "Error",
+    "GraphFlags",
     "InputError",
     "NotReadyError",
     "OutOfMemoryError",
     "OutputError",
     "ProgramError",
     "ProgramWarning",
+    "Proof",
     "Query",
     "QueryError",
     "Receipt",
     "Relation",
     "Rows",
+    "Rule",
     "Stratum",
     "Tensor",
     "TensorView",
     "UnknownNameError",
     "UsageError",
+    "WhyNot",
     "built_with_cuda",
 ]
 

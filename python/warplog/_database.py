@@ -7,6 +7,7 @@ from typing import Any, Self, Unpack
 from . import _display, _facts, _native
 from ._callbacks import Callbacks, DebugEvent
 from ._errors import ProgramWarning
+from ._explanations import GraphFlags, Proof, WhyNot, make_proof, make_why_not
 from ._options import Options, Path, parse_size, to_native
 from ._receipt import Receipt
 from ._tables import Relation, Rows
@@ -56,6 +57,10 @@ class Database:
         """Add any statements to the program. A head that has no declaration gets one."""
         _warn(self._native.add(text))
 
+    def retract(self, text: str) -> bool:
+        """Take out rules and facts, as a program writes them. Return whether each of the facts had been given."""
+        return self._native.retract(text)
+
     def register_functor(self, name: str, function: Callable[..., Any]) -> None:
         """Supply a functor that the program declares. Its answers are remembered, and what it raises ends the run."""
         _require_callable(function)
@@ -98,6 +103,24 @@ class Database:
     def prepare(self, text: str, /, *parameters: str) -> Query:
         """Compile a rule's body once. The variables named as parameters get values each time that it is run."""
         return Query(self, self._native.prepare(text, parameters))
+
+    def why(self, fact: str, row: object = None, /, *, depth: int = 8) -> Proof:
+        """Prove a fact, given as `"path(1, 2)"` or as `"path", (1, 2)`, with up to `depth` levels of premises."""
+        if depth < 0:
+            raise ValueError(f"depth cannot be {depth!r}")
+        return make_proof(*_native.why(self._native, fact, row, min(depth, 2**32 - 1)))
+
+    def why_not(self, fact: str, row: object = None, /) -> WhyNot:
+        """Find how far each rule gets towards a fact, which is given as for `why`."""
+        return make_why_not(*_native.why_not(self._native, fact, row))
+
+    def dependencies_dot(self) -> str:
+        """The relations, what each reads, and their strata, in Graphviz's language."""
+        return _native.dependencies_dot(self._native)
+
+    def graph_dot(self, flags: GraphFlags = GraphFlags.NONE) -> str:
+        """The resident CUDA graph, likewise. On the CPU there is none, which is a UsageError."""
+        return _native.graph_dot(self._native, flags.value)
 
     def set_debug_listener(self, listener: Callable[[DebugEvent], object] | None) -> None:
         """Have the new rows of watched relations reported. If the listener returns False or raises, the run ends."""
