@@ -11,6 +11,7 @@ namespace warplog::cpu {
 namespace {
 
 using relational::IndexStage;
+using relational::Lap;
 using relational::Loop;
 
 struct CrewOfOne {
@@ -38,7 +39,7 @@ void extend_indexes(const Loop& loop, Threads& threads) {
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
   relational::Value* const frame = loop.frames + number * loop.frame.size();
-  relational::Worker<Lanes, relational::Repertoire::Full>(loop, frame, frame).run(static_cast<u32>(number));
+  relational::Worker<Lanes, relational::Repertoire::Full, true>(loop, frame, frame).run(static_cast<u32>(number));
 }
 
 void run_pass(const Loop& loop, Threads& threads) {
@@ -50,12 +51,17 @@ void run_pass(const Loop& loop, Threads& threads) {
 }  // namespace
 
 void run_loop(const Loop& loop, Threads& threads) {
+  end_lap(loop, Lap::Steering);
   for (bool going = relational::prepare(CrewOfOne{}, loop); going; going = relational::advance(CrewOfOne{}, loop)) {
+    end_lap(loop, Lap::Steering);
     extend_indexes<IndexStage::Count>(loop, threads);
     extend_indexes<IndexStage::Place>(loop, threads);
     extend_indexes<IndexStage::Scatter>(loop, threads);
+    end_lap(loop, Lap::Indexing);
     run_pass(loop, threads);
+    end_lap(loop, Lap::Rules);
   }
+  end_lap(loop, Lap::Steering);
 }
 
 }  // namespace warplog::cpu

@@ -140,16 +140,27 @@ class GpuBackend final : public relational::Backend {
   void launch(const Loop& loop, std::span<const void* const> buffers) override {
     LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.repertoire);
     shape.indexes_grow = loop.indexes_grow;
+    shape.is_profiled = loop.is_profiled();
+    (loop.repetition == relational::Repetition::Fixpoint ? last_recursive_shape_ : last_shape_) = shape;
     upload(loop_.data(), &loop, sizeof loop);
     if (driving_ == Driving::FromHost) {
       drive_from_host(loop, shape, buffers);
       return;
     }
-    const ResidentGraph& graph = graphs_.try_emplace(shape, queue_, device_loop(), shape).first->second;
+    const ResidentGraph& graph = graph_of(shape);
     queue_.admit({buffers}, [&](const EnqueueToken& token) { graph.launch(token); });
   }
 
+  std::optional<std::string> draw_graph(GraphFlags flags) override {
+    if (!last_shape_) last_shape_ = shape_loop(multiprocessors_, {kWarpSize}, relational::Repertoire::Basic);
+    return graph_of(last_recursive_shape_.value_or(*last_shape_)).draw(flags);
+  }
+
  private:
+  const ResidentGraph& graph_of(const LoopShape& shape) {
+    return graphs_.try_emplace(shape, queue_, device_loop(), shape).first->second;
+  }
+
   [[nodiscard]] const Loop* device_loop() const { return static_cast<const Loop*>(loop_.data()); }
 
   void transfer(void* to, const void* from, u64 bytes, cudaMemcpyKind direction) {
@@ -180,6 +191,8 @@ class GpuBackend final : public relational::Backend {
   Queue queue_;
   relational::Buffer loop_;
   std::map<LoopShape, ResidentGraph> graphs_;
+  std::optional<LoopShape> last_shape_;
+  std::optional<LoopShape> last_recursive_shape_;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ struct LoopShape {
   u32 blocks = 0;
   u32 shared_frame_size = 0;  ///< 0 if the frames are not in shared memory.
   relational::Repertoire repertoire = relational::Repertoire::Full;
+  bool is_profiled = false;
   bool indexes_grow = false;
 
   [[nodiscard]] u32 workers() const;

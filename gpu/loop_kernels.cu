@@ -10,6 +10,7 @@ namespace warplog::gpu {
 namespace {
 
 using relational::IndexStage;
+using relational::Lap;
 using relational::Loop;
 using relational::Repertoire;
 using relational::Value;
@@ -60,6 +61,16 @@ __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) ru
   extend_indexes<Stage>(*loop, warp_in_grid(), warps_in_grid());
 }
 
+__device__ void end_lap_once(const Loop& loop, Lap lap) {
+  if (threadIdx.x == 0 && blockIdx.x == 0) end_lap(loop, lap);
+}
+
+/// Since the steering ended, the index stages have run, if only to find nothing to do.
+template <bool MayCount>
+__device__ void begin_pass(const Loop& loop) {
+  if (MayCount) end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
+}
+
 __device__ bool turn_is_tiny(const Loop& loop) {
   const relational::Control& control = *loop.control;
   return control.pass.tickets <= control.pass.next_ticket + kWarpsPerBlock &&
@@ -74,13 +85,16 @@ __device__ __noinline__ void take_turn_in_block(const Loop& loop) {
     if (warp < kWarpsPerBlock) work();
     __syncthreads();
   };
+  end_lap_once(loop, Lap::Steering);
   if (loop.control->indexes.tickets() > 0) {
     in_step([&] { extend_indexes<IndexStage::Count>(loop, warp, kWarpsPerBlock); });
     in_step([&] { extend_indexes<IndexStage::Place>(loop, warp, kWarpsPerBlock); });
     in_step([&] { extend_indexes<IndexStage::Scatter>(loop, warp, kWarpsPerBlock); });
+    end_lap_once(loop, Lap::Indexing);
   }
   Value* const frame = (loop.frames == nullptr ? shared_frames : loop.frames) + u64{warp} * loop.frame.size();
-  in_step([&] { relational::Worker<Warp, Repertoire::Full>(loop, frame, frame).run(warp); });
+  in_step([&] { relational::Worker<Warp, Repertoire::Full, true>(loop, frame, frame).run(warp); });
+  end_lap_once(loop, Lap::Rules);
 }
 
 __device__ void copy_control(relational::Control* to, const relational::Control* from) {
@@ -99,38 +113,53 @@ __global__ void __launch_bounds__(kCrewSize) steer(const Loop* far, bool starts,
   relational::Control* const control = loop.control;
   copy_control(reinterpret_cast<relational::Control*>(nearby_control), control);
   BlockCrew{}.alone([&] { loop.control = reinterpret_cast<relational::Control*>(nearby_control); });
+  end_lap_once(loop, Lap::Rules);
   bool going = starts ? relational::prepare(BlockCrew{}, loop) : relational::advance(BlockCrew{}, loop);
   // The barrier keeps a worker that stops the launch from changing the answer for threads that have yet to ask.
   while (__syncthreads_and(going && turn_is_tiny(loop)) != 0) {
     take_turn_in_block(loop);
     going = relational::advance(BlockCrew{}, loop);
   }
+  end_lap_once(loop, Lap::Steering);
   copy_control(control, loop.control);
   if (Resident && threadIdx.x == 0) cudaGraphSetConditional(condition, going ? 1 : 0);
 }
 
-template <bool SharedFrames, Repertoire Knows>
+template <bool SharedFrames, Repertoire Knows, bool MayCount>
 __global__ void __launch_bounds__(kThreadsPerBlock, Knows == Repertoire::Basic ? 6 : 5) run_pass(const Loop* far) {
   extern __shared__ Value shared_frames[];
   const Loop& loop = nearby(far);
   Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  relational::Worker<Warp, Knows>(loop, frame, frame).run(warp_in_grid());
+  begin_pass<MayCount>(loop);
+  relational::Worker<Warp, Knows, MayCount>(loop, frame, frame).run(warp_in_grid());
 }
 
 /// Chains hardly touch their frames, and need the room as cache.
+template <bool MayCount>
 __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) run_chains(const Loop* far) {
   constexpr u32 kNearSize = relational::FrameShape{Warp::kLanes}.stack_offset();
   __shared__ Value near[kWarpsPerBlock][kNearSize];
   const Loop& loop = nearby(far);
   Value* const frame = loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  relational::Worker<Warp, Repertoire::Chains>(loop, frame, near[warp_in_block()]).run(warp_in_grid());
+  begin_pass<MayCount>(loop);
+  relational::Worker<Warp, Repertoire::Chains, MayCount>(loop, frame, near[warp_in_block()]).run(warp_in_grid());
 }
 
-auto* pass_kernel(const LoopShape& shape) {
-  if (shape.repertoire == Repertoire::Chains) return run_chains;
-  if (shape.shared_frame_size == 0) return run_pass<false, Repertoire::Full>;
-  return shape.repertoire == Repertoire::Basic ? run_pass<true, Repertoire::Basic> : run_pass<true, Repertoire::Full>;
+using PassKernel = void (*)(const Loop*);
+
+template <bool MayCount>
+PassKernel pass_kernel(Repertoire repertoire) {
+  if (repertoire == Repertoire::Chains) return run_chains<MayCount>;
+  if (repertoire == Repertoire::Basic) return run_pass<true, Repertoire::Basic, MayCount>;
+  return run_pass<true, Repertoire::Full, MayCount>;
+}
+
+/// Counting takes registers, so it has kernels of its own, except where the frames are slow anyway.
+PassKernel pass_kernel(const LoopShape& shape) {
+  if (shape.repertoire != Repertoire::Chains && shape.shared_frame_size == 0)
+    return run_pass<false, Repertoire::Full, true>;
+  return shape.is_profiled ? pass_kernel<true>(shape.repertoire) : pass_kernel<false>(shape.repertoire);
 }
 
 u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
@@ -156,7 +185,7 @@ u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
 
 void preload_loop_kernels() {
   preload(steer<true>, run_index_stage<IndexStage::Count>, run_index_stage<IndexStage::Place>,
-          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic>, run_chains);
+          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic, false>, run_chains<false>);
 }
 
 LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <string>
+
 #include "gpu/check.hpp"
+#include "gpu/graph_dot.hpp"
 #include "gpu/kernels.hpp"
 #include "gpu/queue.hpp"
 
@@ -13,6 +16,7 @@ class ResidentGraph {
   ResidentGraph(Queue& queue, const relational::Loop* loop, const LoopShape& shape);
 
   void launch(const EnqueueToken& token) const;
+  [[nodiscard]] std::string draw(GraphFlags flags) const { return graph_dot(graph_.get(), flags); }
 
  private:
   Owned<cudaGraph_t, cudaGraphDestroy> graph_;

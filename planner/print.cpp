@@ -106,6 +106,15 @@ class PipelinePrinter {
 
 }  // namespace
 
+std::vector<std::string> describe_stages(const Pipeline& pipeline, const Schedule& schedule,
+                                         const SymbolText& symbol_text) {
+  const PipelinePrinter printer(pipeline, schedule, symbol_text);
+  std::vector<std::string> texts;
+  texts.reserve(pipeline.stages.size());
+  for (const Stage& stage : pipeline.stages) texts.push_back(printer.stage(stage));
+  return texts;
+}
+
 std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolText& symbol_text) {
   std::string text;
   for (const Pipeline& pipeline : plan.pipelines) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "planner/layout.hpp"
 #include "planner/plan.hpp"
@@ -11,6 +12,9 @@
 namespace warplog::planner {
 
 using SymbolText = std::function<std::string_view(Value)>;
+
+std::vector<std::string> describe_stages(const Pipeline& pipeline, const Schedule& schedule,
+                                         const SymbolText& symbol_text);
 
 /// Each pipeline under its rule's position, a stage to a line.
 std::string to_string(const Plan& plan, const Schedule& schedule, const SymbolText& symbol_text);

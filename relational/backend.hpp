@@ -1,11 +1,17 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "relational/jobs.hpp"
 #include "relational/loop.hpp"
 #include "relational/pool.hpp"
+
+namespace warplog {
+enum class GraphFlags : std::uint16_t;
+}  // namespace warplog
 
 namespace warplog::relational {
 
@@ -53,6 +59,9 @@ class Backend {
   virtual Staffing staff(const FrameShape& frame, Repertoire repertoire) = 0;
   /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.
   virtual void launch(const Loop& loop, std::span<const void* const> buffers) = 0;
+
+  /// If it runs loops as graphs: that of the last recursive one, or else of any, in Graphviz's language.
+  virtual std::optional<std::string> draw_graph(GraphFlags /*flags*/) { return std::nullopt; }
 };
 
 }  // namespace warplog::relational

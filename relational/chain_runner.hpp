@@ -7,6 +7,13 @@
 
 namespace warplog::relational {
 
+/// What a runner has taken from the levels that it opened itself.
+struct ChainCounts {
+  u32 first_matches = 0;
+  u32 unseen = 0;  ///< Those that went on to the last hop.
+  u32 last_matches = 0;
+};
+
 template <class Team>
 class ChainRunner {
  public:
@@ -39,12 +46,14 @@ class ChainRunner {
     while (rows.begin < rows.end && !is_tired()) {
       scan(rows, chain_.last, runs);
       pour(runs);
+      counts_.last_matches += runs.at;
     }
     move_on(level, rows.begin);
     return save(chain_.last, runs, level + 1) ? 1 : 0;
   }
 
   [[nodiscard]] WARPLOG_SHARED u32 batches() const { return (work_ + kWorkPerBatch - 1) / kWorkPerBatch; }
+  [[nodiscard]] WARPLOG_SHARED ChainCounts counts() const { return counts_; }
 
  private:
   /// An interpreted batch takes about as long as this many steps here.
@@ -262,15 +271,19 @@ class ChainRunner {
         if (first.at < first.limit) {
           sift(first, queued);
         } else if (rows.begin < rows.end) {
+          counts_.first_matches += first.at;
           scan(rows, chain_.first, first);
         } else {
           break;
         }
       }
       if (queued == 0) break;
+      counts_.unseen += queued;
       open_queue(queued, last);
       pour(last);
+      counts_.last_matches += last.at;
     }
+    if (scans) counts_.first_matches += first.at;
     move_on(level, scans ? rows.begin : first.at);
     const u32 saved = scans && save(chain_.first, first, level + 1) ? 1 : 0;
     return saved + (save(chain_.last, last, level + 1 + saved) ? 1 : 0);
@@ -283,6 +296,7 @@ class ChainRunner {
   Emitter<Team>& emitter_;
   u32 work_;
   u32 enough_;
+  ChainCounts counts_;
 };
 
 }  // namespace warplog::relational

@@ -22,7 +22,7 @@ class Emitter {
       return false;
     });
     if (set.kind == TableKind::Wide) {
-      add_wide_rows(team, number, key, codes);
+      new_rows_ += add_wide_rows(team, number, key, codes);
       return;
     }
     team.keep([&](u32 lane) {
@@ -57,11 +57,19 @@ class Emitter {
     if (staged_ == 0) return;
     const TensorView<Word> log = loop_.relations[relation_].log.words;
     const u64 first = reserve(team, relation_, staged_);
-    const auto fitting = static_cast<u32>(lesser<u64>(staged_, log.rows() - lesser(first, log.rows())));
+    const u32 fitting = count_fitting(log, first, staged_);
     team.sync();
     team.stride(fitting * log.columns(), [&](u32 word) { log.row(first)[word] = stage_[word]; });
     team.sync();
     staged_ = 0;
+    new_rows_ += fitting;
+  }
+
+  /// How many emitted rows have reached their logs since the last call.
+  WARPLOG_SHARED u64 take_new_rows() {
+    const u64 rows = new_rows_;
+    new_rows_ = 0;
+    return rows;
   }
 
   /// Whether a relation has run short of room since the alarm was last taken.
@@ -81,6 +89,10 @@ class Emitter {
   enum class Search : u8 { Done, Claimed, Blocked };
 
   static constexpr u32 kStageWords = Team::kLanes * FrameShape::kStageWordsPerLane;
+
+  WARPLOG_SHARED static u32 count_fitting(TensorView<Word> log, u64 first, u32 count) {
+    return static_cast<u32>(lesser<u64>(count, log.rows() - lesser(first, log.rows())));
+  }
 
   template <class Key>
   WARPLOG_SHARED void report_range(u32 number, Key key, u32 lane) const {
@@ -153,21 +165,24 @@ class Emitter {
   }
 
   /// A team publishes all the rows that it has claimed before it waits for another's, so no two wait for each other.
-  /// The codes become row numbers.
+  /// The codes become row numbers. Returns how many rows were new.
   template <class Key>
-  WARPLOG_SHARED void add_wide_rows(Team team, u32 number, Key key, Local<Team, u64>& codes) {
+  WARPLOG_SHARED u32 add_wide_rows(Team team, u32 number, Key key, Local<Team, u64>& codes) {
     const RowsView log = loop_.relations[number].log;
     const Table& set = loop_.relations[number].set;
     Local<Team, u64> slots;
     Local<Team, Search> searches;
     team.each([&](u32 lane) { slots[lane] = home_slot(set, codes[lane]); });
+    u32 added = 0;
     while (team.any()) {
       Team claimers = team;
       claimers.keep([&](u32 lane) {
         searches[lane] = search(number, codes[lane], slots[lane], key, lane);
         return searches[lane] == Search::Claimed;
       });
-      const u64 first = claimers.any() ? reserve(team, number, claimers.count()) : 0;
+      const u32 claimed = claimers.count();
+      const u64 first = claimed > 0 ? reserve(team, number, claimed) : 0;
+      added += count_fitting(log.words, first, claimed);
       claimers.each_ranked([&](u32 lane, u32 rank) {
         const u64 row = first + rank;
         const bool fits = row < log.words.rows();
@@ -178,12 +193,14 @@ class Emitter {
       });
       team.keep([&](u32 lane) { return searches[lane] == Search::Blocked; });
     }
+    return added;
   }
 
   const Loop& loop_;
   Word* stage_;
   u32 relation_ = 0;
   u32 staged_ = 0;
+  u64 new_rows_ = 0;
   bool alarmed_ = false;
 };
 

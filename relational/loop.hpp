@@ -11,6 +11,7 @@
 #include "relational/index.hpp"
 #include "relational/receipt.hpp"
 #include "relational/signals.hpp"
+#include "relational/tally.hpp"
 
 namespace warplog::relational {
 
@@ -100,6 +101,7 @@ struct Control {
   alignas(kCacheLine) u64 batches = 0;
   u64 shared_tasks = 0;
   u64 shared_snapshots = 0;
+  Laps laps;  ///< If the loop is profiled.
 };
 
 enum class Repetition : u8 {
@@ -149,6 +151,8 @@ struct Loop {
 
   Signals* signals = nullptr;
   VectorView<JournalEntry> journal;  ///< Empty if the rounds need not be remembered.
+  /// Empty, or rows with one for each step. Workers spread over the rows, so that few add to the same address.
+  TensorView<Tally> tallies;
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;
@@ -163,7 +167,13 @@ struct Loop {
   bool has_size_limits = false;
   bool reports_progress = false;
   bool indexes_grow = false;  ///< Otherwise they need extending only in the first turn.
+
+  [[nodiscard]] WARPLOG_SHARED bool is_profiled() const { return tallies.rows() != 0; }
 };
+
+WARPLOG_SHARED void end_lap(const Loop& loop, Lap lap) {
+  if (loop.is_profiled()) loop.control->laps.end(lap);
+}
 
 WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
   if (loop.signals->interrupted.get() != 0) loop.control->convergence.spoil(Status::Interrupted, 0);

@@ -58,6 +58,11 @@ Pool::Hold Pool::hold(const void* address) const {
   return address < static_cast<const std::byte*>(block->data) + block->bytes ? block : nullptr;
 }
 
+u64 Pool::bytes_around(const void* address) const {
+  const Hold block = hold(address);
+  return block ? static_cast<const Buffer::Block*>(block.get())->bytes : 0;
+}
+
 void Pool::charge(u64 bytes) {
   if (bytes > charged_ && !make_room(bytes - charged_)) refuse(bytes - charged_);
   used_ = used_ - std::exchange(charged_, bytes) + bytes;

@@ -64,6 +64,8 @@ class Pool {
   bool extend(Buffer& buffer, u64 bytes);
   /// Keeps alive the buffer that contains the address. Empty if the pool has none there.
   [[nodiscard]] Hold hold(const void* address) const;
+  /// The size of that buffer, or 0.
+  [[nodiscard]] u64 bytes_around(const void* address) const;
 
   /// Counts this much memory that is held elsewhere, in place of the last such amount. Throws OutOfMemory.
   void charge(u64 bytes);

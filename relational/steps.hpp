@@ -41,6 +41,7 @@ class Batch {
   }
 
   [[nodiscard]] WARPLOG_SHARED bool is_empty() const { return !team_.any(); }
+  [[nodiscard]] WARPLOG_SHARED u32 size() const { return team_.count(); }
 
   /// Runs a step that neither opens a level nor ends the rule. Returns whether any binding is left.
   WARPLOG_SHARED bool narrow(const Step& step) {

@@ -6,12 +6,14 @@
 
 #include "relational/chain_runner.hpp"
 #include "relational/emit.hpp"
+#include "relational/ledger.hpp"
 #include "relational/loop.hpp"
 #include "relational/steps.hpp"
 
 namespace warplog::relational {
 
-template <class Team, Repertoire Knows>
+/// Only one that `MayCount` can run a profiled loop.
+template <class Team, Repertoire Knows, bool MayCount>
 class Worker {
  public:
   /// `near` stands in for the frame's stage and queue, which are used the most.
@@ -26,8 +28,10 @@ class Worker {
   WARPLOG_SHARED void run(u32 number) {
     if (loop_.control->stalled != 0) return;
     const Pass& pass = loop_.control->pass;
+    ledger_.open(loop_, number);
     for (u64 ticket = pass.next_ticket + number; ticket < pass.tickets; ticket = next_ticket()) join(task_of(ticket));
     emitter_.flush(team_);
+    ledger_.close(emitter_);
   }
 
  private:
@@ -70,6 +74,7 @@ class Worker {
   }
 
   WARPLOG_SHARED void join(const Task& task) {
+    ledger_.turn_to(task.step, emitter_);
     u32 batches = 0;
     u32 counted = 0;
     u32 depth = 0;
@@ -91,8 +96,13 @@ class Worker {
       if (Knows == Repertoire::Chains || chain != 0) {
         ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, batches,
                                  loop_.slice - (batches - counted));
+        const u64 start = level.position;
         depth += runner.run(stack_ + depth);
         batches = runner.batches();
+        if (ledger_.is_open()) {
+          ledger_.count_passed(level.step, level.position - start);
+          ledger_.count_chain(loop_.chains[chain - 1], runner.counts());
+        }
       } else if constexpr (Knows != Repertoire::Chains) {
         interpret(depth, batches);
       }
@@ -106,13 +116,18 @@ class Worker {
     const Level& level = stack_[depth];
     u32 number = level.step;
     const u64 next = batch.fill(loop_.code.steps[number], level.position, level.limit, batches);
+    if (ledger_.is_open()) {
+      ledger_.count_passed(number, next - level.position);
+      ledger_.count_sieved(number, next - level.position - batch.size());
+    }
     team_.sync();
     team_.alone([&] { stack_[depth].position = next; });
     team_.sync();
     if (batch.is_empty()) return;
 
     const Step* step = loop_.code.steps + ++number;
-    for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step) ++number;
+    for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step, ++number)
+      if (ledger_.is_open() && step->kind != StepKind::Constant) ledger_.count_passed(number, batch.size());
     if (ends_rule(step->kind)) {
       batch.finish(*step);
     } else if (opens_level(step->kind)) {
@@ -183,6 +198,7 @@ class Worker {
   Level* stack_;
   Value* slots_;
   Emitter<Team> emitter_;
+  Ledger<Team, MayCount> ledger_;
   Team team_;
 };
 

@@ -135,6 +135,7 @@ void save(Session& session, const std::filesystem::path& directory) {
 
 void load_inputs(Session& session, std::span<const Transfer> transfers, const std::filesystem::path& directory,
                  std::istream& console) {
+  const TraceRange range("load");
   const Origin origin{directory, console, count_threads(session.options().threads)};
   Warnings warnings;
   session.atomically([&] {
@@ -148,6 +149,7 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
 Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
                        const std::optional<std::filesystem::path>& directory, std::ostream& console,
                        const std::stop_token& stop) {
+  const TraceRange range("write");
   const Evaluator& evaluator = session.current_evaluator();
   Destination destination{directory.value_or(""), console, count_threads(session.options().threads)};
   for (const Transfer& transfer : transfers) {

@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds kHeadStartOfCpu{25};
 
 Placement::Placement(const Options& options)
     : wanted_(options.device),
-      cpu_starts_(options.device == Device::Auto && options.outputs_only),
+      cpu_starts_(options.device == Device::Auto && options.outputs_only && !options.waits_for_gpu),
       memory_limit_(options.memory_limit),
       cpu_(open_cpu(options.threads)) {
   limit_memory(*cpu_);

@@ -11,6 +11,7 @@
 #include "runtime/exchange/rows.hpp"
 #include "runtime/exchange/tensors.hpp"
 #include "runtime/exchange/values.hpp"
+#include "runtime/rule_texts.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -80,6 +81,7 @@ void Session::let_in(const std::function<void()>& action) {
 
 template <class Compile>
 void Session::start(const Compile& compile) {
+  const TraceRange range("compile");
   frontend::Revision first = compile(compile_options(options_));
   compiled_ = std::make_shared<CompiledProgram>(std::move(first.compilation), options_);
   compiled_->require_runnable();
@@ -163,6 +165,10 @@ Evaluator& Session::current_evaluator() {
   if (!evaluator_ || !evaluator_->is_current())
     throw NotReadyError("there are no results until a run has converged, after the last change");
   return *evaluator_;
+}
+
+Backend& Session::settled_backend() {
+  return (evaluator_ && evaluator_->is_current() ? *evaluator_ : evaluator()).backend();
 }
 
 Evaluator::Filler Session::filler(RelationId relation, const Source& source) {
@@ -267,10 +273,13 @@ void Session::bind_functors(std::span<const frontend::Rule> rules) {
 }
 
 Receipt Session::run(const RunOptions& options) {
+  const TraceRange range("evaluate");
+  std::optional<Profiler> profiler;
   EvaluationOptions settings{.describe_plans = options.describe_plans,
                              .timeout = options.timeout,
                              .stop = options.stop,
                              .progress = options.progress};
+  if (options.profile) settings.profiler = &profiler.emplace();
   if (options.max_iterations) settings.max_rounds = *options.max_iterations;
   if (options.tuning != nullptr) settings.tuning = *options.tuning;
   if (listener) {
@@ -283,6 +292,9 @@ Receipt Session::run(const RunOptions& options) {
 
   const Evaluation evaluation = evaluate(settings);
   Receipt receipt = make_receipt(evaluation, placement_.device(), program());
+  if (profiler)
+    add_rule_texts(receipt.profile.emplace(std::move(*profiler).finish()), program(),
+                   draft_ ? draft_->rules() : std::vector<frontend::WrittenRule>{});
   receipt.warnings = std::exchange(load_warnings, {});
   if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
   std::ranges::move(functions_.value().take_warnings(), std::back_inserter(receipt.warnings));
@@ -292,6 +304,7 @@ Receipt Session::run(const RunOptions& options) {
 /// While the GPU is opening, the CPU may have a try. If the GPU comes first, it starts over.
 Evaluation Session::evaluate(EvaluationOptions settings) {
   Evaluator& evaluator = this->evaluator();
+  if (settings.profiler != nullptr) settings.profiler->start_over();
   const std::stop_token gpu_opened = placement_.gpu_opened();
   if (!gpu_opened.stop_possible()) return evaluator.run(settings);
 

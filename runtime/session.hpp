@@ -61,6 +61,8 @@ class Session {
   Evaluator& evaluator();
   /// The same, or NotReadyError.
   Evaluator& current_evaluator();
+  /// That of the results, if there are any.
+  Backend& settled_backend();
   [[nodiscard]] Location location() const {
     return placement_.device() == Device::Gpu ? Location::Device : Location::Host;
   }

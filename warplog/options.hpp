@@ -31,6 +31,7 @@ struct Options {
   /// Promises that the program will only be loaded, run and written out. What no output needs is then left out, values
   /// may be stored under other numbers, and with Device::Auto the CPU works while the GPU opens.
   bool outputs_only = false;
+  bool waits_for_gpu = false;  ///< Takes the last of those back.
 
   /// Searched by `#include` and `.include`, after the folder of the including file.
   std::vector<std::filesystem::path> include_directories;
@@ -67,6 +68,8 @@ struct RunOptions {
   std::function<void(const Progress&)> progress;
   /// Whether the receipt keeps the text of each stratum's plan.
   bool describe_plans = false;
+  /// Whether the receipt has a profile.
+  bool profile = false;
   /// The engine's own thresholds, which its tests move to force the rare paths. No setting changes an answer.
   const planner::Tuning* tuning = nullptr;
 };

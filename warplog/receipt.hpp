@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "warplog/export.hpp"
 #include "warplog/options.hpp"
+#include "warplog/profile.hpp"
 
 namespace warplog {
 
@@ -40,6 +42,7 @@ struct Receipt {
   std::vector<Stratum> strata;   ///< Those that have rules and had work to do, as far as the run came.
   /// Of the run, such as an invalid pattern, and of the loading before it. A line each.
   std::vector<std::string> warnings;
+  std::optional<Profile> profile;  ///< If RunOptions::profile asked for it, however the run ended.
 };
 
 /// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled`, `arithmetic_error` or `listener_failed`.

@@ -64,6 +64,7 @@ class Catalog final : public planner::Statistics {
   Relation& relation(RelationId id);
   /// Made on first use.
   Index& index(const planner::IndexKey& key);
+  [[nodiscard]] const std::map<planner::IndexKey, Index>& indexes() const { return indexes_; }
 
   u64 rows(RelationId relation) override;
   const std::vector<Range>& ranges(RelationId relation) override;

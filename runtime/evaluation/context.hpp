@@ -3,6 +3,7 @@
 #include "planner/strata.hpp"
 #include "runtime/evaluation/catalog.hpp"
 #include "runtime/evaluation/evaluation.hpp"
+#include "runtime/evaluation/profiler.hpp"
 #include "runtime/evaluation/progress_meter.hpp"
 #include "runtime/evaluation/symbol_ranks.hpp"
 #include "runtime/evaluation/watchdog.hpp"
@@ -27,6 +28,9 @@ struct RunContext {
 
   [[nodiscard]] Backend& backend() const { return *catalog.workshop().backend; }
   [[nodiscard]] bool is_going_well() const { return evaluation.status == Status::Converged; }
+  [[nodiscard]] ActivityScope spend_on(Activity activity) const {
+    return {options.profiler == nullptr ? nullptr : &options.profiler->timesheet(), activity};
+  }
 
   /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
   void charge_host_memory(u64 working_bytes = 0) const { backend().pool().charge(symbols.bytes() + working_bytes); }

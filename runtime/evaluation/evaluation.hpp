@@ -19,6 +19,8 @@
 
 namespace warplog::runtime {
 
+class Profiler;
+
 /// Hears of a round's new rows, which are complete in the back end's memory. False ends the run.
 using Watcher = std::function<bool(frontend::RelationId relation, std::uint64_t round,
                                    relational::TensorView<const frontend::Value> rows)>;
@@ -34,6 +36,7 @@ struct EvaluationOptions {
   std::function<void(const Progress&)> progress;
   std::set<frontend::RelationId> watched;
   Watcher watcher;
+  Profiler* profiler = nullptr;
 };
 
 struct StratumReport {

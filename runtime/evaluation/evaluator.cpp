@@ -204,6 +204,7 @@ void Evaluator::move_to(Backend& backend) {
 void Evaluator::export_records() { state_->catalog.export_records(); }
 
 void Evaluator::renumber_sparse_identifiers(const planner::Tuning& tuning) {
+  const ActivityScope scope = state_->context.spend_on(Activity::Planning);
   std::vector<planner::IdentifierClass> sparse;
   for (const planner::IdentifierClass& identifiers : identifiers_)
     if (planner::is_sparse(identifiers, schedule_.first_given, state_->catalog, tuning)) sparse.push_back(identifiers);
@@ -218,7 +219,11 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
   const RunScope scope(context, options);
   if (outputs_only_) forget_results();
   const bool is_update = has_results_;
-  if (!is_current_) attempt_run(options);
+  if (!is_current_) {
+    attempt_run(options);
+  } else if (options.profiler != nullptr) {
+    options.profiler->note_relations(schedule_, state_->catalog);
+  }
   // An update may hold a relation twice.
   if (is_update && context.evaluation.status == Status::MemoryLimit) {
     context.evaluation = {};
@@ -243,6 +248,7 @@ void Evaluator::attempt_run(const EvaluationOptions& options) {
     forget_results();
     throw;
   }
+  if (options.profiler != nullptr) options.profiler->note_relations(schedule_, state_->catalog);
   has_changed_rules_ = false;
   has_results_ = is_current_ = context.is_going_well();
   if (!has_results_) forget_results();

@@ -25,6 +25,7 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
       ranks_(context.ranks),
       plan_(std::move(plan)),
       control_{.convergence = convergence} {
+  const ActivityScope scope = context.spend_on(Activity::Growing);
   loop_.repetition = repetition;
   loop_.signals = &backend_.signals();
   loop_.reports_progress = context.meter.has_value();
@@ -34,12 +35,15 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
   if (keeps_journal)
     journal_ = Vector<relational::JournalEntry>::uninitialised(backend_, kJournalRoom + schedule_.relations.size());
   loop_.journal = journal_.view();
+  start_recording();
 }
 
 relational::Receipt Launcher::launch(u64 batch_budget) {
+  const ActivityScope growing = context_.spend_on(Activity::Growing);
   if (control_.convergence.spoiled()) restart_round();
   control_.convergence.rearm();
   control_.stalled = 0;
+  control_.laps = {};
   const planner::Tables& tables = plan_.tables;
   const LinkedChains linked = link_chains(tables, catalog_, filters_);
   hire_workers(linked.chains.size() == tables.rules.size() ? Repertoire::Chains
@@ -74,6 +78,10 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
     filter.list_buffers(buffers);
   }
 
+  // Or the launch would seem to take as long as the growth that it waits for.
+  if (recorder_) backend_.finish();
+  const ActivityScope launching = context_.spend_on(Activity::Launching);
+  const auto start = std::chrono::steady_clock::now();
   Parcel state;
   const auto control = state.add<relational::Control>({&control_, 1});
   const auto relation_views = state.add(relations);
@@ -81,7 +89,9 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   const auto filter_views = state.add(filters);
   const auto chains = state.add(linked.chains);
   const auto chain_of_step = state.add(linked.of_step);
+  if (recorder_) recorder_->add_tallies(state, loop_.workers);
   state.send(backend_);
+  if (recorder_) loop_.tallies = recorder_->tallies(state);
   loop_.chains = state.view(chains).data();
   loop_.chain_of_step = linked.chains.empty() ? nullptr : state.view(chain_of_step).data();
   loop_.control = state.view(control).data();
@@ -102,15 +112,27 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
     catalog_.relation(tables.relations[at]).take_cursor(state.read(relation_views, at).cursor);
   for (std::size_t at = 0; at < indexes.size(); ++at)
     catalog_.index(tables.indexes[at]).take_cursor(state.read(index_views, at).cursor);
-  read_journal();
+  read_journal(relations);
+  if (recorder_) recorder_->record(state, control_, std::chrono::steady_clock::now() - start);
   return control_.convergence.receipt();
 }
 
-void Launcher::read_journal() {
+void Launcher::start_recording() {
+  if (context_.options.profiler != nullptr) recorder_.emplace(context_, plan_);
+}
+
+void Launcher::read_journal(std::span<relational::RelationView> before) {
   std::vector<relational::JournalEntry> entries(std::exchange(control_.journal_size, 0));
   if (!entries.empty()) backend_.download(entries.data(), journal_.data(), std::span(entries).size_bytes());
-  for (const auto& [relation, round, end] : entries)
-    catalog_.relation(plan_.tables.relations[relation]).note_round({context_.next_round + round, end});
+  const u64 first_round = loop_.repetition == relational::Repetition::Fixpoint
+                              ? control_.convergence.receipt().rounds - control_.rounds_moved + 1
+                              : 0;
+  for (const auto& [relation, round, end] : entries) {
+    const RelationId id = plan_.tables.relations[relation];
+    catalog_.relation(id).note_round({context_.next_round + round, end});
+    const u64 rows = end - std::exchange(before[relation].cursor.end, end);
+    if (recorder_) context_.options.profiler->note_delta(id, context_.strata_begun, {first_round + round, rows});
+  }
   context_.next_round += std::exchange(control_.rounds_moved, 0);
 }
 
@@ -124,6 +146,7 @@ const planner::Rule* Launcher::feeding_rule() const {
 void Launcher::change_plan(planner::Plan plan) {
   const bool same_steps = plan.tables == plan_.tables;
   plan_ = std::move(plan);
+  start_recording();
   if (same_steps) {
     lay_out_filters();
   } else {
@@ -138,7 +161,12 @@ void Launcher::restart_round() {
   control_.phase_begun = control_.only_askers = false;
   control_.convergence.rearm();
   filters_.clear();
-  for (const RelationId id : plan_.tables.relations) catalog_.relation(id).restart_round();
+  for (const RelationId id : plan_.tables.relations) {
+    Relation& relation = catalog_.relation(id);
+    const u64 rows = relation.rows_so_far();
+    relation.restart_round();
+    if (recorder_) recorder_->take_back(id, rows - relation.rows_so_far());
+  }
   lay_out_filters();
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "planner/plan.hpp"
 #include "relational/loop.hpp"
 #include "runtime/evaluation/context.hpp"
+#include "runtime/evaluation/launch_recorder.hpp"
 #include "runtime/evaluation/parcel.hpp"
 
 namespace warplog::runtime {
@@ -40,7 +42,8 @@ class Launcher {
   void make_room_in_backlogs();
   void lay_out_filters();
   void restart_round();
-  void read_journal();
+  void read_journal(std::span<relational::RelationView> before);
+  void start_recording();
   [[nodiscard]] BufferList own_buffers() const;
 
   RunContext& context_;
@@ -57,6 +60,7 @@ class Launcher {
   std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;
   Vector<relational::JournalEntry> journal_;
+  std::optional<LaunchRecorder> recorder_;
 };
 
 }  // namespace warplog::runtime

@@ -33,6 +33,7 @@ constexpr double kMostRowsOnTrust = 4 << 20;
 
 bool tell_rows(RunContext& context, RelationId relation, u64 round, RelationId holder, u64 first) {
   if (context.catalog.rows(holder) == first) return true;
+  const ActivityScope scope = context.spend_on(Activity::Listening);
   const Tensor<Value> rows = context.catalog.relation(holder).living_rows(first);
   if (rows.rows() == 0) return true;
   context.catalog.export_records();
@@ -48,6 +49,7 @@ bool tell_rows(RunContext& context, RelationId relation, u64 round, RelationId h
 }
 
 void StratumRun::run() {
+  const TraceRange range(("stratum " + context_.schedule.relations[stratum_.relations.front()].name).c_str());
   try {
     evaluate();
   } catch (const relational::OutOfMemory& shortage) {
@@ -71,9 +73,18 @@ void StratumRun::give_up(Status status, const std::string& cause) {
   context_.evaluation.message = std::move(message);
 }
 
+planner::Plan StratumRun::plan_seeds() {
+  const ActivityScope scope = context_.spend_on(Activity::Planning);
+  return planner::plan_seeds(stratum_, catalog_, context_.options.tuning);
+}
+
+planner::Plan StratumRun::plan_loop(const planner::Plan* incumbent) {
+  const ActivityScope scope = context_.spend_on(Activity::Planning);
+  return planner::plan_loop(stratum_, catalog_, context_.options.tuning, incumbent);
+}
+
 void StratumRun::evaluate() {
-  const planner::Tuning& tuning = context_.options.tuning;
-  planner::Plan seeds = planner::plan_seeds(stratum_, catalog_, tuning);
+  planner::Plan seeds = plan_seeds();
   if (std::ranges::count(seeds.tables.rules, relational::Phase::Derive, &relational::RuleEntry::phase) == 0) return;
   catalog_.is_growing(stratum_.relations.front()) ? widen_reopened_relations() : create_relations(seeds);
   for (const RelationId id : context_.options.watched)
@@ -81,8 +92,9 @@ void StratumRun::evaluate() {
 
   const bool recursive = !stratum_.loop_rules.empty();
   if (!run_plan(std::move(seeds), recursive || !stratum_.has_own_rules ? Repetition::Seed : Repetition::Once)) return;
-  if (recursive && !run_plan(planner::plan_loop(stratum_, catalog_, tuning), Repetition::Fixpoint)) return;
+  if (recursive && !run_plan(plan_loop(), Repetition::Fixpoint)) return;
 
+  const ActivityScope scope = context_.spend_on(Activity::Growing);
   for (const RelationId id : stratum_.relations) {
     catalog_.finish(id);
     if (!context_.options.describe_plans) continue;
@@ -94,6 +106,7 @@ void StratumRun::evaluate() {
 }
 
 void StratumRun::create_relations(const planner::Plan& seeds) {
+  const ActivityScope scope = context_.spend_on(Activity::Growing);
   std::map<RelationId, double> expected;
   double all_seeds = 0;
   for (const planner::Pipeline& pipeline : seeds.pipelines) {
@@ -126,6 +139,7 @@ void StratumRun::create_relations(const planner::Plan& seeds) {
 }
 
 void StratumRun::widen_reopened_relations() {
+  const ActivityScope scope = context_.spend_on(Activity::Growing);
   planner::RangesOfRelations present;
   for (const RelationId id : stratum_.relations) present[id] = catalog_.relation(id).ranges();
   for (auto& [id, ranges] : planner::infer_ranges(stratum_, std::move(present), catalog_)) {
@@ -149,8 +163,9 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const u64 workers_worth = catalog_.workshop().workers / 32;
   u64 budget = replans ? tuning.work_budget * (plan.pipelines.size() + workers_worth) : relational::kNoBudget;
 
+  const bool needs_rounds = catalog_.is_updatable() || !rows_told_.empty() || context_.options.profiler != nullptr;
   Launcher launcher(context_, std::move(plan), repetition, {context_.evaluation.rounds, context_.options.max_rounds},
-                    !stratum_.declared.empty() && (catalog_.is_updatable() || !rows_told_.empty()));
+                    !stratum_.declared.empty() && needs_rounds);
   for (;;) {
     if (context_.meter) show_progress();
     const relational::Receipt receipt = launcher.launch(budget);
@@ -164,6 +179,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
       return false;
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
 
+    const ActivityScope scope = context_.spend_on(Activity::Growing);
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes) catalog_.index(key).make_room();
@@ -173,7 +189,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     const bool over_budget = launcher.batches() > budget;
     if (over_budget) budget = kBudgetGrowth * launcher.batches();
     if (repetition == Repetition::Fixpoint && (widened || over_budget))
-      launcher.change_plan(planner::plan_loop(stratum_, catalog_, tuning, &launcher.plan()));
+      launcher.change_plan(plan_loop(&launcher.plan()));
   }
 }
 
@@ -222,6 +238,7 @@ bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Pla
 }
 
 bool StratumRun::answer(const planner::Plan& plan) {
+  const ActivityScope scope = context_.spend_on(Activity::Answering);
   // In the order of the program, not of the plan, so that counters count alike under every plan.
   std::vector<RelationId> relations = plan.tables.relations;
   std::ranges::sort(relations);

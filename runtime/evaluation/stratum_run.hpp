@@ -19,6 +19,8 @@ class StratumRun {
   void evaluate();
   /// Says which relation grew the most, and by which rule.
   void give_up(Status status, const std::string& cause);
+  planner::Plan plan_seeds();
+  planner::Plan plan_loop(const planner::Plan* incumbent = nullptr);
   void create_relations(const planner::Plan& seeds);
   void widen_reopened_relations();
   bool tell_watcher(u64 round);

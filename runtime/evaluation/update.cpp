@@ -182,6 +182,7 @@ class Update {
     });
     if (goes_on) {
       for (const auto& [id, rows] : doubted) {
+        const ActivityScope scope = context_.spend_on(Activity::Growing);
         catalog_.remove_rows(id, rows);
         changes_[id].doubted = rows;
       }
