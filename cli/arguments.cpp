@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/graph_flags.hpp"
 #include "warplog/version.hpp"
 
 namespace warplog::cli {
@@ -26,7 +27,7 @@ constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl"
                                   "unused-relation",      "var-appears-once"};
 
 constexpr const char* kEpilogue =
-    R"(Soufflé's flags for tuning and profiling (-c, -m, -p, ...) are accepted, and have no effect.
+    R"(Soufflé's flags for tuning (-c, -m, ...) are accepted, and have no effect.
 
 Exit status:
   0  converged
@@ -177,10 +178,29 @@ void declare_reports(const Section& section, Arguments& arguments, WarningFlags&
   section.flag("-v,--verbose", "Say what the run took, on standard error", [&] { arguments.verbose = true; });
   section.option("--receipt", "FILE", "Write how the run ended, and what it took, as JSON",
                  [&](Text path) { arguments.receipt_file = path; });
-  section.option("--show", "plan", "Evaluate, then print each stratum's plan instead of the outputs", [&](Text what) {
-    if (what != "plan" && what != "parse-errors") throw CLI::ValidationError("--show", "expected plan, found " + what);
-    (what == "plan" ? arguments.show_plan : arguments.only_check) = true;
+  section.option("-p,--profile", "FILE", "Write what each rule cost: as a page to FILE.html, otherwise as JSON",
+                 [&](Text path) { arguments.profile_file = path; });
+  section.option("--dump-graph", "FILE.dot", "Write the resident CUDA graph", [&](Text path) {
+    arguments.graph_file = path;
+    arguments.options.waits_for_gpu = true;
   });
+  section.option("--dump-graph-flags", "A,B", "What that shows, such as verbose or kernel-params", [&](Text list) {
+    try {
+      arguments.graph_flags = arguments.graph_flags | parse_graph_flags(list);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError("--dump-graph-flags", error.what());
+    }
+  });
+  section.option("--show", "plan|dependencies",
+                 "Print each stratum's plan instead of the outputs, or only draw the relations as DOT", [&](Text what) {
+                   if (what == "dependencies" || what == "precedence-graph" || what == "scc-graph") {
+                     arguments.show_dependencies = true;
+                   } else if (what == "plan" || what == "parse-errors") {
+                     (what == "plan" ? arguments.show_plan : arguments.only_check) = true;
+                   } else {
+                     throw CLI::ValidationError("--show", "expected plan or dependencies, found " + what);
+                   }
+                 });
 }
 
 /// What is asked for is well formed, so the usage would not help.
@@ -195,7 +215,7 @@ void declare_souffle(const Section& section, Arguments& arguments) {
     section.flag(names, "", [] {});
   }
   for (const char* const names : {"-a,--auto-schedule", "-m,--magic-transform", "-N,--generate-namespace",
-                                  "-p,--profile", "-r,--debug-report", "-z,--disable-transformers"}) {
+                                  "-r,--debug-report", "-z,--disable-transformers"}) {
     section.option(names, "", "", [](Text) {});
   }
   for (const std::string_view names : {"-g,--generate", "-G,--generate-many", "-o,--dl-program", "-s,--swig"}) {

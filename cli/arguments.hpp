@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "cli/exit_status.hpp"
+#include "warplog/graph_flags.hpp"
 #include "warplog/options.hpp"
 
 namespace warplog::cli {
@@ -16,7 +17,11 @@ struct Arguments {
   std::optional<std::string> fact_directory;
   std::optional<std::string> output_directory;  ///< `-` for standard output.
   std::optional<std::filesystem::path> receipt_file;
+  std::optional<std::string> profile_file;
+  std::optional<std::filesystem::path> graph_file;
+  GraphFlags graph_flags = GraphFlags::None;
   bool show_plan = false;
+  bool show_dependencies = false;
   bool only_check = false;
   bool verbose = false;
   Options options{.outputs_only = true};

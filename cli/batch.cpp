@@ -6,6 +6,7 @@
 #include <new>
 #include <string_view>
 
+#include "cli/inspection.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/report.hpp"
@@ -92,6 +93,7 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
   std::cerr << database.warnings();
   const std::string output = directory(arguments.output_directory, database, "output-dir");
   if (!arguments.show_plan) check_output_directory(database, output);
+  const Inspection inspection(arguments, database);
 
   timed(seconds.load,
         [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
@@ -102,11 +104,13 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
                          .timeout = arguments.timeout,
                          .stop = interruption.token(),
                          .progress = progress.listener(),
-                         .describe_plans = arguments.show_plan});
+                         .describe_plans = arguments.show_plan,
+                         .profile = inspection.wants_profile()});
   }));
   print_warnings(receipt.warnings, arguments.options);
   timed(seconds.write, [&] {
     arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output, arguments.options);
+    inspection.write(database, receipt);
   });
 }
 
@@ -127,6 +131,11 @@ Outcome outcome_of(const Receipt& receipt) {
 
 Outcome attempt(const Arguments& arguments, std::optional<Database>& database, Report& report) {
   try {
+    if (arguments.show_dependencies) {
+      std::cout << timed(report.seconds.compile,
+                         [&] { return draw_dependencies(arguments.program, arguments.options); });
+      return {ExitStatus::Success, kCheckedStatus};
+    }
     if (arguments.only_check) {
       std::cerr << timed(report.seconds.compile,
                          [&] { return Database::check_file(arguments.program, arguments.options); });

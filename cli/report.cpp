@@ -1,12 +1,10 @@
 #include "cli/report.hpp"
 
-#include <cerrno>
-#include <fstream>
 #include <iomanip>
 #include <nlohmann/json.hpp>
-#include <system_error>
+#include <ostream>
 
-#include "warplog/errors.hpp"
+#include "cli/report_file.hpp"
 
 namespace warplog::cli {
 namespace {
@@ -51,11 +49,7 @@ void summarise(const Report& report, std::ostream& stream) {
 
 void write_report(const Report& report, const std::filesystem::path& file) {
   // A message may quote a line of the user's that is not UTF-8.
-  const std::string text = to_json(report).dump(2, ' ', false, Json::error_handler_t::replace);
-  std::ofstream stream(file);
-  stream << text << '\n';
-  stream.close();
-  if (!stream) throw OutputError("cannot write " + file.string() + ": " + std::generic_category().message(errno));
+  write_report_file(file, to_json(report).dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 }  // namespace warplog::cli
