@@ -16,7 +16,7 @@ set_target_properties(warplog_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/exports.map"
   # These define the interface, which nothing in the library need call.
-  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,warplog_runtime,warplog_exchange")
+  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,warplog_runtime,warplog_exchange,warplog_explain")
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog")
 foreach(library IN LISTS WARPLOG_BUNDLED_LIBRARIES)
