@@ -183,6 +183,27 @@ void declare_reports(const Section& section, Arguments& arguments, WarningFlags&
   });
 }
 
+void declare_exploring(const Section& section, Arguments& arguments) {
+  section.flag("-i,--interactive", "Open the REPL after running the program", [&] { arguments.interactive = true; });
+  section.option("--why", "FACT", "Prove a fact such as 'path(1, 2)', after the outputs", [&](Text fact) {
+    arguments.facts_to_prove.push_back(fact);
+    arguments.options.outputs_only = false;
+  });
+  section.option("--why-depth", "N", "Cut proofs at depth N (default: " + std::to_string(arguments.why_depth) + ")",
+                 [&](Text depth) {
+                   arguments.why_depth = static_cast<std::uint32_t>(
+                       parse_count("--why-depth", depth, std::numeric_limits<std::uint32_t>::max()));
+                 });
+}
+
+/// With no program there is only the REPL.
+void check_without_program(const CLI::App& app, Arguments& arguments) {
+  for (const char* const flag : {"--check", "--parse-errors", "--receipt", "--show", "--why"}) {
+    if (app.count(flag) > 0) throw CLI::ValidationError(flag, "needs a program.dl");
+  }
+  arguments.interactive = true;
+}
+
 /// What is asked for is well formed, so the usage would not help.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -204,8 +225,11 @@ void declare_souffle(const Section& section, Arguments& arguments) {
                     " generates C++, but warplog needs no compile step: run the program without it");
     });
   }
-  section.option("-t,--provenance", "", "", [](Text mode) {
-    if (mode != "none") throw Refusal("-t asks for provenance, which warplog does not keep");
+  section.option("-t,--provenance", "", "", [&](Text mode) {
+    if (mode != "none" && mode != "explain" && mode != "explore")
+      throw CLI::ValidationError("--provenance", "expected none, explain or explore, found " + mode);
+    arguments.options.pragmas.emplace("provenance", mode);
+    arguments.interactive |= mode != "none";
   });
   section.option("--magic-transform-exclude", "", "",
                  [&](Text list) { arguments.options.pragmas.emplace("magic-transform-exclude", list); });
@@ -214,13 +238,13 @@ void declare_souffle(const Section& section, Arguments& arguments) {
 
 void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings) {
   app.add_option_function<std::string>(
-         "program.dl", [&](Text path) { arguments.program = path; }, "The Datalog program, in Soufflé's syntax")
-      ->type_name("")
-      ->required();
+         "program.dl", [&](Text path) { arguments.program = path; }, "The Datalog program, in Soufflé's syntax; without one, the REPL starts")
+      ->type_name("");
   app.set_version_flag("--version", version_line(), "Print the version and exit");
   declare_run({app, "RUNNING"}, arguments);
   declare_source({app, "READING THE PROGRAM"}, arguments.options);
   declare_reports({app, "REPORTING"}, arguments, warnings);
+  declare_exploring({app, "EXPLORING"}, arguments);
   declare_souffle({app, ""}, arguments);  // With no heading, they stay out of the help.
 }
 
@@ -233,6 +257,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   declare_options(app, arguments, warnings);
   try {
     app.parse(argc, argv);
+    if (!arguments.program) check_without_program(app, arguments);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help() << '\n' << kEpilogue << '\n';
     return ExitStatus::Success;

@@ -4,14 +4,19 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "cli/exit_status.hpp"
+#include "warplog/explanation.hpp"
 #include "warplog/options.hpp"
 
 namespace warplog::cli {
 
 struct Arguments {
-  std::filesystem::path program;
+  std::optional<std::filesystem::path> program;
+  bool interactive = false;  ///< Whether the REPL follows the program, or stands in for it.
+  std::vector<std::string> facts_to_prove;
+  std::uint32_t why_depth = WhyOptions{}.depth;
   // Where these are not given, the program's pragmas may name them.
   std::optional<std::string> fact_directory;
   std::optional<std::string> output_directory;  ///< `-` for standard output.

@@ -1,6 +1,5 @@
 #include "cli/batch.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <new>
@@ -8,7 +7,8 @@
 
 #include "cli/interruption.hpp"
 #include "cli/progress_line.hpp"
-#include "cli/report.hpp"
+#include "cli/proofs.hpp"
+#include "cli/settings.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::cli {
@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::string_view kErrorStatus = "error";
 constexpr std::string_view kCheckedStatus = "checked";
-constexpr std::string_view kStandardOutput = "-";
 
 struct Interrupted : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -41,11 +40,6 @@ auto timed(double& seconds, const Phase& phase) {
   return phase();
 }
 
-/// A flag comes before the program's pragma.
-std::string directory(const std::optional<std::string>& flag, const Database& database, const std::string& pragma) {
-  return flag.value_or(database.pragma(pragma).value_or("."));
-}
-
 /// A mistyped directory should not cost a whole evaluation.
 void check_output_directory(const Database& database, const std::string& output) {
   if (output == kStandardOutput) return;
@@ -57,7 +51,7 @@ void check_output_directory(const Database& database, const std::string& output)
 }
 
 void print_warnings(const std::vector<std::string>& warnings, const Options& options) {
-  if (std::ranges::count(options.silenced_warnings, "all") > 0) return;
+  if (!gives_warnings(options)) return;
   for (const std::string& warning : warnings) std::cerr << warning << '\n';
 }
 
@@ -88,13 +82,13 @@ void write_results(Database& database, const Receipt& receipt, const std::string
 void run_phases(const Arguments& arguments, std::optional<Database>& kept, Report& report) {
   PhaseSeconds& seconds = report.seconds;
   Database& database =
-      kept.emplace(timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); }));
+      kept.emplace(timed(seconds.compile, [&] { return open_database(arguments); }));
   std::cerr << database.warnings();
-  const std::string output = directory(arguments.output_directory, database, "output-dir");
+  const std::string output = output_directory(arguments, database);
   if (!arguments.show_plan) check_output_directory(database, output);
 
   timed(seconds.load,
-        [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
+        [&] { database.load_inputs(fact_directory(arguments, database), std::cin); });
   const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
     const Interruption interruption;
     ProgressLine progress;
@@ -107,6 +101,7 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
   print_warnings(receipt.warnings, arguments.options);
   timed(seconds.write, [&] {
     arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output, arguments.options);
+    if (receipt.status == Status::Converged) print_proofs(database, arguments);
   });
 }
 
@@ -129,7 +124,7 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
   try {
     if (arguments.only_check) {
       std::cerr << timed(report.seconds.compile,
-                         [&] { return Database::check_file(arguments.program, arguments.options); });
+                         [&] { return Database::check_file(arguments.program.value(), arguments.options); });
       return {ExitStatus::Success, kCheckedStatus};
     }
     run_phases(arguments, database, report);
@@ -154,9 +149,8 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
 
 }  // namespace
 
-ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database) {
+ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database, Report& report) {
   survive_closed_pipes();
-  Report report;
   const Outcome outcome = attempt(arguments, database, report);
   report.status = outcome.status;
   report.message = outcome.message;

@@ -3,7 +3,7 @@
 #
 #   antlr4::runtime  warplog_fmt  CLI11::CLI11  nlohmann_json::nlohmann_json
 #   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
-#   ffi::ffi  mcpp::mcpp  warplog_nanoarrow  re2::re2  sqlite::sqlite  zlib::zlib
+#   edit::edit  ffi::ffi  mcpp::mcpp  warplog_nanoarrow  re2::re2  sqlite::sqlite  zlib::zlib
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
 
 find_package(CLI11 2 REQUIRED)
@@ -36,6 +36,12 @@ target_compile_definitions(antlr4::runtime INTERFACE ANTLR4CPP_STATIC)
 import_static_library(ffi::ffi libffi.a ffi.h)
 import_static_library(sqlite::sqlite libsqlite3.a sqlite3.h)
 import_static_library(zlib::zlib libz.a zlib.h)
+
+import_static_library(edit::edit libedit.a histedit.h)
+foreach(name tinfo bsd md)
+  find_library(WARPLOG_${name}_ARCHIVE lib${name}.a REQUIRED)
+  target_link_libraries(edit::edit INTERFACE "${WARPLOG_${name}_ARCHIVE}")
+endforeach()
 
 # An archive that was compiled for executables alone, and what a shared library links in its place.
 function(import_unshareable_library target archive header substitute)

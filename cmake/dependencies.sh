@@ -9,6 +9,7 @@ venv=$deps/python
 # conda-forge has none of these as a static library.
 missing_system_libraries() {
   command -v pkg-config >/dev/null || echo pkg-config
+  [[ -f /usr/include/histedit.h ]] || echo libedit-dev
   [[ -f /usr/include/mcpp_lib.h ]] || echo libmcpp-dev
   [[ -f /usr/include/re2/re2.h ]] || echo libre2-dev
   [[ -f /usr/include/sqlite3.h ]] || echo libsqlite3-dev

@@ -1,0 +1,217 @@
+#include "cli/repl/workspace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/progress_line.hpp"
+#include "cli/repl/tokens.hpp"
+#include "cli/settings.hpp"
+
+namespace warplog::cli {
+namespace {
+
+class RoundPrinter final : public DebugListener {
+ public:
+  explicit RoundPrinter(const Screen& screen) : screen_(screen) {}
+
+  bool on_rows(const DebugEvent& event) override {
+    screen_.show_round(event);
+    return std::cout.flush().good();
+  }
+
+ private:
+  const Screen& screen_;
+};
+
+/// What `IO=stdin` reads.
+class TakenInput final : public std::streambuf {
+  int_type underflow() override { throw InputError("the REPL reads its entries from standard input; use a file"); }
+};
+
+std::vector<Source> lost_rules(std::vector<Rule> before, const std::vector<Rule>& after) {
+  std::vector<Source> lost;
+  auto kept = after.begin();
+  for (Rule& rule : before) {
+    if (kept != after.end() && kept->text == rule.text) {
+      ++kept;
+    } else {
+      lost.push_back({std::move(rule.text), {std::move(rule.file), rule.line}});
+    }
+  }
+  return lost;
+}
+
+}  // namespace
+
+Workspace::Workspace(const Arguments& arguments, std::optional<Database>& database, std::optional<Receipt> receipt,
+                     const Screen& screen)
+    : arguments_(arguments),
+      database_(database),
+      receipt_(std::move(receipt)),
+      screen_(screen),
+      macros_(arguments.options.include_directories) {
+  if (!database_) {
+    reset();
+    return;
+  }
+  list_relations();
+  const std::filesystem::path program = arguments.program.value();
+  if (arguments.options.preprocess && std::filesystem::is_regular_file(program))
+    macros_.learn({cli::read_text(program).value_or(""), {program.string()}});
+}
+
+void Workspace::add(const Source& source, const std::stop_token& stop) {
+  Database& database = up_to_date(stop);
+  const Source expanded = macros_.apply(source);
+  change([&] {
+    const std::string warnings = database.add(expanded.text, expanded.origin);
+    TakenInput taken;
+    std::istream console(&taken);
+    console.exceptions(std::ios::badbit);
+    database.load_inputs(fact_directory(arguments_, database), console, Directives::Latest);
+    screen_.complain(warnings);
+    evaluate(stop);
+    write_outputs(stop);
+  });
+  if (arguments_.options.preprocess) macros_.learn(source);
+  list_relations();
+}
+
+void Workspace::load(const std::filesystem::path& file, const std::stop_token& stop) {
+  std::optional<std::string> text = cli::read_text(file);
+  if (!text) throw UsageError("cannot read " + file.string());
+  // The preprocessor looks beside a file only if it has opened that itself.
+  if (arguments_.options.preprocess && text->find('#') != std::string::npos && std::filesystem::is_regular_file(file))
+    return add({fmt::format("#include \"{}\"", file.string()), {"<load>"}}, stop);
+  add({std::move(*text), {file.string()}}, stop);
+}
+
+void Workspace::import_file(const std::string& relation, const std::filesystem::path& file, const std::stop_token& stop) {
+  Database& database = up_to_date(stop);
+  change([&] {
+    database.import_file(relation, file);
+    evaluate(stop);
+  });
+}
+
+void Workspace::retract(std::span<const Source> statements, const std::stop_token& stop) {
+  Database& database = up_to_date(stop);
+  // `atomically` takes back only additions.
+  std::vector<Source> removed;
+  try {
+    for (const Source& statement : statements) {
+      const Source expanded = macros_.apply(statement);
+      const std::vector<Rule> before = database.rules();
+      if (!database.retract(expanded.text, expanded.origin))
+        throw UsageError(fmt::format("this is not among the given facts: {}", trimmed(statement.text)));
+      std::vector<Source> lost = lost_rules(before, database.rules());
+      if (lost.empty()) lost = {expanded};
+      removed.insert(removed.end(), lost.begin(), lost.end());
+    }
+    evaluate(stop);
+  } catch (const std::exception&) {
+    is_up_to_date_ = false;
+    for (const Source& source : removed) database.add(source.text, source.origin);
+    throw;
+  }
+}
+
+void Workspace::reset() {
+  arguments_.program.reset();
+  database_.reset();
+  database_.emplace(open_database(arguments_));
+  macros_ = Macros(arguments_.options.include_directories);
+  receipt_.reset();
+  relations_.clear();
+  watched_.clear();
+  is_up_to_date_ = false;
+}
+
+Database& Workspace::up_to_date(const std::stop_token& stop) {
+  if (is_up_to_date_) return database_.value();
+  // This state has converged before, perhaps over many entries, so no limit for one entry applies.
+  const Receipt receipt = run({.stop = stop}, false);
+  if (receipt.status != Status::Converged) throw RunFailure(receipt);
+  is_up_to_date_ = true;
+  return database_.value();
+}
+
+void Workspace::read_text(const Source& source, const std::function<void(const std::string&)>& read) const {
+  const Source expanded = macros_.apply(source);
+  if (expanded.text != source.text) return read(expanded.text);
+  try {
+    return read(source.text);
+  } catch (const ProgramError&) {
+    // Only now is it worth moving the text to its line.
+  }
+  try {
+    read(std::string(source.origin.line - 1, '\n') + source.text);
+  } catch (const ProgramError& error) {
+    std::string message = error.what();
+    for (const std::string_view name : {"<query>:", "<fact>:", "<rule>:"}) {
+      for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos;) {
+        const bool has_line = message[at + name.size()] != ' ';
+        message.replace(at, name.size(), source.origin.name + (has_line ? ":" : fmt::format(":{}:", source.origin.line)));
+      }
+    }
+    throw ProgramError(message);
+  }
+}
+
+void Workspace::set_watched(const std::string& relation, bool is_watched) {
+  database_->set_debug_state(relation, is_watched);
+  watched_.erase(relation);
+  if (is_watched) watched_.insert(relation);
+}
+
+void Workspace::warn(const std::vector<std::string>& warnings) const {
+  if (!gives_warnings(arguments_.options)) return;
+  for (const std::string& warning : warnings) {
+    if (screen_.is_interactive() || !warning.starts_with("note:")) screen_.complain(warning);
+  }
+}
+
+void Workspace::change(const std::function<void()>& action) {
+  try {
+    database_->atomically(action);
+  } catch (const std::exception&) {
+    is_up_to_date_ = false;
+    throw;
+  }
+}
+
+void Workspace::evaluate(const std::stop_token& stop) {
+  const Receipt receipt =
+      run({.max_iterations = arguments_.max_iterations, .timeout = arguments_.timeout, .stop = stop}, !watched_.empty());
+  if (!receipt_ || !receipt.strata.empty() || receipt.status != Status::Converged) receipt_ = receipt;
+  if (receipt.status != Status::Converged) throw RunFailure(receipt);
+  // Loading is not interrupted, and a run with little to do does not look.
+  if (stop.stop_requested()) throw RunFailure({.status = Status::Cancelled, .message = "cancelled"});
+}
+
+Receipt Workspace::run(RunOptions options, bool is_watched) {
+  database_->set_debug_listener(is_watched ? std::make_shared<RoundPrinter>(screen_) : nullptr);
+  Receipt receipt = [&] {
+    ProgressLine progress;
+    if (!is_watched) options.progress = progress.listener();
+    return database_->run(options);
+  }();
+  warn(receipt.warnings);
+  return receipt;
+}
+
+void Workspace::write_outputs(const std::stop_token& stop) {
+  const std::string directory = output_directory(arguments_, *database_);
+  screen_.show_stream(stop, [&](std::ostream& console) {
+    if (directory == kStandardOutput) return database_->print_outputs(console, Directives::Latest);
+    warn(database_->write_outputs(directory, console, stop, Directives::Latest));
+  });
+}
+
+void Workspace::list_relations() {
+  for (const Relation& relation : database_->relations()) relations_.insert(relation.name());
+}
+
+}  // namespace warplog::cli

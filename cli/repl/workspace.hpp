@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+
+#include "cli/arguments.hpp"
+#include "cli/repl/macros.hpp"
+#include "cli/repl/screen.hpp"
+#include "warplog/database.hpp"
+
+namespace warplog::cli {
+
+/// A run did not converge.
+struct RunFailure : std::runtime_error {
+  explicit RunFailure(const Receipt& receipt) : std::runtime_error(receipt.message), status(receipt.status) {}
+
+  Status status;
+};
+
+/// The REPL's database. Each change is evaluated at once, and one that throws has changed nothing.
+class Workspace {
+ public:
+  /// `database` is empty, or has the program of the arguments, which `receipt` tells of.
+  Workspace(const Arguments& arguments, std::optional<Database>& database, std::optional<Receipt> receipt,
+            const Screen& screen);
+
+  /// Also carries out its `.input`, `.output` and `.printsize` directives.
+  void add(const Source& source, const std::stop_token& stop);
+  void load(const std::filesystem::path& file, const std::stop_token& stop);
+  void import_file(const std::string& relation, const std::filesystem::path& file, const std::stop_token& stop);
+  /// Each is one fact or rule.
+  void retract(std::span<const Source> statements, const std::stop_token& stop);
+  void reset();
+
+  /// For reading. Throws RunFailure.
+  [[nodiscard]] Database& up_to_date(const std::stop_token& stop);
+  /// Gives `read` a text for which the library takes no Origin, and places the errors in it.
+  void read_text(const Source& source, const std::function<void(const std::string&)>& read) const;
+
+  void set_watched(const std::string& relation, bool is_watched);
+  [[nodiscard]] const std::set<std::string>& watched() const { return watched_; }
+  [[nodiscard]] const std::set<std::string>& relations() const { return relations_; }
+  [[nodiscard]] std::vector<Rule> rules() const { return database_->rules(); }
+  /// Of the last run that had work to do.
+  [[nodiscard]] const std::optional<Receipt>& receipt() const { return receipt_; }
+
+  void warn(const std::vector<std::string>& warnings) const;
+
+ private:
+  void change(const std::function<void()>& action);
+  void evaluate(const std::stop_token& stop);
+  [[nodiscard]] Receipt run(RunOptions options, bool is_watched);
+  void write_outputs(const std::stop_token& stop);
+  void list_relations();
+
+  Arguments arguments_;
+  std::optional<Database>& database_;
+  std::optional<Receipt> receipt_;
+  const Screen& screen_;
+  Macros macros_;
+  std::set<std::string> relations_;
+  std::set<std::string> watched_;
+  bool is_up_to_date_ = false;
+};
+
+}  // namespace warplog::cli
