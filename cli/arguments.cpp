@@ -238,7 +238,8 @@ void declare_souffle(const Section& section, Arguments& arguments) {
 
 void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings) {
   app.add_option_function<std::string>(
-         "program.dl", [&](Text path) { arguments.program = path; }, "The Datalog program, in Soufflé's syntax; without one, the REPL starts")
+         "program.dl", [&](Text path) { arguments.program = path; },
+         "The Datalog program, in Soufflé's syntax; without one, the REPL starts")
       ->type_name("");
   app.set_version_flag("--version", version_line(), "Print the version and exit");
   declare_run({app, "RUNNING"}, arguments);

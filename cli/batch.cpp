@@ -81,14 +81,12 @@ void write_results(Database& database, const Receipt& receipt, const std::string
 
 void run_phases(const Arguments& arguments, std::optional<Database>& kept, Report& report) {
   PhaseSeconds& seconds = report.seconds;
-  Database& database =
-      kept.emplace(timed(seconds.compile, [&] { return open_database(arguments); }));
+  Database& database = kept.emplace(timed(seconds.compile, [&] { return open_database(arguments); }));
   std::cerr << database.warnings();
   const std::string output = output_directory(arguments, database);
   if (!arguments.show_plan) check_output_directory(database, output);
 
-  timed(seconds.load,
-        [&] { database.load_inputs(fact_directory(arguments, database), std::cin); });
+  timed(seconds.load, [&] { database.load_inputs(fact_directory(arguments, database), std::cin); });
   const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
     const Interruption interruption;
     ProgressLine progress;

@@ -7,9 +7,7 @@ namespace {
 
 Options options_for_repl(Options options) {
   options.outputs_only = false;
-  // A later entry may fill a relation, or read it.
-  options.silenced_warnings.insert(options.silenced_warnings.end(),
-                                   {"no-rules-nor-facts", "no-subsumptive-rule", "unused-relation"});
+  options.silenced_warnings.emplace_back("no-subsumptive-rule");  // A later entry may bring one.
   return options;
 }
 

@@ -23,7 +23,8 @@ Character take_character(std::string_view& text) {
   std::mbstate_t state{};
   wchar_t code = 0;
   const std::size_t length = std::max<std::size_t>(std::mbrtowc(&code, text.data(), text.size(), &state), 1);
-  const Character character = length > text.size() ? Character{text.substr(0, 1)} : Character{text.substr(0, length), code};
+  const Character character =
+      length > text.size() ? Character{text.substr(0, 1)} : Character{text.substr(0, length), code};
   text.remove_prefix(character.bytes.size());
   return character;
 }

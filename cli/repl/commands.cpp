@@ -63,7 +63,9 @@ void retract(const Call& call) { call.shell.workspace.retract(split_statements(c
 
 void load(const Call& call) { call.shell.workspace.load(path_of(call.words[0]), call.stop); }
 
-void import_file(const Call& call) { call.shell.workspace.import_file(call.words[0], path_of(call.words[1]), call.stop); }
+void import_file(const Call& call) {
+  call.shell.workspace.import_file(call.words[0], path_of(call.words[1]), call.stop);
+}
 
 void export_file(const Call& call) {
   Workspace& workspace = call.shell.workspace;
@@ -126,7 +128,8 @@ constexpr auto kCommands = std::to_array<Command>({
 std::span<const Command> commands() { return kCommands; }
 
 const Command* find_command(std::string_view name) {
-  const auto* const found = std::ranges::find(kCommands, name == ".exit" || name == ".q" ? ".quit" : name, &Command::name);
+  const auto* const found =
+      std::ranges::find(kCommands, name == ".exit" || name == ".q" ? ".quit" : name, &Command::name);
   return found == kCommands.end() ? nullptr : found;
 }
 
@@ -141,7 +144,8 @@ void run_command(Shell& shell, const Entry& entry, const std::stop_token& stop) 
   const Call call{shell, entry, takes_text ? std::vector<std::string>() : split_words(entry.text), stop};
   const std::size_t count = takes_text ? tokens_of(entry.text).size() : call.words.size();
   if (count < command->least_words || count > command->most_words)
-    throw UsageError(fmt::format("{} takes {}", command->name, command->usage.empty() ? "no arguments" : command->usage));
+    throw UsageError(
+        fmt::format("{} takes {}", command->name, command->usage.empty() ? "no arguments" : command->usage));
   command->carry_out(call);
 }
 

@@ -60,7 +60,8 @@ Completion complete(std::string_view line, const std::set<std::string>& relation
     const std::string typed(line.substr(word));
     return starting_with(typed, files_beside(typed));
   }
-  const auto start = std::find_if(line.rbegin(), line.rend(), [](char byte) { return !is_word_byte(byte) && byte != '.'; });
+  const auto start =
+      std::find_if(line.rbegin(), line.rend(), [](char byte) { return !is_word_byte(byte) && byte != '.'; });
   const std::string typed(start.base(), line.end());
   if (!typed.starts_with('.')) return starting_with(typed, relations);
   std::set<std::string> names;

@@ -11,15 +11,19 @@ using Kind = Token::Kind;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// Their arguments are written in the language, and may take several lines. Any other command takes the rest of its line.
+/// Their arguments are written in the language, and may take several lines. Any other command takes the rest of its
+/// line.
 constexpr auto kLanguageCommands = std::to_array<std::string_view>({".plan", ".retract", ".why", ".whynot"});
 
 /// The words of Soufflé's own prompt, none of which starts a statement when it stands like this.
 std::optional<std::string> souffle_command(std::string_view word, const Token& next_on_line) {
   static const std::map<std::string_view, std::pair<Kind, std::string>> commands{
-      {"explain", {Kind::Word, ".why"}},      {"explainnegation", {Kind::Word, ".whynot"}},
-      {"setdepth", {Kind::Number, ".depth"}}, {"help", {Kind::End, ".help"}},
-      {"exit", {Kind::End, ".quit"}},         {"quit", {Kind::End, ".quit"}},
+      {"explain", {Kind::Word, ".why"}},
+      {"explainnegation", {Kind::Word, ".whynot"}},
+      {"setdepth", {Kind::Number, ".depth"}},
+      {"help", {Kind::End, ".help"}},
+      {"exit", {Kind::End, ".quit"}},
+      {"quit", {Kind::End, ".quit"}},
       {"q", {Kind::End, ".quit"}}};
   const auto found = commands.find(word);
   if (found == commands.end() || found->second.first != next_on_line.kind) return std::nullopt;
@@ -77,7 +81,8 @@ void EntrySplitter::take(const Token& token) {
   const bool is_query = token.text == "?-";
   const std::optional<Statement> none;
   const std::optional<Statement>& statement = open_ ? open_->statement : none;
-  const bool is_between = !open_ || (is_whole() && (open_->kind != Entry::Kind::Command || (statement && statement->is_closed())));
+  const bool is_between =
+      !open_ || (is_whole() && (open_->kind != Entry::Kind::Command || (statement && statement->is_closed())));
   // At the start of a line, these also end an entry that lacks its full stop.
   const bool interrupts = is_between || (token.kind != Kind::Word && is_first_on_line(token));
 
@@ -147,7 +152,8 @@ void EntrySplitter::emit() {
   const std::string_view before = std::string_view(text_).substr(0, open.begin);
   entries_.push_back({
       .kind = open.kind,
-      .text = std::string(open.begin - start_of_line(text_, open.begin), ' ') + text_.substr(open.begin, open.end - open.begin),
+      .text = std::string(open.begin - start_of_line(text_, open.begin), ' ') +
+              text_.substr(open.begin, open.end - open.begin),
       .origin = {"<stdin>", first_line_ + static_cast<std::uint32_t>(std::ranges::count(before, '\n'))},
       .command = std::move(open.command),
       .is_finished = is_finished,
@@ -170,7 +176,8 @@ void EntrySplitter::drop_used_lines() {
 
 bool EntrySplitter::is_whole() const {
   const Open& open = open_.value();
-  if (open.kind == Entry::Kind::Command) return !open.statement || open.statement->is_closed() || open.statement->is_at_rest();
+  if (open.kind == Entry::Kind::Command)
+    return !open.statement || open.statement->is_closed() || open.statement->is_at_rest();
   if (open.components > 0 || open.conditionals > 0) return false;
   return open.statement ? open.statement->is_whole() : open.kind == Entry::Kind::Statements;
 }

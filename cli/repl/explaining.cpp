@@ -43,7 +43,8 @@ std::vector<Rule> select_rules(const Database& database, const Token& token) {
   std::vector<Rule> rules = database.rules();
   if (token.kind == Token::Kind::Number) {
     const std::uint32_t number = parse_number(token.text);
-    if (number == 0 || number > rules.size()) throw UsageError(fmt::format("there is no rule {}; .rules lists them", number));
+    if (number == 0 || number > rules.size())
+      throw UsageError(fmt::format("there is no rule {}; .rules lists them", number));
     return {rules[number - 1]};
   }
   const std::string relation = database[std::string(token.text)].name();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <termios.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -47,6 +49,14 @@ fs::path make_history_path() {
   return error ? fs::path() : folder / "history";
 }
 
+/// As a signal, Ctrl-C would be lost if it came between two reads. libedit undoes this at the end of the line.
+void make_interrupt_a_key() {
+  termios modes{};
+  if (tcgetattr(STDIN_FILENO, &modes) != 0) return;
+  modes.c_cc[VINTR] = _POSIX_VDISABLE;
+  tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
 void list_in_columns(const std::vector<std::string>& words) {
   constexpr std::size_t kGap = 2;
   const Screen::Size screen = Screen::size();
@@ -79,8 +89,6 @@ LineEditor::LineEditor(Completer completer, bool has_colour)
   el_set(editor, EL_PROMPT_ESC, prompt, kPromptEscape);
   el_set(editor, EL_ADDFN, "warplog-complete", "Complete a name", on_tab);
   el_set(editor, EL_ADDFN, "warplog-cancel", "Drop the entry", on_interrupt);
-  // While editing, Ctrl-C is a key. As a signal it would be lost if it came between two reads.
-  el_set(editor, EL_SETTY, "-d", "intr=", nullptr);
   for (const auto& [key, function] : kKeys) el_set(editor, EL_BIND, key, function, nullptr);
   el_source(editor, nullptr);
 }
@@ -90,10 +98,12 @@ LineEditor::~LineEditor() { remember_entry(); }
 LineSource::Event LineEditor::read(std::string& line, bool continues_entry) {
   if (!continues_entry) remember_entry();
   const std::string_view sign = continues_entry ? "…" : ">";
-  prompt_ = has_colour_ ? fmt::format("{0}\033[1;32m{0}{1}{0}\033[0m{0} ", kPromptEscape, sign) : fmt::format("{} ", sign);
+  prompt_ =
+      has_colour_ ? fmt::format("{0}\033[1;32m{0}{1}{0}\033[0m{0} ", kPromptEscape, sign) : fmt::format("{} ", sign);
   is_cancelled_ = false;
   // Otherwise the terminal would itself echo what is typed just after the prompt.
   el_set(editor_.get(), EL_PREP_TERM, 1);
+  make_interrupt_a_key();
   int count = 0;
   const char* const typed = el_gets(editor_.get(), &count);
   if (is_cancelled_ || (typed == nullptr && count < 0 && errno == EINTR)) {

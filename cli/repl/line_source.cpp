@@ -26,7 +26,8 @@ LineSource::Event PipedLines::read(std::string& line, bool /*continues_entry*/) 
     at_ = 0;
     buffer_.resize(kBlockBytes);
     const ssize_t count = ::read(STDIN_FILENO, buffer_.data(), buffer_.size());
-    if (count < 0 && errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot read standard input");
+    if (count < 0 && errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot read standard input");
     buffer_.resize(count < 0 ? 0 : count);
     if (count == 0) return line.empty() ? Event::End : Event::Line;
   }

@@ -29,7 +29,8 @@ std::optional<std::string> read_text(const fs::path& file) {
 
 void Macros::learn(const Source& source) {
   if (source.text.find('#') == std::string::npos) return;
-  for (Token line = next_token(source.text, 0); line.kind != Token::Kind::End; line = next_token(source.text, line.end())) {
+  for (Token line = next_token(source.text, 0); line.kind != Token::Kind::End;
+       line = next_token(source.text, line.end())) {
     if (line.kind != Token::Kind::PreprocessorLine) continue;
     const Token keyword = preprocessor_keyword(line.text);
     const Token operand = next_token(line.text, keyword.end());

@@ -13,7 +13,6 @@
 #include "cli/repl/commands.hpp"
 #include "cli/repl/entry_splitter.hpp"
 #include "cli/repl/line_editor.hpp"
-#include "warplog/version.hpp"
 
 namespace warplog::cli {
 namespace {
@@ -62,9 +61,9 @@ class Repl {
     if (!screen_.is_interactive()) return std::make_unique<PipedLines>();
     // One that comes just after a run has ended must not cost the database.
     static_cast<void>(std::signal(SIGINT, SIG_IGN));
-    screen_.show_note(fmt::format("warplog {}. Type .help for help, and Ctrl-D to leave.", version()));
-    return std::make_unique<LineEditor>([this](std::string_view line) { return complete(line, shell_.workspace.relations()); },
-                                        screen_.has_colour());
+    screen_.show_note("Type .help for help, and Ctrl-D to leave.");
+    return std::make_unique<LineEditor>(
+        [this](std::string_view line) { return complete(line, shell_.workspace.relations()); }, screen_.has_colour());
   }
 
   [[nodiscard]] bool is_over() const { return shell_.has_quit || was_interrupted_ || !std::cout; }
@@ -79,7 +78,8 @@ class Repl {
   [[nodiscard]] bool is_kept_waiting(const LineSource& lines) const {
     constexpr Milliseconds kForPaste{10};
     constexpr Milliseconds kForPipe{100};
-    return (holds_due_entry() || !waiting_facts_.empty()) && !lines.has_more(screen_.is_interactive() ? kForPaste : kForPipe);
+    return (holds_due_entry() || !waiting_facts_.empty()) &&
+           !lines.has_more(screen_.is_interactive() ? kForPaste : kForPipe);
   }
 
   void catch_up() {

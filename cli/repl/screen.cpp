@@ -112,7 +112,8 @@ void Screen::show_round(const DebugEvent& event) const {
   if (!is_interactive_) return show_rows(event.rows(), fmt::format("{}\t{}\t", event.relation, event.round), {});
   const auto [count, columns] = event.tensor.shape;
   show_text(fmt::format("{}, round {}: +{}\n", event.relation, event.round, count_rows(count)));
-  if (columns > 0 && static_cast<std::uint64_t>(count) <= kMostRowsToFetch) static_cast<void>(show_framed(event.rows()));
+  if (columns > 0 && static_cast<std::uint64_t>(count) <= kMostRowsToFetch)
+    static_cast<void>(show_framed(event.rows()));
 }
 
 void Screen::show_rows(const Rows& rows, std::string_view lead, const std::stop_token& stop) const {
@@ -190,7 +191,8 @@ void Screen::complain(std::string_view lines) const {
   for (std::string line; std::getline(stream, line);) {
     for (const auto& [label, style] : {std::pair{"error:", Style::Red}, {"warning:", Style::Yellow}}) {
       const std::size_t at = line.starts_with(' ') ? std::string::npos : line.find(label);
-      if (at != std::string::npos) line.replace(at, std::string_view(label).size(), styled(label, style, err_.has_colour));
+      if (at != std::string::npos)
+        line.replace(at, std::string_view(label).size(), styled(label, style, err_.has_colour));
     }
     std::cerr << line + '\n';
   }

@@ -7,9 +7,9 @@ namespace {
 
 using Kind = Token::Kind;
 
-constexpr auto kQualifiers =
-    std::to_array<std::string_view>({"brie", "btree", "btree_delete", "choice-domain", "eqrel", "inline", "input", "magic",
-                                     "no_inline", "no_magic", "output", "overridable", "printsize", "stateful"});
+constexpr auto kQualifiers = std::to_array<std::string_view>({"brie", "btree", "btree_delete", "choice-domain", "eqrel",
+                                                              "inline", "input", "magic", "no_inline", "no_magic",
+                                                              "output", "overridable", "printsize", "stateful"});
 
 /// What a directive cannot do without.
 std::string_view required_mark(std::string_view directive) {

@@ -91,7 +91,8 @@ Token next_token(std::string_view text, std::size_t at) {
     if (rest.starts_with(":-") || rest.starts_with("?-")) return up_to(at + 2, Kind::Mark);
     if (constexpr std::string_view kChoice = "choice-domain"; rest.starts_with(kChoice))
       return up_to(at + kChoice.size(), Kind::Word);
-    if (is_word_byte(rest.front())) return up_to(end_of_dotted(text, at), is_digit(rest.front()) ? Kind::Number : Kind::Word);
+    if (is_word_byte(rest.front()))
+      return up_to(end_of_dotted(text, at), is_digit(rest.front()) ? Kind::Number : Kind::Word);
     if (rest.front() == '"') return up_to(end_of_escaped(text, at, '"'), Kind::String);
     if (rest.front() == '#') return up_to(end_of_preprocessor_line(text, at), Kind::PreprocessorLine);
     if (rest.front() != '.') return up_to(at + 1, Kind::Mark);

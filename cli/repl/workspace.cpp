@@ -88,7 +88,8 @@ void Workspace::load(const std::filesystem::path& file, const std::stop_token& s
   add({std::move(*text), {file.string()}}, stop);
 }
 
-void Workspace::import_file(const std::string& relation, const std::filesystem::path& file, const std::stop_token& stop) {
+void Workspace::import_file(const std::string& relation, const std::filesystem::path& file,
+                            const std::stop_token& stop) {
   Database& database = up_to_date(stop);
   change([&] {
     database.import_file(relation, file);
@@ -153,7 +154,8 @@ void Workspace::read_text(const Source& source, const std::function<void(const s
     for (const std::string_view name : {"<query>:", "<fact>:", "<rule>:"}) {
       for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos;) {
         const bool has_line = message[at + name.size()] != ' ';
-        message.replace(at, name.size(), source.origin.name + (has_line ? ":" : fmt::format(":{}:", source.origin.line)));
+        message.replace(at, name.size(),
+                        source.origin.name + (has_line ? ":" : fmt::format(":{}:", source.origin.line)));
       }
     }
     throw ProgramError(message);
@@ -183,8 +185,8 @@ void Workspace::change(const std::function<void()>& action) {
 }
 
 void Workspace::evaluate(const std::stop_token& stop) {
-  const Receipt receipt =
-      run({.max_iterations = arguments_.max_iterations, .timeout = arguments_.timeout, .stop = stop}, !watched_.empty());
+  const Receipt receipt = run(
+      {.max_iterations = arguments_.max_iterations, .timeout = arguments_.timeout, .stop = stop}, !watched_.empty());
   if (!receipt_ || !receipt.strata.empty() || receipt.status != Status::Converged) receipt_ = receipt;
   if (receipt.status != Status::Converged) throw RunFailure(receipt);
   // Loading is not interrupted, and a run with little to do does not look.
