@@ -164,7 +164,8 @@ TEST_CASE("--help and --version need no program", "[command]") {
 TEST_CASE("wrong usage ends with status 2 and names the fault", "[command]") {
   const Workspace workspace;
   const std::vector<std::pair<Words, std::string>> mistakes{
-      {{}, "program.dl"},
+      {{"--check"}, "program.dl"},
+      {{"-t", "sometimes", "paths.dl"}, "expected none, explain or explore"},
       {{"paths.dl", "other.dl"}, "other.dl"},
       {{"--frobnicate", "paths.dl"}, "--frobnicate"},
       {{"--device", "tpu", "paths.dl"}, "expected auto, gpu or cpu"},

@@ -1,0 +1,211 @@
+// The REPL as a script drives it, and the flags that prove facts.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "tests/system/process.hpp"
+#include "tests/system/support.hpp"
+
+namespace warplog::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::StartsWith;
+
+const std::string kPaths =
+    "edge(1, 2). edge(2, 3).\npath(x, y) :- edge(x, y).\npath(x, z) :- path(x, y), edge(y, z).\n";
+
+class Scripted : public ScratchDirectory {
+ public:
+  [[nodiscard]] Finished play(const std::string& entries, const std::string& flags = "") const {
+    write("entries", entries);
+    return run_script(path(), "cat entries | warplog --device cpu " + flags);
+  }
+
+  /// Of entries that must all be accepted, without a word on standard error.
+  [[nodiscard]] std::string answers(const std::string& entries, const std::string& flags = "") const {
+    const Finished finished = play(entries, flags);
+    CHECK(finished.err == "");
+    CHECK(finished.exit_status == 0);
+    return finished.out;
+  }
+};
+
+TEST_CASE_METHOD(Scripted, "a pipe gets the answers and nothing else", "[repl]") {
+  CHECK(answers("").empty());
+  CHECK(answers(kPaths + "?- path(x, y).\n") == "1\t2\n1\t3\n2\t3\n");
+  CHECK(answers(kPaths + "?- path(1, 3). ?- path(3, 1). edge(3, 1). ?- path(3, 3).") == "()\n()\n");
+  CHECK(answers(kPaths + ".retract edge(2, 3).\n?- path(1, x).\n") == "2\n");
+  CHECK(answers(kPaths + ".retract path(a, c) :-\n path(a, b), edge(b, c). ?- path(1, x).\n") == "2\n");
+  CHECK(answers("a(1).\n.quit\n?- a(x).\n").empty());
+  CHECK(answers("\xEF\xBB\xBF"
+                "a(1).\r\nb(x) :-\r\n a(x).\r\n?- b(x).\r\n.rules\r\n") == "1\n1\tb(x) :- a(x).\t<stdin>:2\n");
+}
+
+TEST_CASE_METHOD(Scripted, "answers are written as output files write them", "[repl]") {
+  const std::string out = answers(R"(
+.type List = [head: symbol, tail: List]
+.type Shape = Dot {} | Ring { r: float, name: symbol }
+.decl r(f: float, u: unsigned, l: List, s: Shape)
+r(0.1, 18446744073709551615, ["a b", nil], $Dot()). r(2.0, 0, nil, $Ring(100000000000000000000.0, "x")).
+?- r(f, u, l, s).
+.output r
+)");
+  CHECK_THAT(out, StartsWith("0.1"));
+  CHECK(out == read_file(path() / "r.csv"));
+}
+
+TEST_CASE_METHOD(Scripted, "an entry ends where the language says", "[repl]") {
+  CHECK(answers("s(\"a. b\", 1.5). // c(1).\n/* .quit\n?- no. */ t(x) :- // more.\n s(x, _). ?- t(\nx).\n") ==
+        "a. b\n");
+  CHECK(answers(".comp C {\n.decl r(x: number)\nr(1).\nr(2).\n}\n.init c\n= C\n?- c.r(x).\n") == "1\n2\n");
+  CHECK(answers(".decl e(x: number,\n y: number)\n eqrel\ne(1, 2).\n?- e(2, y).\n") == "1\n2\n");
+  CHECK(answers(".type T = A {}\n// or\n | B {}\n.decl t(x: T) t($B()).\n?- t(x).\n") == "$B\n");
+  CHECK(answers("a(7).\n.output a\n(IO=stdout)\n.printsize a\n").ends_with("7\n===============\na\t1\n"));
+  CHECK(answers("a(1). a(2).\nn(c) :- c = count : {\n a(_) }.\n?- n(c), c = 2.?- a(1).\n") == "2\n()\n");
+}
+
+TEST_CASE_METHOD(Scripted, "macros last from entry to entry", "[repl]") {
+  write("include/limits.dl", "#ifndef LIMIT\n#define LIMIT 5\nseen(x + 1) :- n(x).\n#endif\n");
+  CHECK(answers("#define TWICE(x) \\\n (2 * (x))\nn(TWICE(2)).\n#include \"limits.dl\"\nn(LIMIT + M).\n"
+                "#ifdef LIMIT\nn(1).\n#else\nn(2).\n#endif\n?- n(x), x != TWICE(3).\n.rules\n",
+                "-I include -M M=1")
+            .starts_with("1\n4\n1\t"));
+  CHECK_THAT(play("#define ONE 1\n\nn(ONE) :- nope(ONE).\n").err, StartsWith("<stdin>:3:"));
+  CHECK(answers("#define N 1\n#undef N\nn(3).\n?- n(N).\n") == "3\n");
+}
+
+TEST_CASE_METHOD(Scripted, "a rejected entry changes nothing, and the script goes on", "[repl]") {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"edge(3, 4). edge(\"a\", 5).", "<stdin>:4:18: error"},
+      {"edge(3, 4). oops(x / 0) :- edge(x, _).", "zero"},
+      {"path(x, y + 1) :- path(x, y).", "changed nothing"},
+      {"edge(3, 4). .input edge", "edge.facts"},
+      {"edge(3, 4). .input edge(IO=stdin)", "standard input"},
+      {"edge(3, 4)", "<stdin>:4:"},
+      {"edge(\"3, 4).", "<stdin>:4:"},
+      {"?- path(1, x)", "<stdin>:4: error: this query is unfinished"},
+      {"  ?- pth(1, x).", "<stdin>:4:6: error"},
+      {".retract edge(1, 2). edge(9, 9).", "not among the given facts: edge(9, 9)"},
+      {".retract path(1, 3).", "not among the given facts"},
+      {".retract path(x, y) :- edge(y, x).", "no such rule"},
+      {".why path(3, 1)", ".whynot"},
+      {".why path(x, 1)", "<stdin>:4: error: expected one fact"},
+      {".relatoins", "did you mean '.relations'?"},
+      {".import edge", ".import takes RELATION FILE"},
+      {".load \"no such.dl\"", "cannot read no such.dl"},
+      {".watch pth", "did you mean 'path'?"},
+      {".plan 3", "no rule 3"},
+  };
+  for (const auto& [entry, message] : mistakes) {
+    CAPTURE(entry);
+    const Finished finished = play(kPaths + entry + "\n?- path(1, x).\n", "--max-iterations 50");
+    CHECK_THAT(finished.err, ContainsSubstring(message));
+    CHECK(finished.out == "2\n3\n");
+    CHECK(finished.exit_status == 1);
+  }
+  for (const char* const unfinished : {"a(1)", "a(x) :-\n", "/* a(1).\n", ".comp C {\n", "?- 1 < 2"}) {
+    CAPTURE(unfinished);
+    CHECK(play(unfinished).exit_status == 1);
+  }
+}
+
+TEST_CASE_METHOD(Scripted, "a retraction that the run fails on is undone", "[repl]") {
+  const Finished finished = play(
+      "n(0). off(0). skip(0).\nskip(x) :- off(x).\nq(1 / x) :- n(x), !skip(x).\n.retract skip(0).\n"
+      ".retract off(0).\n.retract skip(x) :- off(x).\n?- skip(x).\n.why skip(0)\n");
+  CHECK_THAT(finished.err,
+             ContainsSubstring("line 5 has changed nothing") && ContainsSubstring("line 6 has changed nothing"));
+  CHECK_THAT(finished.out, StartsWith("0\nskip(0)  (<stdin>:2: "));
+}
+
+TEST_CASE_METHOD(Scripted, "among many facts only the bad ones are rejected", "[repl]") {
+  std::string entries = "n(1).\ninverse(1000000 / x) :- n(x).\n";
+  for (int line = 3; line <= 100'000; ++line)
+    entries += "n(" + (line == 500 ? "0" : line == 70'000 ? "\"a\"" : std::to_string(line)) + ").\n";
+  const Finished finished = play(entries + ".printsize n\n");
+  CHECK(finished.out == "n\t99997\n");
+  CHECK_THAT(finished.err,
+             ContainsSubstring("line 500 has changed nothing") && ContainsSubstring("<stdin>:70000:3: error"));
+}
+
+TEST_CASE_METHOD(Scripted, "a program that writes entries gets each answer before its next", "[repl]") {
+  const Finished finished = run_script(path(), R"(coproc warplog --device cpu 2>&1
+    ask() { echo "$1" >&"${COPROC[1]}"; read -rt 30 answer <&"${COPROC[0]}"; echo "${answer:0:9}"; }
+    ask 'a(1). ?- a(x).'; ask '.printsize a'; ask 'a("b").')");
+  CHECK(finished.out == "1\na\t1\n<stdin>:3\n");
+}
+
+TEST_CASE_METHOD(Scripted, "a closed pipe ends the REPL quietly", "[repl]") {
+  write("entries", "n(x) :- x = range(0, 300000).\n?- n(x).\n?- oops(x).\n");
+  const Finished finished = run_script(path(), "warplog --device cpu <entries | head -1");
+  CHECK(finished.out == "0\n");
+  CHECK(finished.err.empty());
+  CHECK(finished.exit_status == 141);
+}
+
+TEST_CASE_METHOD(Scripted, ".plan is a command and a directive", "[repl]") {
+  const std::string rule = "path(x, z) :- edge(x, y), path(y, z).";
+  CHECK(answers(kPaths + rule + " .plan 0:(2, 1)\n" + rule + "\n.plan 0:(2, 1)\n?- path(1, 3).\n") == "()\n");
+  CHECK(play(kPaths + rule + "\n.plan 0:(1 1)\n").exit_status == 1);
+  const std::string second = answers(kPaths + ".plan 2\n");
+  CHECK_THAT(second, StartsWith("path(x, z) :- ") &&
+                         ContainsSubstring(answers(kPaths + ".plan path(a, c) :- path(a, b), edge(b, c).\n")));
+  CHECK(answers(kPaths + ".plan path\n") == answers(kPaths + ".plan 1\n") + second);
+}
+
+TEST_CASE_METHOD(Scripted, "commands tell of the database", "[repl]") {
+  CHECK(answers(kPaths + ".relations\n") == "edge\tx1: number, x2: number\t2\npath\tx: number, y: number\t3\n");
+  CHECK_THAT(answers(kPaths + "edge(3, 4).\n.receipt\n"),
+             StartsWith("status\tconverged\ndevice\tcpu\n") && ContainsSubstring("stratum\tpath: "));
+  CHECK_THAT(answers(".help\n"), ContainsSubstring(".whynot FACT"));
+  CHECK_THAT(play(".timer on\na(1).\n").err, StartsWith("time: "));
+  CHECK(answers(kPaths + ".reset\nedge(\"a\").\n.relations\n.rules\n") == "edge\tx1: symbol\t1\n");
+  CHECK(
+      answers(kPaths + ".watch path\nedge(0, 1).\n?- edge(0, _).\n.unwatch\nedge(3, 4).\n").ends_with("\t0\t3\n()\n"));
+}
+
+TEST_CASE_METHOD(Scripted, "files are loaded, imported and exported", "[repl]") {
+  write("my rules/main.dl", "#include \"edges.dl\"\nfar(x) :- edge(x, FAR).\n");
+  write("my rules/edges.dl", "#define FAR 9\n.decl edge(x: number, y: number)\n.input edge\n");
+  write("facts/edge.facts", "1\t9\n");
+  write("more edges", "2\t9\n");
+  CHECK(
+      answers(".load 'my rules/main.dl'\n.import edge \"more edges\"\n?- edge(x, FAR).\n.export far far.txt\n.rules\n",
+              "-F facts") == "1\n2\n1\tfar(x) :- edge(x, 9).\tmy rules/main.dl:2\n");
+  CHECK(read_file(path() / "far.txt") == "1\n2\n");
+  write("bad.dl", "a(1).\nb(x) :- c(x).\n");
+  CHECK_THAT(play(".load bad.dl\n").err, StartsWith("bad.dl:2:9: error"));
+}
+
+TEST_CASE_METHOD(Scripted, "the command runs what .save wrote to the same result", "[repl]") {
+  const std::string out =
+      answers(kPaths + "edge(3, 4). edge(4, 5).\n.retract edge(1, 2).\n.save kept\n?- path(x, y).\n");
+  REQUIRE(run_script(path(), "warplog --device cpu -F kept kept/program.dl").exit_status == 0);
+  CHECK_THAT(out, StartsWith("2\t3\n2\t4\n"));
+  CHECK(read_file(path() / "path.csv") == out);
+}
+
+TEST_CASE_METHOD(Scripted, "-i, -t and the pragma run the program and open the REPL", "[repl]") {
+  write("p.dl", kPaths + ".printsize path\n");
+  write("pragma.dl", kPaths + ".printsize path\n.pragma \"provenance\" \"explain\"\n");
+  for (const char* const flags : {"-i p.dl", "-t explain p.dl", "-t explore p.dl", "pragma.dl"})
+    CHECK(answers("edge(3, 4).\n?- path(x, 4).\n", flags) == "path\t3\n1\n2\n3\n");
+  CHECK(answers("?- path(x, 3).\n", "-t none pragma.dl") == "path\t3\n");
+  CHECK(answers("setdepth 1\nexplain path(1, 3)\nexplainnegation path(3, 1)\nexit\n?- path(1, 2).\n",
+                "-t explain p.dl") == answers(".why path(1, 3) 1\n.whynot path(3, 1).\n", "-i p.dl"));
+  CHECK(play("?- 1 < 2.\n", "-i missing.dl").exit_status == 1);
+}
+
+TEST_CASE_METHOD(Scripted, "--why proves facts after the outputs", "[repl]") {
+  write("p.dl", kPaths + ".printsize path\n");
+  CHECK(answers("", "--why 'path(1, 2)' --why 'edge(2, 3)' p.dl") ==
+        "path\t3\npath(1, 2)  (p.dl:2: path(x, y) :- edge(x, y).)\n└─ edge(1, 2)  (given)\nedge(2, 3)  (given)\n");
+  CHECK(
+      answers("", "--why 'path(1, 3)' --why-depth 1 p.dl").ends_with("cut at depth 1; for more, use --why-depth 2\n"));
+  const Finished absent = play("", "--why 'path(3, 1)' p.dl");
+  CHECK_THAT(absent.err, ContainsSubstring("path(3, 1) does not hold") && ContainsSubstring(".whynot"));
+  CHECK(absent.exit_status == 1);
+}
+
+}  // namespace
+}  // namespace warplog::test
