@@ -218,7 +218,8 @@ void declare_exploring(const Section& section, Arguments& arguments) {
 
 /// With no program there is only the REPL.
 void check_without_program(const CLI::App& app, Arguments& arguments) {
-  for (const char* const flag : {"--check", "--parse-errors", "--receipt", "--show", "--why"}) {
+  for (const char* const flag :
+       {"--check", "--dump-graph", "--parse-errors", "--profile", "--receipt", "--show", "--why"}) {
     if (app.count(flag) > 0) throw CLI::ValidationError(flag, "needs a program.dl");
   }
   arguments.interactive = true;

@@ -97,7 +97,7 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
                          .stop = interruption.token(),
                          .progress = progress.listener(),
                          .describe_plans = arguments.show_plan,
-                         .profile = inspection.wants_profile()});
+                         .profile = inspection.wants_profile() || opens_repl(arguments, database)});
   }));
   print_warnings(receipt.warnings, arguments.options);
   timed(seconds.write, [&] {

@@ -117,6 +117,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {".watch", "[RELATION]", "Show each round's new rows, or list what is watched", 0, 1, watch},
     {".unwatch", "[RELATION]", "Stop watching a relation, or all", 0, 1, unwatch},
     {".receipt", "", "Show what the last run took", 0, 0, show_receipt},
+    {".profile", "", "Show what each rule cost in the last run", 0, 0, show_profile},
     {".timer", "[on|off]", "Show how long each entry takes", 0, 1, set_timer},
     {".reset", "", "Start again with an empty database", 0, 0, reset},
     {".help", "", "Show this list", 0, 0, show_help},

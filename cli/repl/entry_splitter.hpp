@@ -28,7 +28,7 @@ class EntrySplitter {
   void finish();
   void discard();
 
-  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] State state() const { return at_ < text_.size() ? State::Unfinished : state_; }
   [[nodiscard]] std::optional<Entry> next();
 
  private:

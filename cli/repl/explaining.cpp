@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cli/profile/summary.hpp"
 #include "cli/proofs.hpp"
 #include "cli/repl/tokens.hpp"
 
@@ -110,6 +111,10 @@ void show_receipt(const Call& call) {
                                                  stratum.rounds == 1 ? "" : "s")});
   }
   call.shell.screen.show_table(table);
+}
+
+void show_profile(const Call& call) {
+  call.shell.screen.show_stream(call.stop, [&](std::ostream& stream) { print_profile(last_receipt(call), stream); });
 }
 
 void show_why(const Call& call) {

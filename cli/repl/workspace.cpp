@@ -195,6 +195,7 @@ void Workspace::evaluate(const std::stop_token& stop) {
 
 Receipt Workspace::run(RunOptions options, bool is_watched) {
   database_->set_debug_listener(is_watched ? std::make_shared<RoundPrinter>(screen_) : nullptr);
+  options.profile = true;
   Receipt receipt = [&] {
     ProgressLine progress;
     if (!is_watched) options.progress = progress.listener();

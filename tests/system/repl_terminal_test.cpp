@@ -45,6 +45,8 @@ TEST_CASE("a terminal gets aligned tables, and Ctrl-D leaves", "[terminal]") {
         "└────────┴────────┘\n"
         "2 rows\n");
   CHECK(sitting.enter("?- city(_, 2).") == "false\n");
+  sitting.enter("big(x) :- city(x, 14).\r/* a comment", "… ");
+  CHECK(sitting.enter("*/ ?- big(_).") == "true\n");
   CHECK_THAT(sitting.enter("oops(x)."), ContainsSubstring("error"));
   sitting.type("\004");
   CHECK(sitting.wait_for_exit() == 0);

@@ -157,6 +157,7 @@ TEST_CASE_METHOD(Scripted, "commands tell of the database", "[repl]") {
   CHECK(answers(kPaths + ".relations\n") == "edge\tx1: number, x2: number\t2\npath\tx: number, y: number\t3\n");
   CHECK_THAT(answers(kPaths + "edge(3, 4).\n.receipt\n"),
              StartsWith("status\tconverged\ndevice\tcpu\n") && ContainsSubstring("stratum\tpath: "));
+  CHECK_THAT(answers(kPaths + ".profile\n"), ContainsSubstring("path(x, z) :- path(x, y), edge(y, z)."));
   CHECK_THAT(answers(".help\n"), ContainsSubstring(".whynot FACT"));
   CHECK_THAT(play(".timer on\na(1).\n").err, StartsWith("time: "));
   CHECK(answers(kPaths + ".reset\nedge(\"a\").\n.relations\n.rules\n") == "edge\tx1: symbol\t1\n");
@@ -193,6 +194,7 @@ TEST_CASE_METHOD(Scripted, "-i, -t and the pragma run the program and open the R
   CHECK(answers("?- path(x, 3).\n", "-t none pragma.dl") == "path\t3\n");
   CHECK(answers("setdepth 1\nexplain path(1, 3)\nexplainnegation path(3, 1)\nexit\n?- path(1, 2).\n",
                 "-t explain p.dl") == answers(".why path(1, 3) 1\n.whynot path(3, 1).\n", "-i p.dl"));
+  CHECK_THAT(answers(".profile\n", "-i p.dl"), ContainsSubstring("path(x, y) :- edge(x, y)."));
   CHECK(play("?- 1 < 2.\n", "-i missing.dl").exit_status == 1);
 }
 
