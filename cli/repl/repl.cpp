@@ -159,7 +159,8 @@ class Repl {
     } catch (const std::bad_alloc&) {
       return lead + "out of host memory";
     } catch (const std::exception& error) {
-      return lead + error.what();
+      const std::string message = error.what();
+      return message.find(": error: ") == std::string::npos ? lead + message : message;
     }
   }
 

@@ -30,6 +30,26 @@ class TakenInput final : public std::streambuf {
   int_type underflow() override { throw InputError("the REPL reads its entries from standard input; use a file"); }
 };
 
+/// With the entry's name for those that the library, or the preprocessor, gives its text.
+ProgramError placed(const ProgramError& error, const Origin& origin) {
+  std::string message = error.what();
+  for (const std::string_view name : {"<query>:", "<fact>:", "<rule>:", "<macros>:"}) {
+    for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos; ++at) {
+      const bool has_line = message[at + name.size()] != ' ';
+      message.replace(at, name.size(), origin.name + (has_line ? ":" : fmt::format(":{}:", origin.line)));
+    }
+  }
+  return ProgramError(message);
+}
+
+std::string add_text(Database& database, const Source& expanded, const Origin& origin) {
+  try {
+    return database.add(expanded.text, expanded.origin);
+  } catch (const ProgramError& error) {
+    throw placed(error, origin);
+  }
+}
+
 std::vector<Source> lost_rules(std::vector<Rule> before, const std::vector<Rule>& after) {
   std::vector<Source> lost;
   auto kept = after.begin();
@@ -66,7 +86,7 @@ void Workspace::add(const Source& source, const std::stop_token& stop) {
   Database& database = up_to_date(stop);
   const Source expanded = macros_.apply(source);
   change([&] {
-    const std::string warnings = database.add(expanded.text, expanded.origin);
+    const std::string warnings = add_text(database, expanded, source.origin);
     TakenInput taken;
     std::istream console(&taken);
     console.exceptions(std::ios::badbit);
@@ -150,15 +170,7 @@ void Workspace::read_text(const Source& source, const std::function<void(const s
   try {
     read(std::string(source.origin.line - 1, '\n') + source.text);
   } catch (const ProgramError& error) {
-    std::string message = error.what();
-    for (const std::string_view name : {"<query>:", "<fact>:", "<rule>:"}) {
-      for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos;) {
-        const bool has_line = message[at + name.size()] != ' ';
-        message.replace(at, name.size(),
-                        source.origin.name + (has_line ? ":" : fmt::format(":{}:", source.origin.line)));
-      }
-    }
-    throw ProgramError(message);
+    throw placed(error, source.origin);
   }
 }
 

@@ -18,7 +18,7 @@ class Scripted : public ScratchDirectory {
  public:
   [[nodiscard]] Finished play(const std::string& entries, const std::string& flags = "") const {
     write("entries", entries);
-    return run_script(path(), "cat entries | warplog --device cpu " + flags);
+    return run_script(path(), "warplog < <(cat entries) --device cpu " + flags);
   }
 
   /// Of entries that must all be accepted, without a word on standard error.
@@ -71,6 +71,7 @@ TEST_CASE_METHOD(Scripted, "macros last from entry to entry", "[repl]") {
                 "-I include -M M=1")
             .starts_with("1\n4\n1\t"));
   CHECK_THAT(play("#define ONE 1\n\nn(ONE) :- nope(ONE).\n").err, StartsWith("<stdin>:3:"));
+  CHECK_THAT(play("#define ONE 1\n\n\n#include \"nope.dl\"\n").err, StartsWith("<stdin>:4:"));
   CHECK(answers("#define N 1\n#undef N\nn(3).\n?- n(N).\n") == "3\n");
 }
 
