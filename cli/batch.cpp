@@ -1,6 +1,5 @@
 #include "cli/batch.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <new>
@@ -9,7 +8,8 @@
 #include "cli/inspection.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_line.hpp"
-#include "cli/report.hpp"
+#include "cli/proofs.hpp"
+#include "cli/settings.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::cli {
@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::string_view kErrorStatus = "error";
 constexpr std::string_view kCheckedStatus = "checked";
-constexpr std::string_view kStandardOutput = "-";
 
 struct Interrupted : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -42,11 +41,6 @@ auto timed(double& seconds, const Phase& phase) {
   return phase();
 }
 
-/// A flag comes before the program's pragma.
-std::string directory(const std::optional<std::string>& flag, const Database& database, const std::string& pragma) {
-  return flag.value_or(database.pragma(pragma).value_or("."));
-}
-
 /// A mistyped directory should not cost a whole evaluation.
 void check_output_directory(const Database& database, const std::string& output) {
   if (output == kStandardOutput) return;
@@ -58,7 +52,7 @@ void check_output_directory(const Database& database, const std::string& output)
 }
 
 void print_warnings(const std::vector<std::string>& warnings, const Options& options) {
-  if (std::ranges::count(options.silenced_warnings, "all") > 0) return;
+  if (!gives_warnings(options)) return;
   for (const std::string& warning : warnings) std::cerr << warning << '\n';
 }
 
@@ -88,15 +82,13 @@ void write_results(Database& database, const Receipt& receipt, const std::string
 
 void run_phases(const Arguments& arguments, std::optional<Database>& kept, Report& report) {
   PhaseSeconds& seconds = report.seconds;
-  Database& database =
-      kept.emplace(timed(seconds.compile, [&] { return Database::from_file(arguments.program, arguments.options); }));
+  Database& database = kept.emplace(timed(seconds.compile, [&] { return open_database(arguments); }));
   std::cerr << database.warnings();
-  const std::string output = directory(arguments.output_directory, database, "output-dir");
+  const std::string output = output_directory(arguments, database);
   if (!arguments.show_plan) check_output_directory(database, output);
   const Inspection inspection(arguments, database);
 
-  timed(seconds.load,
-        [&] { database.load_inputs(directory(arguments.fact_directory, database, "fact-dir"), std::cin); });
+  timed(seconds.load, [&] { database.load_inputs(fact_directory(arguments, database), std::cin); });
   const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
     const Interruption interruption;
     ProgressLine progress;
@@ -105,12 +97,13 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
                          .stop = interruption.token(),
                          .progress = progress.listener(),
                          .describe_plans = arguments.show_plan,
-                         .profile = inspection.wants_profile()});
+                         .profile = inspection.wants_profile() || opens_repl(arguments, database)});
   }));
   print_warnings(receipt.warnings, arguments.options);
   timed(seconds.write, [&] {
     arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output, arguments.options);
     inspection.write(database, receipt);
+    if (receipt.status == Status::Converged) print_proofs(database, arguments);
   });
 }
 
@@ -133,12 +126,12 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
   try {
     if (arguments.show_dependencies) {
       std::cout << timed(report.seconds.compile,
-                         [&] { return draw_dependencies(arguments.program, arguments.options); });
+                         [&] { return draw_dependencies(arguments.program.value(), arguments.options); });
       return {ExitStatus::Success, kCheckedStatus};
     }
     if (arguments.only_check) {
       std::cerr << timed(report.seconds.compile,
-                         [&] { return Database::check_file(arguments.program, arguments.options); });
+                         [&] { return Database::check_file(arguments.program.value(), arguments.options); });
       return {ExitStatus::Success, kCheckedStatus};
     }
     run_phases(arguments, database, report);
@@ -163,9 +156,8 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
 
 }  // namespace
 
-ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database) {
+ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database, Report& report) {
   survive_closed_pipes();
-  Report report;
   const Outcome outcome = attempt(arguments, database, report);
   report.status = outcome.status;
   report.message = outcome.message;

@@ -17,7 +17,7 @@ Inspection::Inspection(const Arguments& arguments, const Database& database)
 void Inspection::write(Database& database, const Receipt& receipt) const {
   if (wants_profile())
     write_report_file(profile_file_, profile_file_.ends_with(".html")
-                                         ? profile_page(receipt, arguments_.program.string())
+                                         ? profile_page(receipt, arguments_.program.value().string())
                                          : profile_json(receipt));
   // Why a run failed matters more than that it had no graph.
   if (arguments_.graph_file && (receipt.device == Device::Gpu || receipt.status == Status::Converged))
