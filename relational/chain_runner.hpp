@@ -143,8 +143,9 @@ class ChainRunner {
     team.begin(lesser(left, Team::kLanes));
     const u32 width = chain_.row_words;
     team.each([&, words = chain_.rows + rows.begin * width, key = chain_.key, carried = chain_.carried](u32 lane) {
-      const u64 row = words[lane * width] | (width == 2 ? u64{words[lane * width + 1]} << 32 : 0);
-      if (lane + Team::kLanes < left) read_ahead(words + (lane + Team::kLanes) * width);
+      const u32 at = lane * width;
+      const u64 row = words[at] | (width == 2 ? u64{words[at + 1]} << 32 : 0);
+      if (const u32 ahead = at + Team::kLanes * width; lane + Team::kLanes < left) read_ahead(words + ahead);
       runs.origins[lane] = static_cast<u32>(row >> key.shift) & key.mask;
       runs.carried[lane] = static_cast<u32>(row >> carried.shift) & carried.mask;
     });

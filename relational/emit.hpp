@@ -47,8 +47,9 @@ class Emitter {
     Word* const rows = make_room(team, number, width);
     team.each_ranked([&](u32 lane, u32 rank) {
       const u64 packed = row(lane);
-      rows[rank * width] = static_cast<Word>(packed);
-      if (width == 2) rows[rank * width + 1] = static_cast<Word>(packed >> 32);
+      const u32 at = rank * width;
+      rows[at] = static_cast<Word>(packed);
+      if (width == 2) rows[at + 1] = static_cast<Word>(packed >> 32);
     });
   }
 

@@ -16,7 +16,7 @@ namespace {
 
 using Action = frontend::Directive::Action;
 
-void load(Session& session, const Transfer& transfer, const Origin& origin, Warnings& warnings) {
+void load(Session& session, const Transfer& transfer, const Origin& origin, bool forgives, Warnings& warnings) {
   const frontend::Relation& relation = session.program().relations[transfer.relation];
   Dictionary dictionary = session.open_dictionary();
   const auto give = [&](std::span<const frontend::Value> values, std::uint64_t count) {
@@ -27,8 +27,7 @@ void load(Session& session, const Transfer& transfer, const Origin& origin, Warn
                       std::back_inserter(warnings));
   } catch (const InputError& error) {
     // Soufflé never reads such an input, so programs come without its file.
-    const bool has_outputs = std::ranges::any_of(session.program().relations, &frontend::Relation::is_observed);
-    if (relation.is_observed || transfer.position.line == 0 || !(has_outputs || session.options().outputs_only)) throw;
+    if (relation.is_observed || !forgives) throw;
     warnings.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
   }
 }
@@ -137,10 +136,13 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
                  std::istream& console) {
   const TraceRange range("load");
   const Origin origin{directory, console, count_threads(session.options().threads)};
+  // Inputs that come without outputs are wanted for their own sake.
+  const auto is_input = [](const Transfer& transfer) { return transfer.action == Action::Input; };
+  const bool forgives = session.options().outputs_only || !std::ranges::all_of(transfers, is_input);
   Warnings warnings;
   session.atomically([&] {
     for (const Transfer& transfer : transfers)
-      if (transfer.action == Action::Input) load(session, transfer, origin, warnings);
+      if (is_input(transfer)) load(session, transfer, origin, forgives, warnings);
     session.evaluator();
   });
   std::ranges::move(warnings, std::back_inserter(session.load_warnings));

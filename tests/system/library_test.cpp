@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <numeric>
+#include <sstream>
 #include <thread>
 
 #include "tests/system/library_support.hpp"
@@ -122,6 +123,14 @@ TEST_CASE("a call that throws changes nothing", "[library]") {
   }
   CHECK_THROWS_AS(database["bad"], NameError);
   CHECK(rows_of(database["path"].rows()) == Table{{0, 1}, {0, 2}, {1, 2}});
+}
+
+TEST_CASE("an added input must exist, even if no output needs it", "[library]") {
+  Database database(std::string(kClosure) + ".output path", {.device = Device::Cpu});
+  database.add(".decl other(x: number) .input other");
+  const ScratchDirectory empty;
+  std::istringstream console;
+  CHECK_THROWS_AS(database.load_inputs(empty.path(), console, Directives::Latest), InputError);
 }
 
 TEST_CASE("what is added within a failed transaction is taken back", "[library]") {
