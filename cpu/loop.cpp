@@ -39,7 +39,9 @@ void extend_indexes(const Loop& loop, Threads& threads) {
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
   relational::Value* const frame = loop.frames + number * loop.frame.size();
-  relational::Worker<Lanes, relational::Repertoire::Full, true>(loop, frame, frame).run(static_cast<u32>(number));
+  relational::Ledger<Lanes> ledger{};
+  relational::Worker<Lanes, relational::Repertoire::Full>(loop, frame, frame, loop.is_profiled() ? &ledger : nullptr)
+      .run(static_cast<u32>(number));
 }
 
 void run_pass(const Loop& loop, Threads& threads) {

@@ -20,7 +20,7 @@ constexpr u32 kThreadsPerBlock = kWarpsPerBlock * Warp::kLanes;
 constexpr u32 kBlocksPerMultiprocessor = 8;
 constexpr u32 kCrewSize = 256;
 
-/// What every architecture gives a block without being asked, less the copies of the loop and its control.
+/// What every architecture gives a block without being asked, less the loop, its control and the ledgers.
 constexpr u32 kMostSharedBytes = 46 << 10;
 
 struct BlockCrew {
@@ -66,9 +66,13 @@ __device__ void end_lap_once(const Loop& loop, Lap lap) {
 }
 
 /// Since the steering ended, the index stages have run, if only to find nothing to do.
-template <bool MayCount>
 __device__ void begin_pass(const Loop& loop) {
-  if (MayCount) end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
+  end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
+}
+
+__device__ relational::Ledger<Warp>* own_ledger() {
+  __shared__ relational::Ledger<Warp> ledgers[kWarpsPerBlock];
+  return &ledgers[warp_in_block()];
 }
 
 __device__ bool turn_is_tiny(const Loop& loop) {
@@ -93,7 +97,10 @@ __device__ __noinline__ void take_turn_in_block(const Loop& loop) {
     end_lap_once(loop, Lap::Indexing);
   }
   Value* const frame = (loop.frames == nullptr ? shared_frames : loop.frames) + u64{warp} * loop.frame.size();
-  in_step([&] { relational::Worker<Warp, Repertoire::Full, true>(loop, frame, frame).run(warp); });
+  in_step([&] {
+    relational::Worker<Warp, Repertoire::Full>(loop, frame, frame, loop.is_profiled() ? own_ledger() : nullptr)
+        .run(warp);
+  });
   end_lap_once(loop, Lap::Rules);
 }
 
@@ -131,8 +138,9 @@ __global__ void __launch_bounds__(kThreadsPerBlock, Knows == Repertoire::Basic ?
   const Loop& loop = nearby(far);
   Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  begin_pass<MayCount>(loop);
-  relational::Worker<Warp, Knows, MayCount>(loop, frame, frame).run(warp_in_grid());
+  if (MayCount) begin_pass(loop);
+  relational::Worker<Warp, Knows>(loop, frame, frame, MayCount && loop.is_profiled() ? own_ledger() : nullptr)
+      .run(warp_in_grid());
 }
 
 /// Chains hardly touch their frames, and need the room as cache.
@@ -142,8 +150,9 @@ __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) ru
   __shared__ Value near[kWarpsPerBlock][kNearSize];
   const Loop& loop = nearby(far);
   Value* const frame = loop.frames + u64{warp_in_grid()} * loop.frame.size();
-  begin_pass<MayCount>(loop);
-  relational::Worker<Warp, Repertoire::Chains, MayCount>(loop, frame, near[warp_in_block()]).run(warp_in_grid());
+  if (MayCount) begin_pass(loop);
+  relational::Worker<Warp, Repertoire::Chains>(loop, frame, near[warp_in_block()], MayCount ? own_ledger() : nullptr)
+      .run(warp_in_grid());
 }
 
 using PassKernel = void (*)(const Loop*);
@@ -185,7 +194,8 @@ u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
 
 void preload_loop_kernels() {
   preload(steer<true>, run_index_stage<IndexStage::Count>, run_index_stage<IndexStage::Place>,
-          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic, false>, run_chains<false>);
+          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic, false>, run_chains<false>,
+          run_pass<true, Repertoire::Basic, true>, run_chains<true>);
 }
 
 LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire) {

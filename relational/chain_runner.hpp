@@ -7,24 +7,18 @@
 
 namespace warplog::relational {
 
-/// What a runner has taken from the levels that it opened itself.
-struct ChainCounts {
-  u32 first_matches = 0;
-  u32 unseen = 0;  ///< Those that went on to the last hop.
-  u32 last_matches = 0;
-};
-
 template <class Team>
 class ChainRunner {
  public:
   /// `queue` is private memory for a value of each lane. The runner gets tired after `slice` batches' worth of work.
   WARPLOG_SHARED ChainRunner(const Loop& loop, const Chain& chain, Value* slots, u64* queue, Emitter<Team>& emitter,
-                             u32 batches, u32 slice)
+                             Ledger<Team>* ledger, u32 batches, u32 slice)
       : loop_(loop),
         chain_(chain),
         slots_(slots),
         queue_(queue),
         emitter_(emitter),
+        ledger_(ledger),
         work_(batches * kWorkPerBatch),
         enough_(work_ + slice * kWorkPerBatch) {}
 
@@ -46,14 +40,13 @@ class ChainRunner {
     while (rows.begin < rows.end && !is_tired()) {
       scan(rows, chain_.last, runs);
       pour(runs);
-      counts_.last_matches += runs.at;
+      count(chain_.last.step, runs.at);
     }
     move_on(level, rows.begin);
     return save(chain_.last, runs, level + 1) ? 1 : 0;
   }
 
   [[nodiscard]] WARPLOG_SHARED u32 batches() const { return (work_ + kWorkPerBatch - 1) / kWorkPerBatch; }
-  [[nodiscard]] WARPLOG_SHARED ChainCounts counts() const { return counts_; }
 
  private:
   /// An interpreted batch takes about as long as this many steps here.
@@ -80,7 +73,12 @@ class ChainRunner {
     return reinterpret_cast<u64*>(slots_) + u64{slot} * Team::kLanes;
   }
 
-  WARPLOG_SHARED static void move_on(Level* level, u64 position) {
+  WARPLOG_SHARED void count(u32 step, u64 passed) const {
+    if (ledger_ != nullptr) ledger_->count(step, passed);
+  }
+
+  WARPLOG_SHARED void move_on(Level* level, u64 position) const {
+    count(level->step, position - level->position);
     Team team;
     team.sync();
     team.alone([&] { level->position = position; });
@@ -271,19 +269,19 @@ class ChainRunner {
         if (first.at < first.limit) {
           sift(first, queued);
         } else if (rows.begin < rows.end) {
-          counts_.first_matches += first.at;
+          count(chain_.first.step, first.at);
           scan(rows, chain_.first, first);
         } else {
           break;
         }
       }
       if (queued == 0) break;
-      counts_.unseen += queued;
+      if (chain_.first.sink != Sink::None) count(chain_.first.step + 1, queued);
       open_queue(queued, last);
       pour(last);
-      counts_.last_matches += last.at;
+      count(chain_.last.step, last.at);
     }
-    if (scans) counts_.first_matches += first.at;
+    if (scans) count(chain_.first.step, first.at);
     move_on(level, scans ? rows.begin : first.at);
     const u32 saved = scans && save(chain_.first, first, level + 1) ? 1 : 0;
     return saved + (save(chain_.last, last, level + 1 + saved) ? 1 : 0);
@@ -294,9 +292,9 @@ class ChainRunner {
   Value* slots_;
   u64* queue_;
   Emitter<Team>& emitter_;
+  Ledger<Team>* ledger_;
   u32 work_;
   u32 enough_;
-  ChainCounts counts_;
 };
 
 }  // namespace warplog::relational

@@ -1,6 +1,7 @@
 // Adds derived rows to relations. A row goes to the log only if it was new to the set.
 #pragma once
 
+#include "relational/ledger.hpp"
 #include "relational/loop.hpp"
 
 namespace warplog::relational {
@@ -9,7 +10,8 @@ namespace warplog::relational {
 template <class Team>
 class Emitter {
  public:
-  WARPLOG_SHARED Emitter(const Loop& loop, Word* stage) : loop_(loop), stage_(stage) {}
+  WARPLOG_SHARED Emitter(const Loop& loop, Word* stage, Ledger<Team>* ledger)
+      : loop_(loop), stage_(stage), ledger_(ledger) {}
 
   template <class Key>
   WARPLOG_SHARED void emit(Team& team, u32 number, Key key) {
@@ -22,7 +24,8 @@ class Emitter {
       return false;
     });
     if (set.kind == TableKind::Wide) {
-      new_rows_ += add_wide_rows(team, number, key, codes);
+      const u32 added = add_wide_rows(team, number, key, codes);
+      if (ledger_ != nullptr) ledger_->count_new_rows(added);
       return;
     }
     team.keep([&](u32 lane) {
@@ -62,14 +65,7 @@ class Emitter {
     team.stride(fitting * log.columns(), [&](u32 word) { log.row(first)[word] = stage_[word]; });
     team.sync();
     staged_ = 0;
-    new_rows_ += fitting;
-  }
-
-  /// How many emitted rows have reached their logs since the last call.
-  WARPLOG_SHARED u64 take_new_rows() {
-    const u64 rows = new_rows_;
-    new_rows_ = 0;
-    return rows;
+    if (ledger_ != nullptr) ledger_->count_new_rows(fitting);
   }
 
   /// Whether a relation has run short of room since the alarm was last taken.
@@ -198,9 +194,9 @@ class Emitter {
 
   const Loop& loop_;
   Word* stage_;
+  Ledger<Team>* ledger_;
   u32 relation_ = 0;
   u32 staged_ = 0;
-  u64 new_rows_ = 0;
   bool alarmed_ = false;
 };
 

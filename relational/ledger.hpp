@@ -1,62 +1,85 @@
 #pragma once
 
-#include "relational/chain_runner.hpp"
-#include "relational/emit.hpp"
 #include "relational/loop.hpp"
 
 namespace warplog::relational {
 
-/// One worker's counts for a profile. Without `MayCount` it compiles to nothing, and so does the counting that feeds
-/// it.
-template <class Team, bool MayCount>
+/// One worker's counts for a profile, which reach the loop's tallies when it turns to another step's tasks, or ends.
+///
+/// It stands in private memory, to leave the registers alone. Where the pointer to it is a constant null, all counting
+/// compiles to nothing.
+template <class Team>
 class Ledger {
  public:
   WARPLOG_SHARED void open(const Loop& loop, u32 worker) {
-    if (MayCount && loop.is_profiled()) tallies_ = loop.tallies.row(worker % static_cast<u32>(loop.tallies.rows()));
-  }
-
-  [[nodiscard]] WARPLOG_SHARED bool is_open() const { return MayCount && tallies_ != nullptr; }
-
-  /// Time and new rows go to this step from now on. The stage is emptied first, as it must not mix two rules' rows.
-  WARPLOG_SHARED void turn_to(u32 step, Emitter<Team>& emitter) {
-    if (!is_open() || step == step_) return;
     Team team;
-    emitter.flush(team);
-    close(emitter);
-    step_ = step;
-    since_ = nanoseconds_now();
+    team.alone([&] {
+      tallies_ = loop.tallies.row(worker % static_cast<u32>(loop.tallies.rows()));
+      step_ = kNoStep;
+    });
+    team.sync();
   }
 
-  WARPLOG_SHARED void close(Emitter<Team>& emitter) {
-    if (!is_open() || step_ == kNoStep) return;
-    add(tallies_[step_].new_rows, emitter.take_new_rows());
-    add(tallies_[step_].nanoseconds, nanoseconds_now() - since_);
+  [[nodiscard]] WARPLOG_SHARED u32 step() const { return step_; }
+
+  /// Time and new rows go to this step from now on.
+  WARPLOG_SHARED void turn_to(u32 step) {
+    close();
+    Team team;
+    team.stride(kNearSteps, [&](u32 at) { near_[at] = {}; });
+    team.alone([&] {
+      step_ = step;
+      since_ = nanoseconds_now();
+    });
+    team.sync();
   }
 
-  // The rest needs an open ledger.
+  WARPLOG_SHARED void close() {
+    Team team;
+    team.sync();
+    if (step_ != kNoStep)
+      team.stride(kNearSteps, [&](u32 at) {
+        if (at == 0) near_[0].nanoseconds = nanoseconds_now() - since_;
+        add<&Tally::passed>(at);
+        add<&Tally::sieved>(at);
+        add<&Tally::new_rows>(at);
+        add<&Tally::nanoseconds>(at);
+      });
+    team.sync();
+  }
 
-  WARPLOG_SHARED void count_passed(u32 step, u64 bindings) const { add(tallies_[step].passed, bindings); }
-  WARPLOG_SHARED void count_sieved(u32 step, u64 matches) const { add(tallies_[step].sieved, matches); }
+  /// The step is the one that it has turned to, or a later one of that rule.
+  template <u64 Tally::* Field = &Tally::passed>
+  WARPLOG_SHARED void count(u32 step, u64 amount) {
+    Team team;
+    team.alone([&] {
+      if (step - step_ < kNearSteps) {
+        near_[step - step_].*Field += amount;
+      } else if (amount != 0) {
+        atomic::add(tallies_[step].*Field, amount);
+      }
+    });
+  }
 
-  WARPLOG_SHARED void count_chain(const Chain& chain, ChainCounts counts) const {
-    count_passed(chain.last.step, counts.last_matches);
-    count_passed(chain.first.step, counts.first_matches);
-    if (chain.first.sink != Sink::None) count_passed(chain.first.step + 1, counts.unseen);
+  WARPLOG_SHARED void count_new_rows(u32 rows) {
+    Team team;
+    team.alone([&] { near_[0].new_rows += rows; });
   }
 
  private:
   static constexpr u32 kNoStep = ~0U;
+  static constexpr u32 kNearSteps = 6;
 
-  WARPLOG_SHARED static void add(u64& total, u64 amount) {
-    Team team;
-    team.alone([&] {
-      if (amount != 0) atomic::add(total, amount);
-    });
+  template <u64 Tally::* Field>
+  WARPLOG_SHARED void add(u32 at) {
+    if (near_[at].*Field != 0) atomic::add(tallies_[step_ + at].*Field, near_[at].*Field);
   }
 
-  Tally* tallies_ = nullptr;
-  u32 step_ = kNoStep;
-  u64 since_ = 0;
+  // Shared memory cannot have initialisers.
+  Tally near_[kNearSteps];
+  Tally* tallies_;
+  u64 since_;
+  u32 step_;
 };
 
 }  // namespace warplog::relational

@@ -20,11 +20,11 @@ WARPLOG_SHARED u64 nanoseconds_now() {
 
 /// Of one step.
 struct Tally {
-  u64 passed = 0;  ///< The bindings that left it, or the matches that it took.
-  u64 sieved = 0;  ///< Those of the matches that never became bindings.
+  u64 passed;  ///< The bindings that left it, or the matches that it took.
+  u64 sieved;  ///< Those of the matches that never became bindings.
   // These two are of the tasks that began at the step.
-  u64 new_rows = 0;
-  u64 nanoseconds = 0;
+  u64 new_rows;
+  u64 nanoseconds;
 };
 
 enum class Lap : u8 { Steering, Indexing, Rules };

@@ -12,26 +12,26 @@
 
 namespace warplog::relational {
 
-/// Only one that `MayCount` can run a profiled loop.
-template <class Team, Repertoire Knows, bool MayCount>
+template <class Team, Repertoire Knows>
 class Worker {
  public:
-  /// `near` stands in for the frame's stage and queue, which are used the most.
-  WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near)
+  /// `near` stands in for the frame's stage and queue, which are used the most. Only a profiled loop has a ledger.
+  WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near, Ledger<Team>* ledger)
       : loop_(loop),
         queue_(reinterpret_cast<u64*>(near + loop.frame.queue_offset())),
         stack_(reinterpret_cast<Level*>(frame + loop.frame.stack_offset())),
         slots_(frame + loop.frame.slots_offset()),
-        emitter_(loop, reinterpret_cast<Word*>(near)) {}
+        emitter_(loop, reinterpret_cast<Word*>(near), ledger),
+        ledger_(ledger) {}
 
   /// Every number below `loop.workers` must be run, or else have no ticket: the first needs no atomic operation.
   WARPLOG_SHARED void run(u32 number) {
     if (loop_.control->stalled != 0) return;
     const Pass& pass = loop_.control->pass;
-    ledger_.open(loop_, number);
+    if (ledger_ != nullptr) ledger_->open(loop_, number);
     for (u64 ticket = pass.next_ticket + number; ticket < pass.tickets; ticket = next_ticket()) join(task_of(ticket));
     emitter_.flush(team_);
-    ledger_.close(emitter_);
+    if (ledger_ != nullptr) ledger_->close();
   }
 
  private:
@@ -74,7 +74,11 @@ class Worker {
   }
 
   WARPLOG_SHARED void join(const Task& task) {
-    ledger_.turn_to(task.step, emitter_);
+    if (ledger_ != nullptr && ledger_->step() != task.step) {
+      // Rows count as they leave the stage, so it must not mix two rules'.
+      emitter_.flush(team_);
+      ledger_->turn_to(task.step);
+    }
     u32 batches = 0;
     u32 counted = 0;
     u32 depth = 0;
@@ -94,15 +98,10 @@ class Worker {
 
       const u32 chain = loop_.chain_of_step == nullptr ? 0 : loop_.chain_of_step[level.step];
       if (Knows == Repertoire::Chains || chain != 0) {
-        ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, batches,
+        ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, ledger_, batches,
                                  loop_.slice - (batches - counted));
-        const u64 start = level.position;
         depth += runner.run(stack_ + depth);
         batches = runner.batches();
-        if (ledger_.is_open()) {
-          ledger_.count_passed(level.step, level.position - start);
-          ledger_.count_chain(loop_.chains[chain - 1], runner.counts());
-        }
       } else if constexpr (Knows != Repertoire::Chains) {
         interpret(depth, batches);
       }
@@ -116,9 +115,9 @@ class Worker {
     const Level& level = stack_[depth];
     u32 number = level.step;
     const u64 next = batch.fill(loop_.code.steps[number], level.position, level.limit, batches);
-    if (ledger_.is_open()) {
-      ledger_.count_passed(number, next - level.position);
-      ledger_.count_sieved(number, next - level.position - batch.size());
+    if (ledger_ != nullptr) {
+      ledger_->count(number, next - level.position);
+      ledger_->template count<&Tally::sieved>(number, next - level.position - batch.size());
     }
     team_.sync();
     team_.alone([&] { stack_[depth].position = next; });
@@ -127,7 +126,7 @@ class Worker {
 
     const Step* step = loop_.code.steps + ++number;
     for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step, ++number)
-      if (ledger_.is_open() && step->kind != StepKind::Constant) ledger_.count_passed(number, batch.size());
+      if (ledger_ != nullptr && step->kind != StepKind::Constant) ledger_->count(number, batch.size());
     if (ends_rule(step->kind)) {
       batch.finish(*step);
     } else if (opens_level(step->kind)) {
@@ -198,7 +197,7 @@ class Worker {
   Level* stack_;
   Value* slots_;
   Emitter<Team> emitter_;
-  Ledger<Team, MayCount> ledger_;
+  Ledger<Team>* ledger_;
   Team team_;
 };
 

@@ -44,7 +44,9 @@ std::string draw_dependencies(const frontend::Program& program) {
     (directive.action == frontend::Directive::Action::Input ? inputs : outputs).insert(directive.relation);
   const auto name = [&](RelationId id) { return in_quotes(program.relations[id].name); };
 
-  std::string text = "digraph dependencies {\n  graph [color=gray, fontcolor=gray40];\n  node [shape=box];\n";
+  std::string text =
+      "digraph dependencies {\n  graph [color=gray, fontcolor=gray40, fontsize=10, labeljust=l];\n  node "
+      "[shape=box];\n";
   for (std::size_t at = 0; at < program.components.size(); ++at) {
     text += fmt::format("  subgraph cluster_{0} {{\n    label=\"stratum {0}\";\n", at + 1);
     for (const RelationId id : program.components[at])

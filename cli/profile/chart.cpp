@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -26,6 +27,12 @@ constexpr double kRight = 980;
 constexpr double kTop = 12;
 constexpr double kBottom = 252;
 
+/// Below 1 comes 0.
+std::string power_of_ten(int decade) {
+  constexpr std::array kUnits{"", " k", " M", " G", " T", " P", " E"};
+  return decade < 0 ? "0" : "1" + std::string(decade % 3, '0') + kUnits.at(decade / 3);
+}
+
 /// Rows rise in powers of ten, from a line of their own for none.
 class Chart {
  public:
@@ -43,7 +50,7 @@ class Chart {
       const double rows = std::floor(std::pow(10, decade));
       markup +=
           fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" text-anchor="end">{}</text>)",
-                      kLeft, y(rows), kRight, kLeft - 8, y(rows) + 4, show_roughly(rows));
+                      kLeft, y(rows), kRight, kLeft - 8, y(rows) + 4, power_of_ten(decade));
     }
     for (std::uint64_t round = 0; round <= last_round_; round += tick_step())
       markup += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x(round), kBottom + 20,

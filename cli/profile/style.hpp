@@ -14,7 +14,7 @@ inline constexpr std::string_view kPageStyle = R"css(
     --c7: #a3aab8 }
 }
 * { box-sizing: border-box }
-body { max-width: 1120px; margin: 0 auto; padding: 28px 24px 56px; background: var(--page); color: var(--ink);
+body { max-width: 1200px; margin: 0 auto; padding: 28px 24px 56px; background: var(--page); color: var(--ink);
   font: 14px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums }
 h1 { margin: 0; font-size: 22px; overflow-wrap: anywhere }
 h2 { margin: 36px 0 0; font-size: 17px }
