@@ -29,7 +29,7 @@ class Ledger {
     team.stride(kNearSteps, [&](u32 at) { near_[at] = {}; });
     team.alone([&] {
       step_ = step;
-      since_ = nanoseconds_now();
+      since_ = ticks_now();
     });
     team.sync();
   }
@@ -39,11 +39,12 @@ class Ledger {
     team.sync();
     if (step_ != kNoStep)
       team.stride(kNearSteps, [&](u32 at) {
-        if (at == 0) near_[0].nanoseconds = nanoseconds_now() - since_;
+        // A warp that was preempted may have come back under another clock.
+        if (at == 0) near_[0].ticks = greater(ticks_now(), since_) - since_;
         add<&Tally::passed>(at);
         add<&Tally::sieved>(at);
         add<&Tally::new_rows>(at);
-        add<&Tally::nanoseconds>(at);
+        add<&Tally::ticks>(at);
       });
     team.sync();
   }

@@ -18,13 +18,22 @@ WARPLOG_SHARED u64 nanoseconds_now() {
 #endif
 }
 
+/// Cheaper to read, but only good for sharing a time out among one back end's workers.
+WARPLOG_SHARED u64 ticks_now() {
+#ifdef __CUDA_ARCH__
+  return static_cast<u64>(clock64());
+#else
+  return nanoseconds_now();
+#endif
+}
+
 /// Of one step.
 struct Tally {
   u64 passed;  ///< The bindings that left it, or the matches that it took.
   u64 sieved;  ///< Those of the matches that never became bindings.
   // These two are of the tasks that began at the step.
   u64 new_rows;
-  u64 nanoseconds;
+  u64 ticks;
 };
 
 enum class Lap : u8 { Steering, Indexing, Rules };

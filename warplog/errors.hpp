@@ -54,7 +54,7 @@ class WARPLOG_API NotReadyError : public Error {
   using Error::Error;
 };
 
-/// A query was cancelled, or met an arithmetic error.
+/// A query was cancelled or met an arithmetic error, or a fact that was to be proved does not hold.
 class WARPLOG_API QueryError : public Error {
  public:
   using Error::Error;

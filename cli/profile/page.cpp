@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "cli/profile/chart.hpp"
@@ -81,8 +82,8 @@ std::string misjudgement(const Profile::Step& step) {
   const double ratio = std::max(*step.estimated_rows, 1.0) / std::max(static_cast<double>(*step.rows), 1.0);
   const double factor = std::max(ratio, 1 / ratio);
   if (factor < 2) return "";
-  return element("span", fmt::format("{}× {}", show_roughly(factor), ratio > 1 ? "high" : "low"),
-                 factor < 10 ? "dim" : "warn");
+  const std::string rounded = factor < 1e6 ? show_count(std::llround(factor)) : fmt::format("{:.0e}", factor);
+  return element("span", fmt::format("{}× {}", rounded, ratio > 1 ? "high" : "low"), factor < 10 ? "dim" : "warn");
 }
 
 std::string plan_table(const Profile::Plan& plan) {

@@ -14,7 +14,7 @@ using relational::Tally;
 
 /// More rows of tallies mean less waiting for atomic operations, and more to copy with each launch.
 constexpr u64 kMostTallyRows = 64;
-constexpr u64 kMostTallyBytes = 128 << 10;
+constexpr u64 kMostTallyBytes = 32 << 10;
 constexpr u32 kTalliesPerLine = relational::kCacheLine / sizeof(Tally);
 
 constexpr std::array kEndings{"running", "converged",     "iteration_limit", "interrupted",
@@ -23,7 +23,7 @@ constexpr std::array kEndings{"running", "converged",     "iteration_limit", "in
 static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::OverBudget) + 1);
 
 void add(Tally& total, const Tally& part) {
-  for (const auto field : {&Tally::passed, &Tally::sieved, &Tally::new_rows, &Tally::nanoseconds})
+  for (const auto field : {&Tally::passed, &Tally::sieved, &Tally::new_rows, &Tally::ticks})
     total.*field += part.*field;
 }
 
@@ -63,7 +63,8 @@ void LaunchRecorder::record(const Parcel& state, const relational::Control& cont
   Timesheet& timesheet = profiler_.timesheet();
   const ActivityScope scope(&timesheet, Activity::Profiling);
   std::vector<Tally> totals(columns_);
-  for (std::size_t at = 0; at < tallies_.count; ++at) add(totals[at % columns_], state.read(tallies_, at));
+  for (std::size_t row = 0; row < tallies_.count; row += columns_)
+    for (u32 step = 0; step < columns_; ++step) add(totals[step], state.read(tallies_, row + step));
 
   const auto take_lap = [&](Lap lap) {
     double& launching = timesheet.seconds(Activity::Launching);
@@ -73,13 +74,13 @@ void LaunchRecorder::record(const Parcel& state, const relational::Control& cont
     return seconds;
   };
   const double passes = take_lap(Lap::Rules);
-  const u64 busy = sum(totals, &Tally::nanoseconds);
+  const u64 busy = sum(totals, &Tally::ticks);
   timesheet.seconds(Activity::Indexing) += take_lap(Lap::Indexing);
   timesheet.seconds(Activity::Steering) += take_lap(Lap::Steering) + (busy == 0 ? passes : 0);
 
   for (std::size_t rule = 0; rule < accounts_.size(); ++rule) {
     const std::span<const Tally> tallies = of_rule(totals, rule);
-    if (const u64 own = sum(tallies, &Tally::nanoseconds))
+    if (const u64 own = sum(tallies, &Tally::ticks))
       accounts_[rule]->plan.seconds += passes * static_cast<double>(own) / static_cast<double>(busy);
     count(rule, tallies);
   }

@@ -1,26 +1,32 @@
 // A draft's source compiles to the draft's program.
 #include <filesystem>
 #include <fstream>
+#include <set>
+#include <sstream>
 
 #include "tests/frontend/drafting.hpp"
 
 namespace warplog::frontend {
 namespace {
 
-std::string without_data(const Drafting& drafting) {
+/// Inlining may have changed the order of the rules, which means nothing.
+std::multiset<std::string> without_data(const Drafting& drafting) {
   Program program = drafting.tables().fill(drafting.program());
   std::erase_if(program.directives, [](const Directive& one) { return one.action == Directive::Action::Input; });
   for (Relation& relation : program.relations) {
     relation.facts.clear();
     relation.fact_count = 0;
   }
-  return to_string(program);
+  std::multiset<std::string> lines;
+  std::istringstream text(to_string(program));
+  for (std::string line; std::getline(text, line);) lines.insert(line);
+  return lines;
 }
 
 void check_round_trip(const std::string& text, const CompileOptions& options = {}) {
   Drafting drafting(text, options);
   const std::string source = drafting.draft().source();
-  const std::string program = without_data(drafting);
+  const auto program = without_data(drafting);
   CAPTURE(source);
 
   std::string rules;
