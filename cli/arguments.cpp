@@ -225,6 +225,15 @@ void check_without_program(const CLI::App& app, Arguments& arguments) {
   arguments.interactive = true;
 }
 
+void check_reports(const CLI::App& app, const std::filesystem::path& program) {
+  for (const char* const flag : {"--dump-graph", "--profile", "--receipt"}) {
+    for (const std::string& file : app[flag]->results()) {
+      if (std::error_code ignored; std::filesystem::equivalent(file, program, ignored))
+        throw CLI::ValidationError(flag, "would replace the program");
+    }
+  }
+}
+
 /// What is asked for is well formed, so the usage would not help.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -279,7 +288,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   declare_options(app, arguments, warnings);
   try {
     app.parse(argc, argv);
-    if (!arguments.program) check_without_program(app, arguments);
+    arguments.program ? check_reports(app, *arguments.program) : check_without_program(app, arguments);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help() << '\n' << kEpilogue << '\n';
     return ExitStatus::Success;

@@ -3,13 +3,18 @@
 #include <utility>
 
 #include "frontend/compiler.hpp"
+#include "frontend/draft/write.hpp"
 
 namespace warplog::frontend {
 namespace {
 
 Compilation compile(Compiler& compiler) {
   compiler.complete_program();
-  return compiler.finish();
+  std::vector<WrittenRule> rules;
+  if (!compiler.has_failed()) rules = write_rules(compiler.tree(), compiler.unit().sources);
+  Compilation compilation = compiler.finish();
+  compilation.rules = std::move(rules);
+  return compilation;
 }
 
 }  // namespace

@@ -23,10 +23,17 @@ struct CompileOptions {
   std::vector<std::string> silenced_warnings;       ///< By name, or `all`.
 };
 
+/// A rule as one line of source, and the position of the flat rules that come from it.
+struct WrittenRule {
+  std::string text;
+  Position position;
+};
+
 struct Compilation {
   std::optional<Program> program;                   ///< Present unless a diagnostic is an error.
   std::vector<Diagnostic> diagnostics;              ///< In source order.
   std::multimap<std::string, std::string> pragmas;  ///< Those in force, from the options and from the program.
+  std::vector<WrittenRule> rules;                   ///< Unless it is a draft's, which tells its own.
 };
 
 /// A file that cannot be read gives a diagnostic, like any other error.

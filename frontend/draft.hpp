@@ -46,12 +46,6 @@ struct CompiledQuery {
   std::vector<Rule> rules;
 };
 
-/// A rule as one line of source, and the position of the flat rules that come from it.
-struct WrittenRule {
-  std::string text;
-  Position position;
-};
-
 struct Revision;
 class Compiler;
 

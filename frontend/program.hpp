@@ -7,7 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "operators/operators.hpp"
+
 namespace warplog::frontend {
+
+using operators::Aggregator;
+using operators::Operator;
 
 /// Every value is 64 bits: an integer, the bits of a double, or the number of a symbol or of a record.
 using Value = std::int64_t;
@@ -53,33 +58,6 @@ struct Atom {
   std::vector<Term> terms;
 
   bool operator==(const Atom&) const = default;
-};
-
-enum class Operator : std::uint8_t {
-  Negate,
-  BitNot,
-  LogicalNot,
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Modulo,
-  Power,
-  BitAnd,
-  BitOr,
-  BitXor,
-  ShiftLeft,
-  ShiftRight,
-  ShiftRightUnsigned,
-  LogicalAnd,
-  LogicalOr,
-  LogicalXor,
-  ToNumber,
-  ToUnsigned,
-  ToFloat,
-  Iteration,  ///< The rounds that the stratum's loop has finished. It has no argument.
-  Min,
-  Max,
 };
 
 /// `result = op(arguments)`, with up to two arguments. It binds the result or, if that is bound already, tests it.
@@ -167,8 +145,6 @@ struct Body {
 
   bool operator==(const Body&) const = default;
 };
-
-enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean };
 
 /// `result = op value : { body }`, over relations of earlier components. It binds the result or tests it.
 ///

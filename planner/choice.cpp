@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 
 namespace warplog::planner {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "planner/domain.hpp"
 #include "planner/estimate.hpp"
-#include "planner/operators.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -168,7 +168,7 @@ class StageWriter {
 
   void run(const Computation& computation) {
     define({.step = {.kind = computation.op == frontend::Operator::Iteration ? StepKind::Round : StepKind::Compute,
-                     .operation = operation_of(computation.op),
+                     .operation = computation.op,
                      .domain = domain_of(computation.kind)},
             .inputs = computation.arguments},
            computation.result);

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "frontend/print.hpp"
-#include "planner/operators.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -38,8 +37,8 @@ class PipelinePrinter {
       case StepKind::Constant:
         return fmt::format("let {} = {}", variable(stage.outputs[0].variable), inputs[0]);
       case StepKind::Compute:
-        return fmt::format("let {} = {}({})", variable(stage.outputs[0].variable),
-                           frontend::spelling(operator_of(step.operation)), fmt::join(inputs, ", "));
+        return fmt::format("let {} = {}({})", variable(stage.outputs[0].variable), frontend::spelling(step.operation),
+                           fmt::join(inputs, ", "));
       case StepKind::Filter:
         return fmt::format("filter {} {} {}", inputs[0], kTests[static_cast<std::size_t>(step.test)], inputs[1]);
       case StepKind::Distinct:

@@ -42,19 +42,19 @@ struct CountOff {
   }
 };
 
-enum class Reduction : u8 { Count, Sum, Min, Max, Mean };
+using operators::Aggregator;
 
 /// An aggregate's bindings start with the position of their request. The answers start as zeros.
 struct Bindings {
   RowsView rows;
   u32 value_column;
-  Reduction reduction;
+  Aggregator aggregator;
   Domain domain;
   VectorView<Answer> answers;
 
   /// Whether the order of the values matters.
   [[nodiscard]] WARPLOG_SHARED bool sums_floats() const {
-    return reduction == Reduction::Mean || (reduction == Reduction::Sum && domain == Domain::Float);
+    return aggregator == Aggregator::Mean || (aggregator == Aggregator::Sum && domain == Domain::Float);
   }
 };
 
@@ -69,8 +69,8 @@ struct FoldBindings {
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    const Reduction reduction = bindings.reduction;
-    const bool adds = reduction == Reduction::Count || reduction == Reduction::Sum;
+    const Aggregator aggregator = bindings.aggregator;
+    const bool adds = aggregator == Aggregator::Count || aggregator == Aggregator::Sum;
     // A lane folds by itself for as long as its request stays the same, so one large group is not one hot cell.
     Local<Team, u64> requests;
     Local<Team, u64> partials;
@@ -90,10 +90,11 @@ struct FoldBindings {
           requests[lane] = request;
           partials[lane] = 0;
         }
-        const Value value = reduction == Reduction::Count ? 1 : bindings.rows.read(first + lane, bindings.value_column);
+        const Value value =
+            aggregator == Aggregator::Count ? 1 : bindings.rows.read(first + lane, bindings.value_column);
         const u64 key = adds ? 0 : sort_key(bindings.domain, value, nullptr);
         partials[lane] = adds ? partials[lane] + static_cast<u64>(value)
-                              : greater(partials[lane], reduction == Reduction::Min ? ~key : key);
+                              : greater(partials[lane], aggregator == Aggregator::Min ? ~key : key);
       });
     });
     team.begin(Team::kLanes);
@@ -121,7 +122,7 @@ struct SumInOrder {
       u64 at = first;
       for (; at < sorted.rows() && request_at(at) == request; ++at)
         sum += to_double(bindings.domain, bindings.rows.read(sorted[at].row, bindings.value_column));
-      if (bindings.reduction == Reduction::Mean) sum /= static_cast<double>(at - first);
+      if (bindings.aggregator == Aggregator::Mean) sum /= static_cast<double>(at - first);
       bindings.answers[request] = {from_double(sum), 1};
     });
   }
@@ -136,13 +137,13 @@ struct FinishAnswers {
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    const Reduction reduction = bindings.reduction;
+    const Aggregator aggregator = bindings.aggregator;
     each_item(team, begin, end, [&](u64 request) {
       Answer& answer = bindings.answers[request];
       const auto key = static_cast<u64>(answer.value);
-      if (reduction == Reduction::Count || reduction == Reduction::Sum) answer.exists = 1;
-      if (reduction == Reduction::Min) answer.value = from_sort_key(bindings.domain, ~key);
-      if (reduction == Reduction::Max) answer.value = from_sort_key(bindings.domain, key);
+      if (aggregator == Aggregator::Count || aggregator == Aggregator::Sum) answer.exists = 1;
+      if (aggregator == Aggregator::Min) answer.value = from_sort_key(bindings.domain, ~key);
+      if (aggregator == Aggregator::Max) answer.value = from_sort_key(bindings.domain, key);
     });
   }
 };

@@ -74,7 +74,7 @@ constexpr Slot kSievedValue = ~0U;
 struct alignas(16) Step {
   StepKind kind = StepKind::Scan;
   Version version = Version::Full;
-  Operation operation = Operation::Add;
+  Operator operation = Operator::Add;
   Test test = Test::Equal;
   Domain domain = Domain::Signed;
   Reply reply = Reply::Value;

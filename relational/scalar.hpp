@@ -4,40 +4,16 @@
 #include <cstring>
 #include <type_traits>
 
+#include "operators/operators.hpp"
 #include "relational/portable.hpp"
 #include "relational/power.hpp"
 
 namespace warplog::relational {
 
+using operators::Operator;
+
 /// How a value's bits are read.
 enum class Domain : u8 { Signed, Unsigned, Float, Symbol };
-
-enum class Operation : u8 {
-  Negate,
-  BitNot,
-  LogicalNot,
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Modulo,
-  Power,
-  BitAnd,
-  BitOr,
-  BitXor,
-  ShiftLeft,
-  ShiftRight,
-  ShiftRightUnsigned,
-  LogicalAnd,
-  LogicalOr,
-  LogicalXor,
-  ToNumber,
-  ToUnsigned,
-  ToFloat,
-  Iteration,
-  Min,
-  Max,
-};
 
 enum class Test : u8 { Equal, NotEqual, Less, LessEqual };
 
@@ -93,27 +69,27 @@ WARPLOG_SHARED bool holds(Test test, Domain domain, Value a, Value b, const Valu
   return holds(test, sort_key(domain, a, ranks), sort_key(domain, b, ranks));
 }
 
-WARPLOG_SHARED_COLD Value apply_to_floats(Operation operation, double a, double b) {
+WARPLOG_SHARED_COLD Value apply_to_floats(Operator operation, double a, double b) {
   switch (operation) {
-    case Operation::Negate:
+    case Operator::Negate:
       return same_bits<Value>(a) ^ INT64_MIN;
-    case Operation::ToNumber:
+    case Operator::ToNumber:
       return to_integer(a);
-    case Operation::ToUnsigned:
+    case Operator::ToUnsigned:
       return a >= 0x1p63 ? to_integer(a - 0x1p63) ^ INT64_MIN : to_integer(a);
-    case Operation::ToFloat:
+    case Operator::ToFloat:
       return same_bits<Value>(a);
-    case Operation::Add:
+    case Operator::Add:
       return from_double(a + b);
-    case Operation::Subtract:
+    case Operator::Subtract:
       return from_double(a - b);
-    case Operation::Multiply:
+    case Operator::Multiply:
       return from_double(a * b);
-    case Operation::Divide:
+    case Operator::Divide:
       return from_double(a / b);
-    case Operation::Min:
+    case Operator::Min:
       return from_double(lesser(a, b));
-    case Operation::Max:
+    case Operator::Max:
       return from_double(greater(a, b));
     default:
       return from_double(power(a, b));
@@ -135,50 +111,50 @@ WARPLOG_SHARED_COLD u64 quotient(u64 a, u64 b, bool is_signed) {
   return b == ~u64{0} ? 0 - a : static_cast<u64>(static_cast<Value>(a) / static_cast<Value>(b));
 }
 
-WARPLOG_SHARED u64 apply_to_integers(Operation operation, u64 a, u64 b, bool is_signed, bool a_is_less) {
+WARPLOG_SHARED u64 apply_to_integers(Operator operation, u64 a, u64 b, bool is_signed, bool a_is_less) {
   switch (operation) {
-    case Operation::Negate:
+    case Operator::Negate:
       return 0 - a;
-    case Operation::BitNot:
+    case Operator::BitNot:
       return ~a;
-    case Operation::LogicalNot:
+    case Operator::LogicalNot:
       return a == 0 ? 1 : 0;
-    case Operation::Add:
+    case Operator::Add:
       return a + b;
-    case Operation::Subtract:
+    case Operator::Subtract:
       return a - b;
-    case Operation::Multiply:
+    case Operator::Multiply:
       return a * b;
-    case Operation::Divide:
+    case Operator::Divide:
       return quotient(a, b, is_signed);
-    case Operation::Modulo:
+    case Operator::Modulo:
       return a - quotient(a, b, is_signed) * b;
-    case Operation::Power:
+    case Operator::Power:
       return integer_power(a, b, is_signed);
-    case Operation::BitAnd:
+    case Operator::BitAnd:
       return a & b;
-    case Operation::BitOr:
+    case Operator::BitOr:
       return a | b;
-    case Operation::BitXor:
+    case Operator::BitXor:
       return a ^ b;
-    case Operation::ShiftLeft:
+    case Operator::ShiftLeft:
       return a << b % 64;
-    case Operation::ShiftRight:
+    case Operator::ShiftRight:
       return is_signed ? static_cast<u64>(static_cast<Value>(a) >> b % 64) : a >> b % 64;
-    case Operation::ShiftRightUnsigned:
+    case Operator::ShiftRightUnsigned:
       return a >> b % 64;
-    case Operation::LogicalAnd:
+    case Operator::LogicalAnd:
       return a != 0 && b != 0 ? 1 : 0;
-    case Operation::LogicalOr:
+    case Operator::LogicalOr:
       return a != 0 || b != 0 ? 1 : 0;
-    case Operation::LogicalXor:
+    case Operator::LogicalXor:
       return (a != 0) != (b != 0) ? 1 : 0;
-    case Operation::ToNumber:
-    case Operation::ToUnsigned:
+    case Operator::ToNumber:
+    case Operator::ToUnsigned:
       return a;
-    case Operation::ToFloat:
+    case Operator::ToFloat:
       return same_bits<u64>(to_double(is_signed ? Domain::Signed : Domain::Unsigned, static_cast<Value>(a)));
-    case Operation::Min:
+    case Operator::Min:
       return a_is_less ? a : b;
     default:
       return a_is_less ? b : a;
@@ -186,12 +162,12 @@ WARPLOG_SHARED u64 apply_to_integers(Operation operation, u64 a, u64 b, bool is_
 }
 
 /// Whether the operation is undefined when its second operand is 0.
-WARPLOG_SHARED bool divides(Operation operation, Domain domain) {
-  return domain != Domain::Float && (operation == Operation::Divide || operation == Operation::Modulo);
+WARPLOG_SHARED bool divides(Operator operation, Domain domain) {
+  return domain != Domain::Float && (operation == Operator::Divide || operation == Operator::Modulo);
 }
 
 /// An operation on one value ignores `b`.
-WARPLOG_SHARED Value apply(Operation operation, Domain domain, Value a, Value b, const Value* ranks) {
+WARPLOG_SHARED Value apply(Operator operation, Domain domain, Value a, Value b, const Value* ranks) {
   if (domain == Domain::Float) return apply_to_floats(operation, same_bits<double>(a), same_bits<double>(b));
   return static_cast<Value>(apply_to_integers(operation, static_cast<u64>(a), static_cast<u64>(b),
                                               domain == Domain::Signed, holds(Test::Less, domain, a, b, ranks)));

@@ -56,7 +56,8 @@ void refuse_errors(const std::vector<Diagnostic>& diagnostics) {
 
 CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Options& options,
                                  std::size_t known_directives)
-    : first_latest_transfer(known_directives),
+    : written_rules(std::move(compilation.rules)),
+      first_latest_transfer(known_directives),
       pragmas(std::move(compilation.pragmas)),
       libraries(find_libraries(options, pragmas)) {
   std::vector<Diagnostic>& diagnostics = compilation.diagnostics;

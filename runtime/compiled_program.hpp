@@ -25,6 +25,7 @@ struct CompiledProgram {
   void require_runnable() const;
 
   frontend::Program program;
+  std::vector<frontend::WrittenRule> written_rules;  ///< Unless it comes from a draft.
   std::vector<Transfer> transfers;
   std::size_t first_latest_transfer = 0;  ///< Of those of the text that was added last.
   std::multimap<std::string, std::string> pragmas;

@@ -43,7 +43,9 @@ runtime::Evaluator::Filler filler_of(std::span<const TensorView> tensors, runtim
 
 std::span<const runtime::Transfer> transfers_of(const Session& session, Directives which) {
   const runtime::CompiledProgram& compiled = session.compiled();
-  return std::span(compiled.transfers).subspan(which == Directives::All ? 0 : compiled.first_latest_transfer);
+  const std::size_t first =
+      which == Directives::Added ? session.first_added_transfer() : compiled.first_latest_transfer;
+  return std::span(compiled.transfers).subspan(which == Directives::All ? 0 : first);
 }
 
 }  // namespace
@@ -147,11 +149,7 @@ void Database::load_inputs(const std::filesystem::path& directory, std::istream&
 }
 
 void Database::import_file(const std::string& relation, const std::filesystem::path& file) {
-  session_->call([&] {
-    const runtime::Transfer transfer =
-        runtime::transfer_for_file(*session_, Action::Input, session_->find(relation), file);
-    runtime::load_inputs(*session_, {&transfer, 1}, "", std::cin);
-  });
+  session_->call([&] { runtime::import_file(*session_, relation, file); });
 }
 
 Receipt Database::run(const RunOptions& options) {
@@ -218,10 +216,6 @@ std::vector<std::string> Database::export_file(const std::string& relation, cons
     std::ostringstream unused;
     return runtime::write_outputs(*session_, {&transfer, 1}, "", unused, stop);
   });
-}
-
-void Database::save(const std::filesystem::path& directory) {
-  session_->call([&] { runtime::save(*session_, directory); });
 }
 
 }  // namespace warplog

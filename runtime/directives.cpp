@@ -1,14 +1,16 @@
 #include "runtime/directives.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
+#include <iostream>
 #include <iterator>
-#include <ostream>
-#include <sstream>
 
+#include "frontend/print.hpp"
 #include "runtime/evaluation/backends.hpp"
-#include "runtime/exchange/rows.hpp"
+#include "runtime/io/column_guess.hpp"
 #include "runtime/io/content_order.hpp"
 
 namespace warplog::runtime {
@@ -16,7 +18,7 @@ namespace {
 
 using Action = frontend::Directive::Action;
 
-void load(Session& session, const Transfer& transfer, const Origin& origin, bool forgives, Warnings& warnings) {
+void load(Session& session, const Transfer& transfer, const Origin& origin, bool has_outputs, Warnings& warnings) {
   const frontend::Relation& relation = session.program().relations[transfer.relation];
   Dictionary dictionary = session.open_dictionary();
   const auto give = [&](std::span<const frontend::Value> values, std::uint64_t count) {
@@ -27,9 +29,23 @@ void load(Session& session, const Transfer& transfer, const Origin& origin, bool
                       std::back_inserter(warnings));
   } catch (const InputError& error) {
     // Soufflé never reads such an input, so programs come without its file.
-    if (relation.is_observed || !forgives) throw;
+    std::error_code ignored;
+    const bool is_missing = transfer.uses_file() && !std::filesystem::exists(origin.directory / transfer.file, ignored);
+    if (relation.is_observed || !(session.options().outputs_only || (is_missing && has_outputs))) throw;
     warnings.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
   }
+}
+
+bool is_sqlite(const std::filesystem::path& file) { return file.extension() == ".sqlite" || file.extension() == ".db"; }
+
+/// For a text file with rows, and a name that is a plain word. Otherwise the relation stays unknown.
+void declare_from(Session& session, const std::string& relation, const std::filesystem::path& file) {
+  const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '?'; };
+  if (!std::ranges::all_of(relation, is_letter) || file.extension() == ".json" || is_sqlite(file)) return;
+  std::vector<std::string> columns;
+  for (const frontend::Kind kind : guess_columns(file, relation))
+    columns.push_back(fmt::format("x{}: {}", columns.size() + 1, frontend::spelling(kind)));
+  if (!columns.empty()) session.add({fmt::format(".decl {}({})", relation, fmt::join(columns, ", "))});
 }
 
 /// `-D -` prints every relation under the names of its columns, whatever its directive says.
@@ -39,7 +55,7 @@ Transfer sent_to_console(Transfer transfer) {
   return transfer;
 }
 
-enum class Part : std::uint8_t { AllRows, GivenFacts };
+}  // namespace
 
 void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
                 const std::stop_token& stop) {
@@ -59,35 +75,6 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
       .write(transfer, relation, order_by_content(sorted, relation, dictionary), dictionary, destination);
 }
 
-/// Text can be read by anyone, but has no way to write some symbols. Returns the directive that reads the file.
-std::string save_facts(Session& session, RelationId id, Destination& destination) {
-  const frontend::Relation& relation = session.program().relations[id];
-  if (std::ranges::none_of(relation.columns, is_compound)) {
-    write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".facts"), Part::GivenFacts,
-               destination, {});
-    if (std::exchange(destination.warnings, {}).empty()) return fmt::format(".input {}\n", relation.name);
-    destination.files.pop_back();
-  }
-  write_rows(session, transfer_for_file(session, Action::Output, id, relation.name + ".json"), Part::GivenFacts,
-             destination, {});
-  return fmt::format(".input {}(IO=jsonfile)\n", relation.name);
-}
-
-/// An inline relation can have no `.input`.
-std::string facts_as_text(Session& session, RelationId id) {
-  const frontend::Relation& relation = session.program().relations[id];
-  Fetched facts;
-  session.evaluator().inquire([&](Inquiry& inquiry) { facts = inquiry.fetch(inquiry.given_facts(id)); });
-  std::string text;
-  for (const Row& row : make_rows(std::move(facts), relation.columns, session.dictionary())) {
-    const std::string record = to_string(Record{row});
-    text += fmt::format("{}({}).\n", relation.name, record.substr(1, record.size() - 2));
-  }
-  return text;
-}
-
-}  // namespace
-
 Transfer transfer_for_file(const Session& session, Action action, RelationId relation,
                            const std::filesystem::path& file) {
   frontend::Program program{.directives = {{action, 0, {{"filename", file.string()}}}}};
@@ -96,7 +83,7 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   std::map<std::string, std::string>& parameters = program.directives.front().parameters;
   if (file.extension() == ".json") parameters["IO"] = "jsonfile";
   if (file.extension() == ".gz") parameters["compress"] = "true";
-  if (file.extension() == ".sqlite" || file.extension() == ".db") {
+  if (is_sqlite(file)) {
     parameters["IO"] = "sqlite";
     if (declared.columns.empty() || std::ranges::any_of(declared.columns, is_compound))
       throw UsageError("SQLite needs one or more columns, all numbers or symbols; a .json file holds any");
@@ -107,45 +94,29 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   return transfer;
 }
 
-void save(Session& session, const std::filesystem::path& directory) {
-  std::string source = session.draft().source();
-  std::error_code error;
-  if (std::filesystem::create_directories(directory, error); error)
-    throw OutputError(fmt::format("cannot make {}: {}", directory.string(), error.message()));
-
-  std::ostringstream unused;
-  Destination destination{directory, unused, count_threads(session.options().threads)};
-  const std::vector<u64> counts = session.evaluator().given_counts();
-  for (RelationId id = 0; id < counts.size(); ++id) {
-    const frontend::Relation& relation = session.program().relations[id];
-    if (counts[id] > 0)
-      source += relation.is_inlined ? facts_as_text(session, id) : save_facts(session, id, destination);
-    const auto writes_it = [&](const Transfer& transfer) {
-      return transfer.action == Action::Output && transfer.relation == id;
-    };
-    if (!relation.is_inlined && std::ranges::none_of(session.compiled().transfers, writes_it))
-      source += fmt::format(".output {}\n", relation.name);
-  }
-  StagedFile& program = destination.files.emplace_back(directory / "program.dl", false);
-  program.write(source);
-  program.close();
-  destination.publish();
-}
-
 void load_inputs(Session& session, std::span<const Transfer> transfers, const std::filesystem::path& directory,
                  std::istream& console) {
   const TraceRange range("load");
   const Origin origin{directory, console, count_threads(session.options().threads)};
   // Inputs that come without outputs are wanted for their own sake.
   const auto is_input = [](const Transfer& transfer) { return transfer.action == Action::Input; };
-  const bool forgives = session.options().outputs_only || !std::ranges::all_of(transfers, is_input);
+  const bool has_outputs = !std::ranges::all_of(transfers, is_input);
   Warnings warnings;
   session.atomically([&] {
     for (const Transfer& transfer : transfers)
-      if (is_input(transfer)) load(session, transfer, origin, forgives, warnings);
+      if (is_input(transfer)) load(session, transfer, origin, has_outputs, warnings);
     session.evaluator();
   });
   std::ranges::move(warnings, std::back_inserter(session.load_warnings));
+}
+
+void import_file(Session& session, const std::string& relation, const std::filesystem::path& file) {
+  session.atomically([&] {
+    if (std::ranges::count(session.program().relations, relation, &frontend::Relation::name) == 0)
+      declare_from(session, relation, file);
+    const Transfer transfer = transfer_for_file(session, Action::Input, session.find(relation), file);
+    load_inputs(session, {&transfer, 1}, "", std::cin);
+  });
 }
 
 Warnings write_outputs(Session& session, std::span<const Transfer> transfers,

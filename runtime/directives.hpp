@@ -23,7 +23,12 @@ Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
 Transfer transfer_for_file(const Session& session, frontend::Directive::Action action, RelationId relation,
                            const std::filesystem::path& file);
 
-/// As Database::save.
-void save(Session& session, const std::filesystem::path& directory);
+/// As Database::import_file.
+void import_file(Session& session, const std::string& relation, const std::filesystem::path& file);
+
+enum class Part : std::uint8_t { AllRows, GivenFacts };
+
+void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
+                const std::stop_token& stop);
 
 }  // namespace warplog::runtime

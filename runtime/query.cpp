@@ -51,8 +51,22 @@ std::optional<Lookup> as_lookup(const frontend::CompiledQuery& query, const fron
   return lookup;
 }
 
-Fetched answer(Inquiry& inquiry, const PreparedQuery& query, std::span<const frontend::Value> arguments,
-               std::optional<u64> limit) {
+/// A query that sets whole relations side by side has a size that needs no listing, of an `eqrel`'s pairs either.
+std::optional<u64> size_as_product(const frontend::CompiledQuery& query, const Evaluator& evaluator) {
+  if (query.rules.size() != 1 || !query.parameters.empty()) return std::nullopt;
+  const frontend::Rule& rule = query.rules.front();
+  std::vector<Term> terms;
+  u64 size = 1;
+  for (const frontend::Atom& atom : rule.body.atoms) {
+    terms.insert(terms.end(), atom.terms.begin(), atom.terms.end());
+    if (__builtin_mul_overflow(size, evaluator.size(atom.relation), &size)) return std::nullopt;
+  }
+  if (terms != rule.head.terms || rule.body != frontend::Body{.atoms = rule.body.atoms}) return std::nullopt;
+  return size;
+}
+
+Fetched answer(Inquiry& inquiry, const Evaluator& evaluator, const PreparedQuery& query,
+               std::span<const frontend::Value> arguments, std::optional<u64> limit) {
   if (const std::optional<Lookup>& lookup = query.lookup) {
     if (lookup->key.empty()) return inquiry.fetch(lookup->relation, limit);
     std::vector<frontend::Value> key;
@@ -60,7 +74,12 @@ Fetched answer(Inquiry& inquiry, const PreparedQuery& query, std::span<const fro
     if (std::optional<Fetched> found = inquiry.look_up(lookup->relation, lookup->columns, key))
       return std::move(*found);
   }
-  return inquiry.fetch(inquiry.answer(query.compiled, arguments), limit);
+  const u64 size = limit ? size_as_product(query.compiled, evaluator).value_or(0) : 0;
+  if (!limit || size <= std::max(*limit, kMostRowsToCut))
+    return inquiry.fetch(inquiry.answer(query.compiled, arguments), limit);
+  Fetched some = inquiry.fetch(inquiry.answer(query.compiled, arguments, {.enough = limit}), limit);
+  some.total = size;
+  return some;
 }
 
 }  // namespace
@@ -94,8 +113,9 @@ Rows Query::run(const Row& arguments, const QueryOptions& options) const {
       throw InputError(std::string("the query's parameters: ") + cause.what());
     }
     runtime::Fetched fetched;
-    evaluator.inquire([&](auto& inquiry) { fetched = runtime::answer(inquiry, *prepared_, values, options.limit); },
-                      options.stop);
+    evaluator.inquire(
+        [&](auto& inquiry) { fetched = runtime::answer(inquiry, evaluator, *prepared_, values, options.limit); },
+        options.stop);
     return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
   });
 }

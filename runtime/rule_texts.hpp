@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "frontend/draft.hpp"
+#include "frontend/compile.hpp"
 #include "warplog/profile.hpp"
 
 namespace warplog::runtime {
 
-/// Gives each rule of a profile its text: one of `written` or, failing that, its lines in its file.
+/// Gives each rule of a profile its text.
 void add_rule_texts(Profile& profile, const frontend::Program& program, std::span<const frontend::WrittenRule> written);
 
 }  // namespace warplog::runtime

@@ -85,6 +85,7 @@ void Session::start(const Compile& compile) {
   frontend::Revision first = compile(compile_options(options_));
   compiled_ = std::make_shared<CompiledProgram>(std::move(first.compilation), options_);
   compiled_->require_runnable();
+  first_added_transfer_ = compiled_->transfers.size();
   draft_ = std::move(first.draft);
   functions_.emplace(symbols_, compiled_->libraries);
   if (draft_) return;
@@ -294,7 +295,7 @@ Receipt Session::run(const RunOptions& options) {
   Receipt receipt = make_receipt(evaluation, placement_.device(), program());
   if (profiler)
     add_rule_texts(receipt.profile.emplace(std::move(*profiler).finish()), program(),
-                   draft_ ? draft_->rules() : std::vector<frontend::WrittenRule>{});
+                   draft_ ? draft_->rules() : compiled_->written_rules);
   receipt.warnings = std::exchange(load_warnings, {});
   if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
   std::ranges::move(functions_.value().take_warnings(), std::back_inserter(receipt.warnings));

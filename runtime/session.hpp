@@ -43,6 +43,7 @@ class Session {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const CompiledProgram& compiled() const { return *compiled_; }
   [[nodiscard]] const frontend::Program& program() const { return compiled_->program; }
+  [[nodiscard]] std::size_t first_added_transfer() const { return first_added_transfer_; }
   /// Throws UsageError if only the outputs were to be used.
   [[nodiscard]] const frontend::Draft& draft() const;
   /// Throws NameError.
@@ -52,6 +53,7 @@ class Session {
 
   /// For reading values.
   [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
+  [[nodiscard]] const SymbolTable& symbols() const { return symbols_; }
   [[nodiscard]] const RecordTable& records() const { return records_; }
   /// For making them too.
   [[nodiscard]] Dictionary open_dictionary();
@@ -115,6 +117,7 @@ class Session {
   bool is_busy_ = false;
   bool may_remove_ = true;
   unsigned unnamed_texts_ = 0;
+  std::size_t first_added_transfer_ = 0;
   Options options_;
   Placement placement_;
   SymbolTable symbols_;

@@ -33,6 +33,7 @@ struct Origin {
 
 enum class Directives : std::uint8_t {
   All,
+  Added,   ///< Those of all the texts that were added.
   Latest,  ///< Those of the text that was added last.
 };
 
@@ -94,7 +95,7 @@ class WARPLOG_API Database {
   /// The same with `IO=stdin` read from `console`.
   void load_inputs(const std::filesystem::path& directory, std::istream& console, Directives which = Directives::All);
   /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite` or `.db`, or else delimited
-  /// text.
+  /// text, from whose first rows an undeclared relation gets its columns.
   void import_file(const std::string& relation, const std::filesystem::path& file);
 
   /// Brings every relation up to date with the given facts and the rules. Unless the receipt says that it converged,

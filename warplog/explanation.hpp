@@ -49,13 +49,14 @@ struct WhyNot {
   struct Attempt {
     Rule rule;
     std::vector<std::string> passed;  ///< Parts of its body that hold together, for some values.
-    /// The next part, which then holds for none, or the head if that cannot be the fact. Empty if the rule does derive
-    /// the fact, which subsumption, a choice or a size limit has kept out.
+    /// The next part, which then holds for none, or the head if that cannot be the fact. Empty if the whole body holds:
+    /// subsumption, a choice or a size limit has kept the fact out, or `autoinc` has given another number.
     std::string failed;
   };
 
   std::string fact;
-  bool holds = false;  ///< If it does, there are no attempts.
+  bool holds = false;     ///< If it does, there are no attempts.
+  bool is_given = false;  ///< Likewise. Subsumption or a choice can keep a given fact out.
   std::vector<Attempt> attempts;
 };
 

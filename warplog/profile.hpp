@@ -29,7 +29,7 @@ struct Profile {
     std::string file;
     std::uint32_t line = 0;
     std::uint32_t column = 0;
-    std::string text;  ///< Empty if the source cannot be had.
+    std::string text;  ///< On one line, with its macros expanded.
     double seconds = 0;
     std::uint64_t work = 0;  ///< The rows that it scanned and the matches that it took.
     std::uint64_t new_rows = 0;

@@ -142,8 +142,10 @@ void run_command(Shell& shell, const Entry& entry, const std::stop_token& stop) 
                                  suggestion ? fmt::format("did you mean '{}'?", *suggestion) : ".help lists them"));
   }
   const bool takes_text = command->most_words == Command::kText;
-  const Call call{shell, entry, takes_text ? std::vector<std::string>() : split_words(entry.text), stop};
-  const std::size_t count = takes_text ? tokens_of(entry.text).size() : call.words.size();
+  const std::vector<Token> tokens = tokens_of(entry.text);
+  const bool is_bare = command->most_words == 0 && (tokens.empty() || (tokens.size() == 1 && tokens[0].text == "."));
+  const Call call{shell, entry, takes_text || is_bare ? std::vector<std::string>() : split_words(entry.text), stop};
+  const std::size_t count = takes_text ? tokens.size() : call.words.size();
   if (count < command->least_words || count > command->most_words)
     throw UsageError(
         fmt::format("{} takes {}", command->name, command->usage.empty() ? "no arguments" : command->usage));

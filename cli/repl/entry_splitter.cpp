@@ -48,7 +48,7 @@ void EntrySplitter::feed(std::string_view line) {
   at_ = token.begin;
   if (token.kind == Kind::End) return end_line();
   // A string may take several lines, but here a quote is more likely missing, and would swallow all later entries.
-  if (token.text.starts_with('"') && trimmed(token.text).ends_with(").")) finish();
+  if (token.text.starts_with('"') && trimmed(token.text).ends_with('.')) finish();
 }
 
 void EntrySplitter::finish() {

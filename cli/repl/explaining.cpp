@@ -93,8 +93,8 @@ void show_plan(const Call& call) {
       shell.screen.show_text(rule.text + '\n' + database.plan(rule.text));
     return;
   }
-  shell.workspace.read_text({call.entry.text, call.entry.origin},
-                            [&](const std::string& rule) { shell.screen.show_text(database.plan(rule)); });
+  shell.workspace.ask({call.entry.text, call.entry.origin}, call.stop,
+                      [&](Database&, const auto& rule, const auto&) { shell.screen.show_text(database.plan(rule)); });
 }
 
 void show_receipt(const Call& call) {
@@ -120,24 +120,23 @@ void show_profile(const Call& call) {
 void show_why(const Call& call) {
   Shell& shell = call.shell;
   Source fact{call.entry.text, call.entry.origin};
-  WhyOptions options{shell.why_depth, call.stop};
+  std::uint32_t depth = shell.why_depth;
   const std::vector<Token> tokens = tokens_of(call.entry.text);
   if (tokens.size() > 1 && tokens.back().kind == Token::Kind::Number) {
-    options.depth = parse_number(tokens.back().text);
+    depth = parse_number(tokens.back().text);
     fact.text.erase(tokens.back().begin);
   }
   const std::string deeper = fmt::format(".why {}", trimmed(fact.text));
-  Database& database = shell.workspace.up_to_date(call.stop);
-  shell.workspace.read_text(fact, [&](const std::string& text) {
-    const std::string proof = describe_proof(database, text, options, deeper, ".whynot");
+  shell.workspace.ask(fact, call.stop, [&](Database& database, const auto& text, const auto& stop) {
+    const std::string proof = describe_proof(database, text, {depth, stop}, deeper, ".whynot");
     shell.screen.show_stream(call.stop, [&](std::ostream& stream) { stream << proof; });
   });
 }
 
 void show_why_not(const Call& call) {
-  Database& database = call.shell.workspace.up_to_date(call.stop);
-  call.shell.workspace.read_text({call.entry.text, call.entry.origin}, [&](const std::string& fact) {
-    call.shell.screen.show_text(to_string(database.why_not(fact, call.stop)));
+  const Source source{call.entry.text, call.entry.origin};
+  call.shell.workspace.ask(source, call.stop, [&](Database& database, const auto& fact, const auto& stop) {
+    call.shell.screen.show_text(to_string(database.why_not(fact, stop)));
   });
 }
 

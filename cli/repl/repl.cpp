@@ -50,6 +50,7 @@ class Repl {
       take_entries();
       if (!has_input || is_kept_waiting(*lines)) catch_up();
     }
+    if (!was_interrupted_ && std::cout) shell_.workspace.finish(Interruption().token());
     if (pipe_was_closed()) return ExitStatus::ClosedPipe;
     if (!std::cout) throw OutputError("cannot write to standard output");
     if (was_interrupted_) return ExitStatus::Interrupted;
@@ -170,9 +171,8 @@ class Repl {
     if (entry.kind == Entry::Kind::Statements) return workspace.add({entry.text, entry.origin}, stop);
     if (entry.kind == Entry::Kind::Command) return run_command(shell_, entry, stop);
     if (!entry.is_finished) throw UsageError("this query is unfinished: it needs a full stop");
-    Database& database = workspace.up_to_date(stop);
-    workspace.read_text({entry.text, entry.origin}, [&](const std::string& query) {
-      screen_.show_answer(database.query(query, {}, {screen_.row_limit(), stop}), stop);
+    workspace.ask({entry.text, entry.origin}, stop, [&](Database& database, const auto& query, const auto& limit) {
+      screen_.show_answer(database.query(query, {}, {screen_.row_limit(), limit}), stop);
     });
   }
 

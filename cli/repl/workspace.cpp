@@ -4,13 +4,18 @@
 
 #include <algorithm>
 #include <iostream>
+#include <sstream>
 
 #include "cli/progress_line.hpp"
+#include "cli/repl/deadline.hpp"
 #include "cli/repl/tokens.hpp"
 #include "cli/settings.hpp"
 
 namespace warplog::cli {
 namespace {
+
+/// The first line of what Database::save writes.
+constexpr std::string_view kSavedHeading = "// Saved by warplog, with its facts beside it.";
 
 class RoundPrinter final : public DebugListener {
  public:
@@ -83,6 +88,12 @@ Workspace::Workspace(const Arguments& arguments, std::optional<Database>& databa
 }
 
 void Workspace::add(const Source& source, const std::stop_token& stop) {
+  add(source, std::nullopt, stop);
+  has_typed_outputs_ |= std::ranges::count(tokens_of(source.text), ".output", &Token::text) > 0;
+}
+
+void Workspace::add(const Source& source, const std::optional<std::filesystem::path>& saved_in,
+                    const std::stop_token& stop) {
   Database& database = up_to_date(stop);
   const Source expanded = macros_.apply(source);
   change([&] {
@@ -90,10 +101,10 @@ void Workspace::add(const Source& source, const std::stop_token& stop) {
     TakenInput taken;
     std::istream console(&taken);
     console.exceptions(std::ios::badbit);
-    database.load_inputs(fact_directory(arguments_, database), console, Directives::Latest);
+    database.load_inputs(saved_in.value_or(fact_directory(arguments_, database)), console, Directives::Latest);
     screen_.complain(warnings);
     evaluate(stop);
-    write_outputs(stop);
+    if (!saved_in) write_outputs(stop);
   });
   if (arguments_.options.preprocess) macros_.learn(source);
   list_relations();
@@ -102,10 +113,11 @@ void Workspace::add(const Source& source, const std::stop_token& stop) {
 void Workspace::load(const std::filesystem::path& file, const std::stop_token& stop) {
   std::optional<std::string> text = cli::read_text(file);
   if (!text) throw UsageError("cannot read " + file.string());
+  const auto saved_in = text->starts_with(kSavedHeading) ? std::optional(file.parent_path()) : std::nullopt;
   // The preprocessor looks beside a file only if it has opened that itself.
   if (arguments_.options.preprocess && text->find('#') != std::string::npos && std::filesystem::is_regular_file(file))
-    return add({fmt::format("#include \"{}\"", file.string()), {"<load>"}}, stop);
-  add({std::move(*text), {file.string()}}, stop);
+    return add({fmt::format("#include \"{}\"", file.string()), {"<load>"}}, saved_in, stop);
+  add({std::move(*text), {file.string()}}, saved_in, stop);
 }
 
 void Workspace::import_file(const std::string& relation, const std::filesystem::path& file,
@@ -115,6 +127,7 @@ void Workspace::import_file(const std::string& relation, const std::filesystem::
     database.import_file(relation, file);
     evaluate(stop);
   });
+  list_relations();
 }
 
 void Workspace::retract(std::span<const Source> statements, const std::stop_token& stop) {
@@ -147,7 +160,15 @@ void Workspace::reset() {
   receipt_.reset();
   relations_.clear();
   watched_.clear();
-  is_up_to_date_ = false;
+  is_up_to_date_ = has_typed_outputs_ = outputs_are_stale_ = false;
+}
+
+void Workspace::finish(const std::stop_token& stop) {
+  if (!outputs_are_stale_) return;
+  const std::string directory = output_directory(arguments_, *database_);
+  std::ostringstream shown_before;
+  if (directory != kStandardOutput)
+    warn(up_to_date(stop).write_outputs(directory, shown_before, stop, Directives::Added));
 }
 
 Database& Workspace::up_to_date(const std::stop_token& stop) {
@@ -157,6 +178,18 @@ Database& Workspace::up_to_date(const std::stop_token& stop) {
   if (receipt.status != Status::Converged) throw RunFailure(receipt);
   is_up_to_date_ = true;
   return database_.value();
+}
+
+void Workspace::ask(const Source& source, const std::stop_token& stop,
+                    const std::function<void(Database&, const std::string&, const std::stop_token&)>& question) {
+  Database& database = up_to_date(stop);
+  const Deadline deadline(stop, arguments_.timeout);
+  try {
+    read_text(source, [&](const std::string& text) { question(database, text, deadline.token()); });
+  } catch (const QueryError&) {
+    if (deadline.has_passed()) throw QueryError("out of time");
+    throw;
+  }
 }
 
 void Workspace::read_text(const Source& source, const std::function<void(const std::string&)>& read) const {
@@ -203,6 +236,7 @@ void Workspace::evaluate(const std::stop_token& stop) {
   if (receipt.status != Status::Converged) throw RunFailure(receipt);
   // Loading is not interrupted, and a run with little to do does not look.
   if (stop.stop_requested()) throw RunFailure({.status = Status::Cancelled, .message = "cancelled"});
+  outputs_are_stale_ = has_typed_outputs_;
 }
 
 Receipt Workspace::run(RunOptions options, bool is_watched) {

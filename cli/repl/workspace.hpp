@@ -38,11 +38,14 @@ class Workspace {
   /// Each is one fact or rule.
   void retract(std::span<const Source> statements, const std::stop_token& stop);
   void reset();
+  /// A program that is typed or piped has its `.output` above its rules, so its files are written again.
+  void finish(const std::stop_token& stop);
 
   /// For reading. Throws RunFailure.
   [[nodiscard]] Database& up_to_date(const std::stop_token& stop);
-  /// Gives `read` a text for which the library takes no Origin, and places the errors in it.
-  void read_text(const Source& source, const std::function<void(const std::string&)>& read) const;
+  /// Puts a question to the database, within the time limit.
+  void ask(const Source& source, const std::stop_token& stop,
+           const std::function<void(Database&, const std::string& text, const std::stop_token&)>& question);
 
   void set_watched(const std::string& relation, bool is_watched);
   [[nodiscard]] const std::set<std::string>& watched() const { return watched_; }
@@ -54,6 +57,10 @@ class Workspace {
   void warn(const std::vector<std::string>& warnings) const;
 
  private:
+  /// The facts of a saved database are in its folder, and its outputs are not wanted.
+  void add(const Source& source, const std::optional<std::filesystem::path>& saved_in, const std::stop_token& stop);
+  /// Gives `read` a text for which the library takes no Origin, and places the errors in it.
+  void read_text(const Source& source, const std::function<void(const std::string&)>& read) const;
   void change(const std::function<void()>& action);
   void evaluate(const std::stop_token& stop);
   [[nodiscard]] Receipt run(RunOptions options, bool is_watched);
@@ -68,6 +75,8 @@ class Workspace {
   std::set<std::string> relations_;
   std::set<std::string> watched_;
   bool is_up_to_date_ = false;
+  bool has_typed_outputs_ = false;
+  bool outputs_are_stale_ = false;
 };
 
 }  // namespace warplog::cli

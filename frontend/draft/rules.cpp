@@ -75,14 +75,7 @@ std::vector<Position> Draft::find_rule(Text text) const {
   return positions;
 }
 
-std::vector<WrittenRule> Draft::rules() const {
-  std::vector<WrittenRule> written;
-  written.reserve(state_->tree.scope.rules.size());
-  for (const syntax::Rule& rule : state_->tree.scope.rules) {
-    written.push_back({write(rule, state_->tree.symbols), state_->sources.position(rule.span)});
-  }
-  return written;
-}
+std::vector<WrittenRule> Draft::rules() const { return write_rules(state_->tree, state_->sources); }
 
 std::string Draft::source() const {
   // What a draft stores can have directives, which an inline relation cannot.

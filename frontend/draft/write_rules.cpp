@@ -7,6 +7,7 @@
 
 #include "frontend/draft/write.hpp"
 #include "frontend/print.hpp"
+#include "frontend/statements.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -179,6 +180,14 @@ std::string write(const syntax::Name& name) {
     text.insert(text.rfind('.') + 1, " ");
   }
   return text;
+}
+
+std::vector<WrittenRule> write_rules(const syntax::Tree& tree, const SourceManager& sources) {
+  std::vector<WrittenRule> written;
+  for (const syntax::Rule& rule : tree.scope.rules) {
+    if (!syntax::is_literal_fact(rule)) written.push_back({write(rule, tree.symbols), sources.position(rule.span)});
+  }
+  return written;
 }
 
 }  // namespace warplog::frontend

@@ -52,7 +52,9 @@ class ColumnInference {
     for (auto& [id, columns] : open_) {
       for (std::size_t column = 0; column < columns.size(); ++column) {
         TypeId& type = trial_.signatures[id].columns[column];
-        if (types()[type].is_open) type = preferred(types()[type].extent).value_or(type);
+        if (!types()[type].is_open) continue;
+        const TypeSet& possible = types()[type].extent;
+        type = possible == trial_.types.everything ? guess(id) : preferred(possible).value_or(type);
       }
     }
     learn_all();
@@ -75,6 +77,10 @@ class ColumnInference {
       types().push_back({.extent = trial_.types.everything, .root = column, .is_open = true});
     }
     open_[id] = columns;
+    for (const syntax::Directive& directive : scope.directives) {
+      if (directive.form == syntax::Directive::Form::Input && directive.relation.text == relation.name.text)
+        inputs_.insert(id);
+    }
 
     const auto table = scope.facts.find({relation.name.text, columns.size()});
     if (table == scope.facts.end()) return;
@@ -140,9 +146,19 @@ class ColumnInference {
     return least;
   }
 
-  /// As for a literal, but a column of which nothing at all is known holds symbols.
+  /// For a column of which nothing is known. If a file fills it, symbols hold whatever comes. Otherwise a recursive
+  /// rule has come first, and the neighbouring columns are the best hint.
+  TypeId guess(RelationId id) {
+    if (inputs_.contains(id)) return static_cast<TypeId>(Kind::Symbol);
+    for (const TypeId column : open_.at(id)) {
+      if (types()[column].extent == trial_.types.everything) continue;
+      if (const std::optional<TypeId> type = preferred(types()[column].extent)) return *type;
+    }
+    return static_cast<TypeId>(Kind::Symbol);
+  }
+
+  /// As for a literal.
   std::optional<TypeId> preferred(const TypeSet& possible) {
-    if (possible == trial_.types.everything) return static_cast<TypeId>(Kind::Symbol);
     for (const Kind kind : kKinds) {
       if (possible.intersects(trial_.types.of_kind(kind))) return static_cast<TypeId>(kind);
     }
@@ -152,6 +168,7 @@ class ColumnInference {
   Reporter reporter_;  ///< Never shown: the passes find the same errors again.
   Unit trial_;
   TypeId declared_count_ = 0;
+  std::set<RelationId> inputs_;
   std::map<RelationId, std::vector<TypeId>> open_;  ///< For each column, the type that holds what it can still be.
 };
 

@@ -39,7 +39,7 @@ nb::tuple why_not(Held database, nb::handle fact, nb::handle values) {
   nb::list attempts;
   for (const auto& [rule, passed, failed] : failures.attempts)
     attempts.append(nb::make_tuple(to_python(rule), to_messages(passed), to_message(failed)));
-  return nb::make_tuple(to_message(to_string(failures)), failures.holds, attempts);
+  return nb::make_tuple(to_message(to_string(failures)), failures.holds, failures.is_given, attempts);
 }
 
 }  // namespace

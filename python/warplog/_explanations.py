@@ -38,12 +38,13 @@ class Attempt(NamedTuple):
     rule: Rule
     passed: tuple[str, ...]
     failed: str | None
-    """None if it does derive the fact, which subsumption, a choice or a size limit has kept out."""
+    """None if the whole body holds: subsumption, a choice, a size limit or `autoinc` has kept the fact out."""
 
 
 @dataclass(frozen=True, slots=True)
 class WhyNot:
     holds: bool
+    is_given: bool
     attempts: tuple[Attempt, ...]
     _tree: str
 
@@ -80,6 +81,6 @@ def make_proof(tree: str, steps: list[tuple[Any, ...]]) -> Proof:
     return proofs[0]
 
 
-def make_why_not(tree: str, holds: bool, attempts: list[tuple[Any, ...]]) -> WhyNot:
+def make_why_not(tree: str, holds: bool, is_given: bool, attempts: list[tuple[Any, ...]]) -> WhyNot:
     made = tuple(Attempt(Rule(*rule), passed, failed or None) for rule, passed, failed in attempts)
-    return WhyNot(holds, made, tree.rstrip("\n"))
+    return WhyNot(holds, is_given, made, tree.rstrip("\n"))

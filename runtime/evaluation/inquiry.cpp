@@ -14,8 +14,6 @@ using frontend::CompiledQuery;
 
 /// The host sorts this many rows in the time of a few launches.
 constexpr u64 kFewRows = 2048;
-/// More are not sorted just to show the first.
-constexpr u64 kMostRowsToCut = u64{4} << 20;
 
 std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& columns) {
   std::vector<frontend::Kind> kinds(columns.size());
@@ -57,7 +55,7 @@ RelationId Inquiry::derive(std::vector<frontend::Kind> columns, std::vector<plan
   return head;
 }
 
-RelationId Inquiry::answer(const CompiledQuery& query, std::span<const Value> arguments) {
+RelationId Inquiry::answer(const CompiledQuery& query, std::span<const Value> arguments, const Leeway& leeway) {
   const RelationId start = scratch_.add_list("the arguments", kinds_of(query.parameters), arguments, 1);
   std::vector<planner::Rule> rules;
   for (const frontend::Rule& written : query.rules) {
@@ -69,7 +67,7 @@ RelationId Inquiry::answer(const CompiledQuery& query, std::span<const Value> ar
     if (arguments.empty()) atoms.emplace(atoms.begin());
     atoms.front().relation = start;
   }
-  return derive(kinds_of(query.columns), std::move(rules));
+  return derive(kinds_of(query.columns), std::move(rules), leeway);
 }
 
 bool Inquiry::exports_records(RelationId id) {

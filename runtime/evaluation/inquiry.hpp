@@ -16,6 +16,9 @@ class InquiryFailed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// More are not sorted just to show the first.
+inline constexpr u64 kMostRowsToCut = u64{4} << 20;
+
 /// Rows on the host.
 struct Fetched {
   std::vector<Value> values;
@@ -42,7 +45,7 @@ class Inquiry {
   RelationId distinct_rows(RelationId list);
   RelationId list_like(RelationId model, std::span<const Value> values, u64 count);
   RelationId derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules, const Leeway& leeway = {});
-  RelationId answer(const frontend::CompiledQuery& query, std::span<const Value> arguments);
+  RelationId answer(const frontend::CompiledQuery& query, std::span<const Value> arguments, const Leeway& leeway = {});
 
   /// With a limit, it may bring more rows than that, which then need sorting first.
   Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 #include "runtime/evaluation/sorted_rows.hpp"
 #include "runtime/evaluation/stratum_run.hpp"
 
@@ -12,8 +12,6 @@ namespace {
 
 using relational::Answer;
 using relational::RowsView;
-
-static_assert(static_cast<int>(frontend::Aggregator::Mean) == static_cast<int>(relational::Reduction::Mean));
 
 class Responding {
  public:
@@ -84,7 +82,7 @@ class Responding {
   void reduce(const planner::Aggregation& aggregation) {
     const std::vector<frontend::Kind>& kinds = context_.schedule.relations[aggregation.bindings].columns;
     relational::Bindings bindings{.value_column = static_cast<u32>(kinds.size() - 1),
-                                  .reduction = static_cast<relational::Reduction>(aggregation.op),
+                                  .aggregator = aggregation.op,
                                   .domain = planner::domain_of(aggregation.kind),
                                   .answers = answers_.view()};
     if (context_.catalog.rows(aggregation.bindings) > 0) {

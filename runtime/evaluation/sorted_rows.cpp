@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 
 namespace warplog::runtime {
 namespace {

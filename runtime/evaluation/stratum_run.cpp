@@ -232,7 +232,7 @@ bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Pla
                                                 context_.symbols.text(static_cast<Value>(receipt.amount)));
     evaluation.status = Status::ArithmeticError;
     evaluation.message =
-        fmt::format("{}:{}:{}: {}", rule.position.file, rule.position.line, rule.position.column, cause);
+        fmt::format("{}:{}:{}: error: {}", rule.position.file, rule.position.line, rule.position.column, cause);
   }
   return receipt.status == Ending::Converged;
 }

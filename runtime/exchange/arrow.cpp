@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "frontend/wording.hpp"
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 #include "relational/exchange_jobs.hpp"
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/value_parser.hpp"

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "frontend/wording.hpp"
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "warplog/errors.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "frontend/wording.hpp"
 #include "planner/bindings.hpp"
-#include "planner/operators.hpp"
+#include "planner/domain.hpp"
 #include "relational/exchange_jobs.hpp"
 #include "warplog/errors.hpp"
 

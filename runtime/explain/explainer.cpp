@@ -18,6 +18,19 @@ bool Explainer::holds(const Fact& fact) const {
   return found;
 }
 
+bool Explainer::is_given(const Fact& fact) const {
+  bool found = false;
+  inquire([&](Inquiry& inquiry) {
+    const RelationId given = inquiry.context().schedule.given(fact.relation);
+    if (inquiry.context().catalog.rows(given) == 0) return;
+    planner::Rule rule;
+    frontend::Atom& atom = rule.body.atoms.emplace_back(frontend::Atom{given});
+    for (const Value value : fact.values) atom.terms.push_back(Term::of_constant(frontend::Kind::Number, value));
+    found = inquiry.context().catalog.rows(inquiry.derive({}, {rule})) > 0;
+  });
+  return found;
+}
+
 std::vector<const frontend::Rule*> Explainer::rules_for(RelationId relation) const {
   std::vector<const frontend::Rule*> rules;
   for (const frontend::Rule& rule : program.rules)

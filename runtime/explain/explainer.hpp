@@ -36,6 +36,7 @@ struct Explainer {
   void inquire(const std::function<void(Inquiry&)>& ask) const;
 
   [[nodiscard]] bool holds(const Fact& fact) const;
+  [[nodiscard]] bool is_given(const Fact& fact) const;
   /// The rules that add to the relation.
   [[nodiscard]] std::vector<const frontend::Rule*> rules_for(RelationId relation) const;
   [[nodiscard]] Rule as_written(const frontend::Rule& rule) const;

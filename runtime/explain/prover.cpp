@@ -79,17 +79,7 @@ class Prover {
 
   bool is_given(const Fact& fact) {
     if (rules_for(fact.relation).empty() && !is_equivalence(fact.relation)) return true;
-    bool found = false;
-    explainer_.inquire([&](Inquiry& inquiry) {
-      const planner::Schedule& schedule = inquiry.context().schedule;
-      if (inquiry.context().catalog.rows(schedule.given(fact.relation)) == 0) return;
-      planner::Rule rule;
-      frontend::Atom& atom = rule.body.atoms.emplace_back(frontend::Atom{schedule.given(fact.relation)});
-      for (const Value value : fact.values)
-        atom.terms.push_back(frontend::Term::of_constant(frontend::Kind::Number, value));
-      found = inquiry.context().catalog.rows(inquiry.derive({}, {rule})) > 0;
-    });
-    return found;
+    return explainer_.is_given(fact);
   }
 
   std::vector<LinkForest::Link> links_of(const Fact& pair) {
@@ -114,11 +104,11 @@ class Prover {
     std::vector<std::size_t> premises;
     for (const frontend::Atom& atom : rule.body.atoms)
       premises.push_back(step_for(fact_of(atom, derivation.binding), goal.depth + 1));
+    std::set<std::string> shown;
     for (const auto& [body, bound] : derivation.rule->conditions) {
-      // The facts show their records.
-      if (!body.atoms.empty() || !body.constructions.empty()) continue;
+      if (!body.atoms.empty()) continue;
       const std::string text = spell(explainer_, rule, body, derivation.binding);
-      if (!body.comparisons.empty() && says_nothing(text)) continue;
+      if (!is_worth_showing(body, text) || !shown.insert(text).second) continue;
       const Reason reason = !body.negations.empty()   ? Reason::Negation
                             : body.aggregates.empty() ? Reason::Condition
                                                       : Reason::Aggregate;
@@ -128,12 +118,6 @@ class Prover {
     step.reason = Reason::Rule;
     step.rule = explainer_.as_written(rule);
     step.premises = std::move(premises);
-  }
-
-  /// An equality of a value with itself.
-  static bool says_nothing(const std::string& comparison) {
-    const std::string half = comparison.substr(0, (comparison.size() - 3) / 2);
-    return comparison == half + " = " + half;
   }
 
   const std::vector<ConcreteRule>& rules_for(RelationId relation) {

@@ -111,7 +111,18 @@ std::string spell(const Explainer& explainer, const Fact& fact) {
 }
 
 std::string spell(const Explainer& explainer, const frontend::Rule& rule, const Body& part, const Binding& binding) {
-  return Speller(explainer, rule, binding).spell(part);
+  std::string text = Speller(explainer, rule, binding).spell(part);
+  if (part.calls.empty()) return text;
+  // These two were written as conditions, and run as functions that must give 1 or 0.
+  const frontend::Call& call = part.calls.front();
+  if (call.function != frontend::Function::Contains && call.function != frontend::Function::Match) return text;
+  return text.replace(0, text.find(" = ") + 3, binding[call.result] == 0 ? "!" : "");
+}
+
+bool is_worth_showing(const Body& part, const std::string& text) {
+  if (part.comparisons.empty()) return part.constructions.empty();
+  const std::string half = text.substr(0, (text.size() - 3) / 2);
+  return text != half + " = " + half;
 }
 
 }  // namespace warplog::runtime

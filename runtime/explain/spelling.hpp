@@ -13,4 +13,7 @@ namespace warplog::runtime {
 [[nodiscard]] std::string spell(const Explainer& explainer, const frontend::Rule& rule, const frontend::Body& part,
                                 const Binding& binding);
 
+/// Of a part that holds, and its spelling. Facts show their records, and a value's equality with itself says nothing.
+[[nodiscard]] bool is_worth_showing(const frontend::Body& part, const std::string& text);
+
 }  // namespace warplog::runtime

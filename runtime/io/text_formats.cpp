@@ -104,7 +104,7 @@ void write_file(const Transfer& transfer, const Relation& relation, const RowSou
   if (!write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
                    [&](std::string_view block) { file.write(block); })) {
     destination.warnings.push_back(
-        fmt::format("{}: warning: a symbol holds the delimiter or a line break, so this file will not read back as it "
+        fmt::format("{}: warning: a symbol holds a delimiter or a line break, so this file will not read back as it "
                     "was; write it with rfc4180=true",
                     transfer.file.native()));
   }

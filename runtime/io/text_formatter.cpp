@@ -59,7 +59,11 @@ void TextFormatter::begin_value(const frontend::Column& column, Value value, std
 void TextFormatter::append_symbol(std::string_view text, std::string& out) {
   if (!dialect_.rfc4180) {
     const bool splits = !dialect_.delimiter.empty() && text.find(dialect_.delimiter) != std::string_view::npos;
-    if (splits || text.find('\n') != std::string_view::npos || text.ends_with('\r')) is_faithful_ = false;
+    const bool ends_early = !open_.empty() && text.find_first_of(open_.back().parts.branch == nullptr ? ",]" : ",)") !=
+                                                  std::string_view::npos;
+    const bool loses_mark = out.empty() && text.starts_with(kByteOrderMark);
+    if (splits || ends_early || loses_mark || text.find('\n') != std::string_view::npos || text.ends_with('\r'))
+      is_faithful_ = false;
     out += text;
     return;
   }

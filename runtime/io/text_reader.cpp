@@ -18,8 +18,6 @@
 namespace warplog::runtime {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// More lines than this without a number are a file of the wrong kind, not a heading.
 constexpr std::size_t kMostHeadingLines = 4;
 

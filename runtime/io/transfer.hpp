@@ -6,12 +6,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
 
 namespace warplog::runtime {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// How rows are spelled as lines of text.
 struct Dialect {

@@ -90,9 +90,30 @@ TEST_CASE("why not tells how far each rule gets", "[why]") {
 ├─ holds: path(1, 2)
 └─ fails: edge(2, 0)
 more.dl:7: path(9, y) :- edge(_, y), 6 / y = 2.
-└─ fails: path(9, y)
+└─ fails: the head path(9, y)
 )");
   CHECK(database.why_not("path(0, 2)").holds);
+}
+
+TEST_CASE("why not shows conditions as they were written, and what an aggregate gives", "[why]") {
+  Database database = converged(R"(.decl s(x: symbol) .decl r(x: symbol, n: number)
+s("abc"). r(x, n) :- s(x), !contains("z", x), match("a.*", x), n = count : { s(_) }.
+.decl least(x: number) btree_delete least(5). least(3). least(x) <= least(y) :- y < x.)");
+  CHECK_THAT(to_string(database.why_not(R"(r("abc", 2))")), Catch::Matchers::EndsWith(R"(.
+├─ holds: !contains("z", "abc")
+├─ holds: match("a.*", "abc")
+└─ fails: 2 = count : { s(_) }, which is 1
+)"));
+  CHECK(to_string(database.why_not("least(5)")) == "least(5) is given, but subsumption or a choice keeps it out\n");
+}
+
+TEST_CASE("a shared fact does not take a printed proof past its depth", "[why]") {
+  Database database =
+      converged(".decl a(x: number) .decl top() a(0). a(x + 1) :- a(x), x < 6. top() :- a(6), a(4), a(2).");
+  const std::string tree = to_string(database.why("top()", {.depth = 3}));
+  CHECK_THAT(tree,
+             ContainsSubstring("\n│  │  ├─ a(4)  (shown below)\n") && ContainsSubstring("\n├─ a(4)  (<source>:1"));
+  CHECK_THAT(tree, !ContainsSubstring("│  │  │  ├"));
 }
 
 TEST_CASE("a rule has a plan, whether or not the program has it", "[why]") {
@@ -109,6 +130,9 @@ TEST_CASE("a saved database runs to the same result", "[save]") {
     .decl small(x: number) inline  small(x) :- x < 3.  .decl twice(x: number) inline  twice(2 * x) :- x = range(0, 3).)",
                     {.device = Device::Cpu});
   database.insert("text", {{"tab\there"}, {"line\nbreak"}});
+  database.add(".decl bytes, marked(s: symbol)");
+  database.insert("bytes", {{"caf\xE9"}, {"a\tb"}});
+  database.insert("marked", {{"\xEF\xBB\xBFz"}});
   database.add(R"(pair(["a, b]", 0.1]). small(4). kept(x) :- twice(x), small(x). edge(1, 2).)");
   converge(database);
   const ScratchDirectory directory;
@@ -116,7 +140,7 @@ TEST_CASE("a saved database runs to the same result", "[save]") {
   Database loaded = Database::from_file(directory.path() / "new/program.dl", {.device = Device::Cpu});
   loaded.load_inputs(directory.path() / "new");
   converge(loaded);
-  for (const char* const name : {"text", "pair", "kept", "edge"})
+  for (const char* const name : {"text", "bytes", "marked", "pair", "kept", "edge"})
     CHECK(rows_of(loaded[name].rows()) == rows_of(database[name].rows()));
   CHECK(loaded["kept"].size() == 3);
 

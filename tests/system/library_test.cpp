@@ -125,6 +125,21 @@ TEST_CASE("a call that throws changes nothing", "[library]") {
   CHECK(rows_of(database["path"].rows()) == Table{{0, 1}, {0, 2}, {1, 2}});
 }
 
+void check_cut_products(Device device) {
+  Database database(R"(.decl n(x: number) .decl same(x: number, y: number) eqrel
+    n(x) :- x = range(0, 100000). same(0, x) :- n(x).)",
+                    {.device = device, .memory_limit = 256 << 20});
+  converge(database);
+  for (const char* const query : {"n(x), n(y)", "same(x, y)"}) {
+    const Rows rows = database.query(query, {}, {.limit = 5});
+    CHECK(rows.size() == 5);
+    CHECK(rows.total() == 10'000'000'000);
+  }
+}
+
+TEST_CASE("a product with a limit is counted, not listed", "[library]") { check_cut_products(Device::Cpu); }
+TEST_CASE("a product with a limit is counted on the GPU, not listed", "[library][gpu]") { check_cut_products(gpu()); }
+
 TEST_CASE("an added input must exist, even if no output needs it", "[library]") {
   Database database(std::string(kClosure) + ".output path", {.device = Device::Cpu});
   database.add(".decl other(x: number) .input other");

@@ -154,12 +154,30 @@ TEST_CASE("-p and its pragma write JSON under any other name", "[profile][comman
   const nlohmann::json profile = sample.json("pragma.log");
   const auto rule = std::ranges::find_if(profile.at("rules"), [](const auto& each) { return each.at("line") == 4; });
   REQUIRE(rule != profile.at("rules").end());
-  CHECK(rule->at("text") == "count_up(n + 1, \"<script>\") :-\n  count_up(n, _), n < 9.  // to nine");
+  CHECK(rule->at("text") == "count_up(n + 1, \"<script>\") :- count_up(n, _), n < 9.");
   CHECK(rule->at("new_rows") == 9);
 
   REQUIRE(sample.run({"-P", "profile:loses.log", "-p", "wins.log"}).exit_status == 0);
   CHECK(sample.json("wins.log").at("status") == "converged");
   CHECK_FALSE(std::filesystem::exists(sample.path() / "loses.log"));
+}
+
+TEST_CASE("a profile tells rules on one line apart, and says which have several instances", "[profile]") {
+  Database database(
+      ".decl a, b(x: number) a(1). b(x) :- a(x). .comp C { .decl c(x: number) c(x) :- b(x). }\n"
+      ".init i = C .init j = C .output i.c, j.c",
+      {.device = Device::Cpu, .outputs_only = true});
+  const Profile profile = profile_of(database);
+  for (const char* const text : {"b(x) :- a(x).", "i.c(x) :- b(x).  // and 1 more from this place"})
+    CHECK(std::ranges::count(profile.rules, text, &Profile::Rule::text) == 1);
+}
+
+TEST_CASE("no report replaces the program", "[profile][command]") {
+  for (const char* const flag : {"-p", "--receipt", "--dump-graph"}) {
+    const Sample sample;
+    CHECK(sample.run({flag, "./a&b.dl"}).exit_status == 2);
+    CHECK_THAT(read_file(sample.path() / "a&b.dl"), StartsWith(".decl"));
+  }
 }
 
 TEST_CASE("a run that hits a limit still has its profile", "[profile][command]") {

@@ -1,4 +1,5 @@
 // The REPL as a script drives it, and the flags that prove facts.
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -84,6 +85,8 @@ TEST_CASE_METHOD(Scripted, "a rejected entry changes nothing, and the script goe
       {"edge(3, 4). .input edge(IO=stdin)", "standard input"},
       {"edge(3, 4)", "<stdin>:4:"},
       {"edge(\"3, 4).", "<stdin>:4:"},
+      {"oops(x) :- edge(x, _), \"a.\nedge(1, 2).\n.relations x", "<stdin>:6: error: .relations takes no"},
+      {".import fresh missing.tsv", "missing.tsv"},
       {"?- path(1, x)", "<stdin>:4: error: this query is unfinished"},
       {"  ?- pth(1, x).", "<stdin>:4:6: error"},
       {".retract edge(1, 2). edge(9, 9).", "not among the given facts: edge(9, 9)"},
@@ -185,6 +188,71 @@ TEST_CASE_METHOD(Scripted, "the command runs what .save wrote to the same result
   REQUIRE(run_script(path(), "warplog --device cpu -F kept kept/program.dl").exit_status == 0);
   CHECK_THAT(out, StartsWith("2\t3\n2\t4\n"));
   CHECK(read_file(path() / "path.csv") == out);
+}
+
+TEST_CASE_METHOD(Scripted, "a saved database loads with its own facts", "[repl]") {
+  write("edge.facts", "7\t8\n");
+  CHECK(answers(kPaths + ".save kept\n.reset\n.load kept/program.dl\n?- path(x, 3).\n") == "1\n2\n");
+  CHECK_FALSE(std::filesystem::exists(path() / "path.csv"));
+}
+
+TEST_CASE_METHOD(Scripted, "what depends on the order of symbols is saved with it", "[repl]") {
+  for (const char* const rule : {".decl k(a: number, x: symbol) choice-domain a\nk(1, x) :- s(x).",
+                                 "k(ord(x), x) :- s(x).", "k(autoinc(), x) :- s(x)."}) {
+    CAPTURE(rule);
+    const std::string out = answers(std::string("s(\"b\"). s(\"a\").\n") + rule + "\n?- k(a, x).\n.save kept\n");
+    CHECK(answers(".load kept/program.dl\n.save again\n?- k(a, x).\n") == out);
+    for (const std::string folder : {"kept", "again"}) {
+      CHECK(run_script(path(), "warplog --device cpu -F " + folder + " " + folder + "/program.dl").err == "");
+      CHECK(read_file(path() / "k.csv") == out);
+    }
+  }
+}
+
+TEST_CASE_METHOD(Scripted, "a file gives an undeclared relation its columns", "[repl]") {
+  const std::vector<std::array<std::string, 3>> files{
+      {"1\t-2\n3\t4\n", "x1: number, x2: number", "1\t-2\n3\t4\n"},
+      {"\xEF\xBB\xBFname,size\r\n\"a, b\",1.5\r\n\r\nc,2\r\n", "x1: symbol, x2: float", "a, b\t1.5\nc\t2\n"},
+      {"1\ta\nb\t2\n", "x1: symbol, x2: symbol", "1\ta\nb\t2\n"},
+      {"# a note\n1; 2\n3; 4", "x1: number, x2: number", "1\t2\n3\t4\n"},
+  };
+  for (const auto& [text, columns, rows] : files) {
+    CAPTURE(text);
+    write("data", text);
+    const Finished finished = play(".import r data\n.relations\n?- r(x, y).\n");
+    CHECK(finished.out == "r\t" + columns + "\t2\n" + rows);
+    CHECK(finished.exit_status == 0);
+  }
+}
+
+TEST_CASE_METHOD(Scripted, "a piped program leaves the files that its run would", "[repl]") {
+  write("p.dl", "first(1).\n.output first\n");
+  CHECK(answers(".decl e(x: number)\n.output e\ne(1).\nfirst(2).\n.quit.\n", "-i p.dl").empty());
+  CHECK(read_file(path() / "e.csv") == "1\n");
+  CHECK(read_file(path() / "first.csv") == "1\n");
+}
+
+TEST_CASE_METHOD(Scripted, "the recursive rule may come first", "[repl]") {
+  CHECK(answers("e(1, 2). e(2, 3).\np(x, z) :- p(x, y), e(y, z).\np(x, y) :- e(x, y).\n?- p(1, x).\n") == "2\n3\n");
+}
+
+TEST_CASE_METHOD(Scripted, "--timeout stops a query", "[repl]") {
+  const Finished finished = play("?- x = range(0, 1000000000000000), x < 0.\n", "--timeout 0.1");
+  CHECK_THAT(finished.err, ContainsSubstring("<stdin>:1: error: out of time"));
+  CHECK(finished.exit_status == 1);
+}
+
+TEST_CASE_METHOD(Scripted, "a bad input is an error where its relation can be read", "[repl]") {
+  write("p.dl", ".decl a, unneeded(x: number) a(1). .printsize a .input unneeded");
+  CHECK(play("", "-i p.dl").exit_status == 0);
+  write("unneeded.facts", "1\nx\n");
+  CHECK(play("", "p.dl").exit_status == 0);
+  CHECK(play("", "-i p.dl").exit_status == 1);
+}
+
+TEST_CASE_METHOD(Scripted, "a symbol that ends its record early is not exported without a warning", "[repl]") {
+  CHECK_THAT(play(".type T = S {s: symbol} .decl t(x: T) t($S(\"a, b\")).\n.export t t.tsv\n").err,
+             ContainsSubstring("rfc4180"));
 }
 
 TEST_CASE_METHOD(Scripted, "-i, -t and the pragma run the program and open the REPL", "[repl]") {

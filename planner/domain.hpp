@@ -1,4 +1,4 @@
-// The front end's operators and kinds in the back ends' terms.
+// The front end's kinds in the back ends' terms.
 #pragma once
 
 #include "frontend/program.hpp"
@@ -18,11 +18,5 @@ constexpr relational::Domain domain_of(frontend::Kind kind) {
       return relational::Domain::Signed;
   }
 }
-
-// Neither folder may include the other, so each lists the operators, in the same order.
-static_assert(static_cast<int>(frontend::Operator::Max) == static_cast<int>(relational::Operation::Max));
-
-constexpr relational::Operation operation_of(frontend::Operator op) { return static_cast<relational::Operation>(op); }
-constexpr frontend::Operator operator_of(relational::Operation op) { return static_cast<frontend::Operator>(op); }
 
 }  // namespace warplog::planner

@@ -1,0 +1,77 @@
+#include "runtime/io/column_guess.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <string>
+
+#include "runtime/io/bad_fact.hpp"
+#include "runtime/io/format.hpp"
+#include "runtime/io/row_splitter.hpp"
+#include "runtime/numerals.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::Kind;
+using Fields = std::vector<std::string>;
+
+constexpr std::size_t kMostRows = 1 << 16;
+
+/// Empty lines and comments are left out.
+std::vector<Fields> first_rows(std::string_view text, const Dialect& dialect) {
+  std::vector<Fields> rows;
+  for (RowSplitter splitter(text, dialect); !splitter.rest().empty() && rows.size() < kMostRows;) {
+    const bool is_filler = splitter.rest().find_first_of("#\r\n") == 0;
+    const auto fields = splitter.next_row(std::numeric_limits<std::size_t>::max());
+    if (!is_filler) rows.emplace_back(fields.begin(), fields.end());
+  }
+  return rows;
+}
+
+/// Spaces are no delimiter here, as nothing tells them from those within a symbol.
+std::vector<Fields> split(std::string_view text) {
+  std::vector<Fields> rows = first_rows(text, {});
+  if (text.find('\t') != std::string_view::npos) return rows;
+  for (const char* const delimiter : {";", ","}) {
+    try {
+      std::vector<Fields> parted = first_rows(text, {.delimiter = delimiter, .rfc4180 = true});
+      const auto is_alike = [&](const Fields& row) { return row.size() > 1 && row.size() == parted.back().size(); };
+      if (std::ranges::all_of(parted, is_alike)) return parted;
+    } catch (const BadFact&) {
+      continue;
+    }
+  }
+  return rows;
+}
+
+bool reads_as(Kind kind, const Fields& row, std::size_t column) {
+  frontend::Value value = 0;
+  return column < row.size() && parse_numeral(row[column], kind, value) == std::errc{};
+}
+
+std::vector<Kind> kinds_of(std::span<const Fields> rows) {
+  std::vector<Kind> kinds(rows.back().size(), Kind::Symbol);
+  for (std::size_t column = 0; column < kinds.size(); ++column) {
+    for (const Kind kind : {Kind::Float, Kind::Unsigned, Kind::Number}) {
+      if (std::ranges::all_of(rows, [&](const Fields& row) { return reads_as(kind, row, column); }))
+        kinds[column] = kind;
+    }
+  }
+  return kinds;
+}
+
+}  // namespace
+
+std::vector<Kind> guess_columns(const std::filesystem::path& file, const std::string& relation) {
+  const InputBytes bytes = open_input(file, file.native(), {relation});
+  const std::string_view text = bytes.view();
+  const std::vector<Fields> rows = split(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  if (rows.empty()) return {};
+  // A first row with no number at all above rows with some is a header, which the reader will skip.
+  const auto is_text = [](Kind kind) { return kind == Kind::Symbol; };
+  const bool may_be_header = rows.size() > 1 && std::ranges::all_of(kinds_of({rows.data(), 1}), is_text);
+  return kinds_of(std::span(rows).subspan(may_be_header ? 1 : 0));
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,114 @@
+// A database as a program and its files.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include "runtime/directives.hpp"
+#include "runtime/evaluation/backends.hpp"
+#include "runtime/exchange/rows.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using Action = frontend::Directive::Action;
+
+/// The REPL knows a saved program by this line.
+constexpr std::string_view kHeading = "// Saved by warplog, with its facts beside it.\n";
+constexpr std::string_view kSymbolList = "symbols_as_met";
+
+/// Leaves no file if the format cannot hold the facts.
+bool try_to_write(Session& session, RelationId id, const std::string& file, Destination& destination) {
+  const std::size_t files_before = destination.files.size();
+  try {
+    write_rows(session, transfer_for_file(session, Action::Output, id, file), Part::GivenFacts, destination, {});
+    if (std::exchange(destination.warnings, {}).empty()) return true;
+  } catch (const OutputError&) {
+    // Any cause other than the format will also keep the program from being written.
+  }
+  while (destination.files.size() > files_before) destination.files.pop_back();
+  return false;
+}
+
+std::string facts_as_text(Session& session, RelationId id) {
+  const frontend::Relation& relation = session.program().relations[id];
+  Fetched facts;
+  session.evaluator().inquire([&](Inquiry& inquiry) { facts = inquiry.fetch(inquiry.given_facts(id)); });
+  std::string text;
+  for (const Row& row : make_rows(std::move(facts), relation.columns, session.dictionary())) {
+    const std::string record = to_string(Record{row});
+    text += fmt::format("{}({}).\n", relation.name, record.substr(1, record.size() - 2));
+  }
+  return text;
+}
+
+/// Anyone can read text, but it cannot hold every symbol, and JSON only those in UTF-8. An inline relation can have no
+/// `.input`. Returns the statements that give the facts.
+std::string save_facts(Session& session, RelationId id, Destination& destination) {
+  const frontend::Relation& relation = session.program().relations[id];
+  if (relation.is_inlined) return facts_as_text(session, id);
+  if (std::ranges::none_of(relation.columns, is_compound) &&
+      try_to_write(session, id, relation.name + ".facts", destination))
+    return fmt::format(".input {}\n", relation.name);
+  if (try_to_write(session, id, relation.name + ".json", destination))
+    return fmt::format(".input {}(IO=jsonfile)\n", relation.name);
+  return facts_as_text(session, id);
+}
+
+bool sees_numbers_of_symbols(const frontend::Program& program) {
+  const auto chooses = [](const frontend::Relation& relation) {
+    return !relation.choice_domains.empty() && !std::ranges::all_of(relation.columns, is_numeric);
+  };
+  const auto counts_or_casts = [](const frontend::Rule& rule) {
+    const auto is_text = [&](const frontend::Term& term) {
+      return (term.is_variable() ? rule.variables[term.variable()].kind : term.kind) == frontend::Kind::Symbol;
+    };
+    const auto is_ord = [&](const frontend::Comparison& test) { return is_text(test.left) != is_text(test.right); };
+    return !rule.body.counters.empty() || std::ranges::any_of(rule.body.comparisons, is_ord);
+  };
+  return std::ranges::any_of(program.relations, chooses) || std::ranges::any_of(program.rules, counts_or_casts);
+}
+
+/// Facts that bring the symbols in their present order, where results depend on that.
+std::string list_symbols(Session& session) {
+  const SymbolTable& symbols = session.symbols();
+  if (symbols.size() == 0 || !sees_numbers_of_symbols(session.program())) return "";
+  std::string text = "// choice-domain, ord and autoinc go by the order in which symbols are met.\n";
+  if (std::ranges::count(session.program().relations, kSymbolList, &frontend::Relation::name) == 0)
+    text += fmt::format(".decl {0}(text: symbol)\n.pragma \"suppress-warnings\" \"{0}\"\n", kSymbolList);
+  for (frontend::Value symbol = 0; std::cmp_less(symbol, symbols.size()); ++symbol)
+    text += fmt::format("{}({}).\n", kSymbolList, to_string(warplog::Value(std::string(symbols.text(symbol)))));
+  return text;
+}
+
+void save(Session& session, const std::filesystem::path& directory) {
+  std::string source = std::string(kHeading) + list_symbols(session) + session.draft().source();
+  std::error_code error;
+  if (std::filesystem::create_directories(directory, error); error)
+    throw OutputError(fmt::format("cannot make {}: {}", directory.string(), error.message()));
+
+  std::ostringstream unused;
+  Destination destination{directory, unused, count_threads(session.options().threads)};
+  const std::vector<u64> counts = session.evaluator().given_counts();
+  for (RelationId id = 0; id < counts.size(); ++id) {
+    const frontend::Relation& relation = session.program().relations[id];
+    if (counts[id] > 0) source += save_facts(session, id, destination);
+    const auto writes_it = [&](const Transfer& transfer) {
+      return transfer.action == Action::Output && transfer.relation == id;
+    };
+    if (!relation.is_inlined && std::ranges::none_of(session.compiled().transfers, writes_it))
+      source += fmt::format(".output {}\n", relation.name);
+  }
+  StagedFile& program = destination.files.emplace_back(directory / "program.dl", false);
+  program.write(source);
+  program.close();
+  destination.publish();
+}
+
+}  // namespace
+}  // namespace warplog::runtime
+
+void warplog::Database::save(const std::filesystem::path& directory) {
+  session_->call([&] { runtime::save(*session_, directory); });
+}
