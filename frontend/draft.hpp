@@ -72,6 +72,9 @@ class Draft {
   /// The program without its facts and `.input` directives, and with its instances in place of its components.
   [[nodiscard]] std::string source() const;
 
+  /// Holds for a draft and those that only facts have come to or gone from.
+  bool operator==(const Draft&) const = default;
+
  private:
   struct State;
   explicit Draft(std::shared_ptr<const State> state) : state_(std::move(state)) {}

@@ -176,6 +176,9 @@ struct Rule {
   Position position;
   /// `atoms[0] <= atoms[1] :- the rest`: the rule removes rows. Its head names their relation, and has no terms.
   bool subsumes = false;
+  bool is_fact = false;  ///< It was written as one, but has to be computed.
+  /// Whether `ord` or a cast lets it see the number of a symbol or a record, or make one from a number.
+  bool exposes_numbering = false;
 
   bool operator==(const Rule&) const = default;
 };

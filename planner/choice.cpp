@@ -85,13 +85,21 @@ Rule contest_rule(RelationId relation, std::size_t arity, Choice choice, const f
 
 Rule choice_rule(const frontend::Program& program, RelationId relation, Schedule& schedule) {
   const frontend::Relation& declared = program.relations[relation];
-  Choice choice{.old_rows_win = true, .shapes = ShapeList(program, schedule).of(declared.columns)};
+  Choice choice{.earlier_rows_win = true, .shapes = ShapeList(program, schedule).of(declared.columns)};
   for (const std::vector<u32>& domain : declared.choice_domains) {
     ColumnSet key = 0;
     for (const u32 column : domain) key |= column_bit(column);
     choice.keys.insert(key);
   }
   return contest_rule(relation, declared.columns.size(), std::move(choice), declared.position);
+}
+
+void assign_tiers(RelationId relation, Stratum& stratum) {
+  for (std::vector<Rule>* rules : {&stratum.seed_rules, &stratum.loop_rules}) {
+    u32 next = rules == &stratum.seed_rules ? 1 : 0;
+    for (Rule& rule : *rules)
+      if (rule.head.relation == relation && !rule.is_fact) rule.tier = next++;
+  }
 }
 
 Rule least_label_rule(RelationId labels, const frontend::Position& position) {

@@ -5,8 +5,11 @@
 
 namespace warplog::planner {
 
-/// For a relation with choice domains: a row that is there stays, and new ones are taken in the order of their content.
+/// For a relation with choice domains: a row that is there stays, and new ones are taken by tier and then by content.
 Rule choice_rule(const frontend::Program& program, RelationId relation, Schedule& schedule);
+
+/// Gives the relation's rules tiers in their order, after its facts, as programs write defaults that way.
+void assign_tiers(RelationId relation, Stratum& stratum);
 
 /// Keeps each element's least label.
 Rule least_label_rule(RelationId labels, const frontend::Position& position);

@@ -30,6 +30,7 @@ u32 part_of_entry(const Stage& stage, u32 column) {
 Encoder::Encoder(Plan& plan, const Stratum& stratum, Statistics& statistics)
     : plan_(plan), tables_(plan.tables), statistics_(statistics) {
   for (const RelationId relation : stratum.relations) place(relation);
+  tables_.own_relations = static_cast<u32>(stratum.relations.size());
 }
 
 void Encoder::encode(const Pipeline& pipeline) {
@@ -37,8 +38,10 @@ void Encoder::encode(const Pipeline& pipeline) {
   last_uses_ = pipeline.last_uses();
   slots_.clear();
   next_slot_ = 0;
+  const Rule& rule = *pipeline.variant.rule;
   tables_.rules.push_back(
-      {static_cast<u32>(tables_.steps.size()), pipeline.variant.phase, !pipeline.variant.rule->requests.empty()});
+      {static_cast<u32>(tables_.steps.size()), pipeline.variant.phase, !rule.requests.empty(), rule.tier});
+  tables_.last_tier = std::max(tables_.last_tier, rule.tier);
   u32 levels = 0;
   for (std::size_t at = 0; at < pipeline.stages.size(); ++at) {
     encode(pipeline.stages[at], at);
@@ -80,7 +83,7 @@ u32 Encoder::add_contest(RelationId relation, const Choice& choice) {
   for (const ColumnSet columns : choice.keys) {
     const IndexKey key{relation, columns, Holding::Champion};
     place(key);
-    tables_.contests[key] = {first_shape, choice.old_rows_win, choice.keys.size() > 1};
+    tables_.contests[key] = {first_shape, choice.earlier_rows_win, choice.keys.size() > 1};
   }
   return first_index;
 }

@@ -25,6 +25,8 @@ struct Tables {
   std::vector<relational::Slot> operands;
   std::vector<relational::Move> moves;
   std::vector<relational::Shape> shapes;
+  u32 own_relations = 0;  ///< The stratum's, which come first.
+  u32 last_tier = 0;
   u32 levels = 0;
   u32 slots = 0;
 

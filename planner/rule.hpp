@@ -51,7 +51,7 @@ struct Request {
 
 struct Choice {
   std::set<ColumnSet> keys;
-  bool old_rows_win = false;
+  bool earlier_rows_win = false;
   std::vector<relational::Shape> shapes;  ///< The columns' come first. Their tables are RelationIds.
 };
 
@@ -60,6 +60,7 @@ struct Rule : frontend::Rule {
   std::vector<Record> records;
   std::vector<Request> requests;
   std::optional<Choice> choice;  ///< If set, the rule removes the rows of its one atom that lose.
+  u32 tier = 0;                  ///< See relational::RuleEntry.
   bool starts_at_first_atom = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
   bool is_passing = false;

@@ -56,6 +56,7 @@ class Stratifier {
     for (const RelationId id : stratum.declared) {
       const frontend::Relation& relation = program_.relations[id];
       Rule copy = copy_rule(schedule_, schedule_.given(id), id, relation.position);
+      copy.is_fact = true;
       renumbering_.number_head(copy);
       add(std::move(copy), stratum);
       for (const frontend::Rule* rule : rules_by_head_[id]) add({*rule}, stratum);
@@ -65,6 +66,7 @@ class Stratifier {
           add({std::move(rule)}, stratum);
         stratum.judging_rules.push_back(least_label_rule(schedule_.classes.at(id).labels, relation.position));
       } else if (!relation.choice_domains.empty()) {
+        assign_tiers(id, stratum);
         stratum.judging_rules.push_back(choice_rule(program_, id, schedule_));
       }
     }

@@ -28,10 +28,14 @@ struct Tuning {
   std::uint64_t rows_worth_updating = 20'000;
   /// It is also once finding what to delete and to rederive has taken this share of what computing it took.
   double patience = 0.4;
+  /// Symbols are collected once this many bytes, and half as many as stayed, have piled up. With 0, before every call.
+  std::uint64_t bytes_worth_collecting = std::uint64_t{4} << 20;
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.
   std::uint64_t work_budget = 2'000;
   /// Batches after which a worker looks up, to stop or to share what it has left.
   std::uint32_t slice = 32;
+  /// Nanoseconds after which a launch yields. With 0, only a back end that needs it does.
+  std::uint64_t launch_time_limit = 0;
 
   static constexpr std::uint64_t kDefaultInitialRows = 4096;
 

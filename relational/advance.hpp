@@ -31,7 +31,7 @@ WARPLOG_SHARED void begin_phase(Crew crew, const Loop& loop) {
   Control& control = *loop.control;
   const auto rows_of = [&](u32 number) -> u64 {
     const RuleEntry rule = loop.code.rules[number];
-    if (rule.phase != control.phase || (control.only_askers && !rule.asks)) return 0;
+    if (rule.phase != control.phase || rule.tier != control.tier || (control.only_askers && !rule.asks)) return 0;
     const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
@@ -73,6 +73,8 @@ WARPLOG_SHARED void check_limits(Crew crew, const Loop& loop) {
 template <class Crew>
 WARPLOG_SHARED bool prepare(Crew crew, const Loop& loop) {
   Control& control = *loop.control;
+  if (loop.time_limit != 0 && control.deadline == 0)
+    crew.alone([&] { control.deadline = nanoseconds_now() + loop.time_limit; });
   if (!control.phase_begun) {
     if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(crew, loop);
     begin_phase(crew, loop);
@@ -105,6 +107,18 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
   pass.tickets = control.shared_tasks;
   pass.next_ticket = control.shared_tasks = control.shared_snapshots = 0;
   ++pass.number;
+}
+
+template <class Crew>
+WARPLOG_SHARED void end_tier(Crew crew, const Loop& loop) {
+  Control& control = *loop.control;
+  crew.each(loop.tier_ends.rows(),
+            [&](u32 number) { loop.tier_ends.row(number)[control.tier] = loop.relations[number].cursor.tail; });
+  crew.alone([&] {
+    ++control.tier;
+    control.phase_begun = control.only_askers = false;
+    heed_deadline(loop);
+  });
 }
 
 template <class Crew>
@@ -154,7 +168,7 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   }
   u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
   control.phase_begun = control.only_askers = false;
-  control.changed = control.killed = control.contest_open = 0;
+  control.tier = control.changed = control.killed = control.contest_open = 0;
 
   const bool changed = control.convergence.receipt().changed;
   if (changed && loop.code.phases >> next != 0) {
@@ -176,6 +190,7 @@ WARPLOG_SHARED bool advance(Crew crew, const Loop& loop) {
   crew.alone([&] {
     settle_pass(loop);
     if (++control.turns % 16 == 0) heed_interrupt(loop);
+    if (control.pass.tickets > 0) heed_deadline(loop);
     if (control.pass.tickets > 0 || control.unanswered == 0 || control.convergence.stopping()) return;
     control.convergence.stop(Status::NeedsAnswers);
     control.phase_begun = false;
@@ -183,12 +198,15 @@ WARPLOG_SHARED bool advance(Crew crew, const Loop& loop) {
   });
   if (control.convergence.stopping()) return false;
   if (control.pass.tickets > 0) return true;
-  if (control.phase == Phase::Derive) {
-    move_deltas(crew, loop);
+  if (control.phase == Phase::Derive && control.tier < loop.tier_ends.columns()) {
+    end_tier(crew, loop);
   } else {
-    bury_dead(crew, loop);
+    control.phase == Phase::Derive ? move_deltas(crew, loop) : bury_dead(crew, loop);
+    crew.alone([&] {
+      choose_next_phase(loop);
+      heed_deadline(loop);
+    });
   }
-  crew.alone([&] { choose_next_phase(loop); });
   return !control.convergence.stopping() && prepare(crew, loop);
 }
 

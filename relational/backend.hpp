@@ -44,6 +44,9 @@ class Backend {
   /// Waits for all work so far.
   virtual void finish() = 0;
 
+  /// Between an application's calls: gives back the memory that nothing needs. The next call reports a failure.
+  virtual void trim() noexcept {}
+
   /// The CUDA stream of this back end's work, if it is a device's.
   [[nodiscard]] virtual void* stream() const { return nullptr; }
   /// Makes later work wait for what an application's stream has to do now.
@@ -57,6 +60,8 @@ class Backend {
 
   [[nodiscard]] virtual u32 lanes() const = 0;
   virtual Staffing staff(const FrameShape& frame, Repertoire repertoire) = 0;
+  /// In nanoseconds, or 0 if a launch may take any time.
+  [[nodiscard]] virtual u64 launch_time_limit() const { return 0; }
   /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.
   virtual void launch(const Loop& loop, std::span<const void* const> buffers) = 0;
 

@@ -111,6 +111,8 @@ struct RuleEntry {
   u32 first_step = 0;
   Phase phase = Phase::Derive;
   bool asks = false;
+  /// The rules of a round derive tier after tier, so a row's place in its log tells which tier was first to have it.
+  u32 tier = 0;
 
   bool operator==(const RuleEntry&) const = default;
 };

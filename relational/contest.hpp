@@ -31,10 +31,26 @@ WARPLOG_SHARED bool precedes(const Loop& loop, Shape shape, Value a, Value b) {
   return sort_key(shape.domain, a, loop.choice_ranks) < sort_key(shape.domain, b, loop.choice_ranks);
 }
 
+/// Of a row of the delta.
+WARPLOG_SHARED u32 tier_of(const Loop& loop, u32 relation, u64 row) {
+  u32 low = 0;
+  for (u32 high = loop.tier_ends.columns(); low < high;) {
+    const u32 middle = (low + high) / 2;
+    if (loop.tier_ends.row(relation)[middle] <= row) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 WARPLOG_SHARED bool beats(const Loop& loop, const IndexView& index, u64 row, u64 other) {
   const RelationView& relation = loop.relations[index.relation];
   const bool is_old = row < relation.cursor.delta_begin;
-  if (index.contest.old_rows_win && is_old != (other < relation.cursor.delta_begin)) return is_old;
+  if (index.contest.earlier_rows_win && (is_old != (other < relation.cursor.delta_begin) ||
+                                         tier_of(loop, index.relation, row) != tier_of(loop, index.relation, other)))
+    return row < other;
   for (u32 column = 0; column < relation.log.arity(); ++column) {
     const Value a = relation.log.columns[column].read(relation.log.words.row(row));
     const Value b = relation.log.columns[column].read(relation.log.words.row(other));

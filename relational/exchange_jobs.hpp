@@ -77,6 +77,28 @@ struct UnpackRows {
   }
 };
 
+/// Sets the bit of each value in a column, as far as there are bits.
+struct MarkValues {
+  RowsView rows;
+  u32 column;
+  VectorView<u32> bits;
+
+  [[nodiscard]] u64 size() const { return rows.words.rows(); }
+  [[nodiscard]] std::array<const void*, 3> buffers() const {
+    return {rows.words.data(), rows.columns.data(), bits.data()};
+  }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    each_item(team, begin, end, [&](u64 row) {
+      const auto value = static_cast<u64>(rows.read(row, column));
+      const u32 bit = 1U << value % 32;
+      if (value / 32 < bits.rows() && (atomic::glance(bits[value / 32]) & bit) == 0)
+        atomic::set_bit(bits[value / 32], bit);
+    });
+  }
+};
+
 /// Looks one key up. Writes how many rows have it and then, as far as there is room, their other columns.
 struct LookUpKey {
   Table keys;

@@ -29,8 +29,8 @@ struct Payload {
 
 /// The terms on which rows compete for a key; see contest.hpp.
 struct Contest {
-  u32 shapes = 0;  ///< Where those of the relation's columns begin in `Code::shapes`.
-  bool old_rows_win = false;
+  u32 shapes = 0;                 ///< Where those of the relation's columns begin in `Code::shapes`.
+  bool earlier_rows_win = false;  ///< Those of an earlier round or tier. Then their content decides.
   bool has_other_keys = false;
 
   bool operator==(const Contest&) const = default;

@@ -150,6 +150,6 @@ struct ListRows {
 
 using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, CopyLiveRows, NumberRequests,
                          CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows, ShiftPositions,
-                         ClearBits, ImportColumn, UnpackRows, LookUpKey>;
+                         ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey>;
 
 }  // namespace warplog::relational

@@ -82,7 +82,8 @@ struct Control {
   Phase phase = Phase::Derive;
   bool phase_begun = false;
   bool only_askers = false;  ///< The other rules have run to their end in this phase.
-  u32 stalled = 0;           ///< An index is incomplete, so no rule may run.
+  u32 tier = 0;
+  u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
   u32 turns = 0;
   u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
@@ -93,6 +94,7 @@ struct Control {
   u32 rounds_moved = 0;
   u32 journal_size = 0;
   u32 wants_host = 0;  ///< At the end of the round.
+  u64 deadline = 0;    ///< If the launch has a time limit.
   u64 scanned_rows = 0;
   u64 derived_rows = 0;  ///< Of the stratum, if the loop reports progress.
   Pass pass;
@@ -148,6 +150,8 @@ struct Loop {
   Repertoire repertoire = Repertoire::Full;
   const Value* symbol_ranks = nullptr;  ///< For comparisons.
   const Value* choice_ranks = nullptr;  ///< For contests.
+  /// For each of the stratum's relations, where each tier but the last left its log in this round.
+  TensorView<u64> tier_ends;
 
   Signals* signals = nullptr;
   VectorView<JournalEntry> journal;  ///< Empty if the rounds need not be remembered.
@@ -163,6 +167,7 @@ struct Loop {
   u32 workers = 0;
   u32 slice = 0;  ///< Batches after which a worker looks up from its task.
   u64 batch_budget = kNoBudget;
+  u64 time_limit = 0;  ///< In nanoseconds, or 0 for none.
   Repetition repetition = Repetition::Once;
   bool has_size_limits = false;
   bool reports_progress = false;
@@ -177,6 +182,11 @@ WARPLOG_SHARED void end_lap(const Loop& loop, Lap lap) {
 
 WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
   if (loop.signals->interrupted.get() != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
+}
+
+WARPLOG_SHARED void heed_deadline(const Loop& loop) {
+  if (loop.time_limit != 0 && nanoseconds_now() > loop.control->deadline)
+    loop.control->convergence.stop(Status::Yielded);
 }
 
 /// Where a probe, a distinct or an emit looks its key up.

@@ -69,7 +69,10 @@ void Pool::charge(u64 bytes) {
   peak_ = greater(peak_, used_);
 }
 
-void Pool::refuse(u64 bytes) const {
+void Pool::measure_budget() { budget_ = allocator_.measure_budget(used_ - charged_).value_or(budget_); }
+
+void Pool::refuse(u64 bytes) {
+  measure_budget();
   const auto mebibytes = [](u64 amount) { return static_cast<double>(amount) / (1 << 20); };
   throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use; {} is {:.1f} MiB",
                                 mebibytes(bytes), mebibytes(used_), limit_ < budget_ ? "the limit" : budget_name_,
@@ -77,7 +80,9 @@ void Pool::refuse(u64 bytes) const {
 }
 
 bool Pool::make_room(u64 bytes) {
-  if (bytes > available()) allocator_.reclaim();
+  if (bytes <= available()) return true;
+  allocator_.reclaim();
+  measure_budget();
   return bytes <= available();
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "relational/portable.hpp"
 
@@ -23,6 +24,8 @@ class Allocator {
   virtual void release(void* block, u64 bytes) noexcept = 0;
   /// Lets go of the blocks that only unfinished work keeps alive.
   virtual void reclaim() {}
+  /// How much a pool that holds `held` bytes could hold in all, if that changes as others take and free memory.
+  virtual std::optional<u64> measure_budget(u64 /*held*/) { return std::nullopt; }
 };
 
 class Pool;
@@ -70,6 +73,8 @@ class Pool {
   /// Counts this much memory that is held elsewhere, in place of the last such amount. Throws OutOfMemory.
   void charge(u64 bytes);
 
+  /// Asks the allocator for the budget again, as a shortage does.
+  void measure_budget();
   /// It counts as far as it is below the budget.
   void set_limit(u64 bytes) { limit_ = bytes; }
   [[nodiscard]] u64 used() const { return used_; }
@@ -80,7 +85,7 @@ class Pool {
   friend class Buffer;
 
   bool make_room(u64 bytes);
-  [[noreturn]] void refuse(u64 bytes) const;
+  [[noreturn]] void refuse(u64 bytes);
   void record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes);
   void release(void* data, u64 bytes) noexcept;
 

@@ -17,6 +17,7 @@ enum class Status : u32 {
   OutOfRange,    ///< Relation `subject` could not store a value.
   IndexFull,     ///< Index `subject` needs room before rules can run.
   OverBudget,    ///< The plan has taken `amount` batches, and a better one may exist.
+  Yielded,       ///< The launch has taken as long as one may.
 };
 
 /// How a launch ended: the one record that the host reads to learn it.

@@ -88,9 +88,9 @@ WARPLOG_SHARED_COLD Value apply_to_floats(Operator operation, double a, double b
     case Operator::Divide:
       return from_double(a / b);
     case Operator::Min:
-      return from_double(lesser(a, b));
+      return from_double(std::isnan(a) ? b : lesser(a, b));
     case Operator::Max:
-      return from_double(greater(a, b));
+      return from_double(std::isnan(a) ? b : greater(a, b));
     default:
       return from_double(power(a, b));
   }

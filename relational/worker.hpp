@@ -45,7 +45,10 @@ class Worker {
     return team_.once([&] {
       if (control.convergence.stopping()) return kAbsent;
       const u64 taken = atomic::add(control.tickets_taken, u64{1});
-      if (static_cast<u32>(taken + 1) % loop_.workers == 0) heed_interrupt(loop_);
+      if (static_cast<u32>(taken + 1) % loop_.workers == 0) {
+        heed_interrupt(loop_);
+        heed_deadline(loop_);
+      }
       return first_open_ticket() + taken;
     });
   }
@@ -152,6 +155,7 @@ class Worker {
       charge(batches - counted);
       // A GPU's reads of the flag queue up at about a microsecond each, so the more workers, the rarer each one's.
       if (const u32 period = 16 * loop_.workers; batches / period != counted / period) heed_interrupt(loop_);
+      heed_deadline(loop_);
       if (control.convergence.stopping()) return control.convergence.spoiled() ? Decision::Abandon : Decision::Share;
       const bool others_idle = first_open_ticket() + atomic::load(control.tickets_taken) >= control.pass.tickets;
       return others_idle && loop_.workers > 1 ? Decision::Share : Decision::GoOn;

@@ -51,6 +51,7 @@ class Flattener {
     for (const Condition& condition : clause_.body) add(condition);
     rule_.head = flatten(clause_.head);
     rule_.subsumes = clause_.subsumes;
+    rule_.is_fact = clause_.body.empty() && rule_.body.aggregates.empty();
     return std::move(rule_);
   }
 
@@ -145,7 +146,9 @@ class Flattener {
   /// The same bits, as another kind.
   Term reinterpret(const Expression& operand, Kind kind) {
     const Term term = flatten(operand);
-    if (kind_of(operand) == kind) return term;
+    const Kind from = kind_of(operand);
+    if (from == Kind::Record || (from != kind && std::max(from, kind) >= Kind::Symbol)) rule_.exposes_numbering = true;
+    if (from == kind) return term;
     // Not every number is that of a symbol or a record, which a constant would promise.
     if (term.is_constant() && kind != Kind::Symbol && kind != Kind::Record) return Term::of_constant(kind, term.value);
     const Term result = Term::of_variable(fresh_variable(kind));
@@ -302,6 +305,7 @@ void flatten_clauses(Unit& unit) {
     // What a draft keeps as a rule must stay one, or its row could not go with it.
     if (unit.is_draft() && is_constant_fact(rule) && !syntax::is_literal_fact(clause.head, clause.body)) {
       rule.body.comparisons.push_back({Comparator::Equal, Kind::Number, number(0), number(0)});
+      rule.is_fact = true;
     }
     if (is_constant_fact(rule)) {
       Relation& relation = program.relations[rule.head.relation];
