@@ -7,6 +7,7 @@
 #include <taskflow/algorithm/sort.hpp>
 #include <taskflow/taskflow.hpp>
 #include <thread>
+#include <utility>
 
 #include "cpu/backend.hpp"
 
@@ -48,9 +49,15 @@ unsigned usable_cores() {
 }
 
 Threads::Threads(unsigned count) : count_(count == 0 ? usable_cores() : count) {}
-Threads::~Threads() = default;
+Threads::~Threads() { abandon_inherited_executor(); }
+
+/// Its threads stayed in the parent, so it can neither work nor be shut down.
+void Threads::abandon_inherited_executor() {
+  if (std::exchange(process_, {}).is_inherited()) static_cast<void>(executor_.release());
+}
 
 tf::Executor& Threads::executor() {
+  abandon_inherited_executor();
   if (!executor_) executor_ = std::make_unique<tf::Executor>(count_);
   return *executor_;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "relational/forks.hpp"
 #include "relational/jobs.hpp"
 
 namespace tf {
@@ -28,9 +29,11 @@ class Threads {
 
  private:
   tf::Executor& executor();
+  void abandon_inherited_executor();
 
   unsigned count_;
   std::unique_ptr<tf::Executor> executor_;
+  relational::ProcessMark process_;
 };
 
 }  // namespace warplog::cpu

@@ -1,86 +1,29 @@
 #include "gpu/allocator.hpp"
 
-#include <cuda.h>
-
-#include <limits>
+#include <algorithm>
 #include <utility>
+
+#include "gpu/check.hpp"
 
 namespace warplog::gpu {
 namespace {
 
 constexpr u64 kLeastLargeBlock = u64{32} << 20;
-
-/// A function of the driver. It is looked up, not linked, so that the program starts on a machine without one.
-template <class Signature>
-class DriverFunction {
- public:
-  explicit DriverFunction(const char* name) {
-    check(cudaGetDriverEntryPointByVersion(name, &address_, CUDA_VERSION, cudaEnableDefault), "finding its driver");
-    if (address_ == nullptr) check(cudaErrorSymbolNotFound, "finding its driver");
-  }
-
-  /// The runtime numbers its errors as the driver does.
-  template <class... Arguments>
-  [[nodiscard]] cudaError_t operator()(Arguments... arguments) const {
-    return static_cast<cudaError_t>(reinterpret_cast<Signature*>(address_)(arguments...));
-  }
-
- private:
-  void* address_ = nullptr;
-};
-
-struct Driver {
-  DriverFunction<decltype(cuMemGetAllocationGranularity)> granularity{"cuMemGetAllocationGranularity"};
-  DriverFunction<decltype(cuMemAddressReserve)> reserve{"cuMemAddressReserve"};
-  DriverFunction<decltype(cuMemAddressFree)> unreserve{"cuMemAddressFree"};
-  DriverFunction<decltype(cuMemCreate)> create{"cuMemCreate"};
-  DriverFunction<decltype(cuMemRelease)> release{"cuMemRelease"};
-  DriverFunction<decltype(cuMemMap)> map{"cuMemMap"};
-  DriverFunction<decltype(cuMemUnmap)> unmap{"cuMemUnmap"};
-  DriverFunction<decltype(cuMemSetAccess)> set_access{"cuMemSetAccess"};
-};
-
-const Driver& driver() {
-  static const Driver functions;
-  return functions;
-}
-
-CUmemAllocationProp device_memory() {
-  CUmemAllocationProp properties{};
-  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
-  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  return properties;
-}
-
-/// False if the call found no memory. Any other failure throws.
-bool found_room(cudaError_t result) {
-  if (result == cudaErrorMemoryAllocation) {
-    static_cast<void>(cudaGetLastError());
-    return false;
-  }
-  check(result, "allocating memory");
-  return true;
-}
+constexpr u64 kMostIdleBytes = u64{128} << 20;
 
 }  // namespace
 
-DeviceAllocator::DeviceAllocator(cudaStream_t stream, u64 device_bytes, std::function<void()> reclaim)
-    : stream_(stream), reclaim_(std::move(reclaim)) {
-  cudaMemPoolProps pool_properties{};
-  pool_properties.allocType = cudaMemAllocationTypePinned;
-  pool_properties.location.type = cudaMemLocationTypeDevice;
-  cudaMemPool_t pool = nullptr;
-  check(cudaMemPoolCreate(&pool, &pool_properties), "creating a memory pool");
-  small_blocks_.reset(pool);
-  u64 keep_all = std::numeric_limits<u64>::max();
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all), "creating a memory pool");
+DeviceAllocator::DeviceAllocator(const Device& device, cudaStream_t stream, std::function<void()> reclaim)
+    : device_(device), stream_(stream), reclaim_(std::move(reclaim)), geometry_(device) {}
 
-  const CUmemAllocationProp properties = device_memory();
-  check(driver().granularity(&granularity_, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM), "describing its memory");
-  address_range_ = relational::divide_up(device_bytes, granularity_) * granularity_;
+DeviceAllocator::~DeviceAllocator() {
+  const ContextScope scope = device_.enter();
+  check_later(cudaStreamSynchronize(stream_));
+  check_later(cudaMemPoolTrimTo(device_.pool(), 0));
 }
 
 void* DeviceAllocator::acquire(u64 bytes) {
+  const ContextScope scope = device_.enter();
   const auto attempt = [&] { return bytes < kLeastLargeBlock ? acquire_small(bytes) : acquire_large(bytes); };
   if (void* const block = attempt()) return block;
   reclaim();
@@ -89,68 +32,73 @@ void* DeviceAllocator::acquire(u64 bytes) {
 
 void* DeviceAllocator::extend(void* block, u64 bytes, u64 new_bytes) {
   if (bytes < kLeastLargeBlock) return nullptr;
-  if (map_up_to(block, new_bytes)) return block;
-  reclaim();
-  return map_up_to(block, new_bytes) ? block : nullptr;
+  const ContextScope scope = device_.enter();
+  LargeBlock& large = large_blocks_.at(block);
+  if (!large.grow(new_bytes, stream_)) {
+    reclaim();
+    if (!large.grow(new_bytes, stream_)) return nullptr;
+  }
+  auto entry = large_blocks_.extract(block);
+  entry.key() = entry.mapped().address();
+  return large_blocks_.insert(std::move(entry)).position->first;
 }
 
 void DeviceAllocator::release(void* block, u64 bytes) noexcept {
+  const ContextScope scope = device_.enter();
   if (bytes < kLeastLargeBlock) {
     check_later(cudaFreeAsync(block, stream_));
-    return;
+    has_released_ = true;
+  } else {
+    large_blocks_.erase(block);
   }
-  const auto base = reinterpret_cast<CUdeviceptr>(block);
-  const auto mappings = mapping_ends_.extract(block);
-  u64 begin = 0;
-  for (const u64 end : mappings.mapped()) {
-    check_later(driver().unmap(base + begin, end - begin));
-    begin = end;
-  }
-  check_later(driver().unreserve(base, address_range_));
 }
 
 void DeviceAllocator::reclaim() {
+  const ContextScope scope = device_.enter();
   reclaim_();
   check(cudaStreamSynchronize(stream_), "freeing memory");
-  check(cudaMemPoolTrimTo(small_blocks_.get(), 0), "freeing memory");
+  check(cudaMemPoolTrimTo(device_.pool(), 0), "freeing memory");
+}
+
+std::optional<u64> DeviceAllocator::measure_budget(u64 held) {
+  const ContextScope scope = device_.enter();
+  u64 free_bytes = 0;
+  u64 total_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring its memory");
+  return held + free_bytes + idle_bytes();
+}
+
+void DeviceAllocator::trim() {
+  const ContextScope scope = device_.enter();
+  if (!std::exchange(has_released_, false) || idle_bytes() <= kMostIdleBytes) return;
+  check(cudaStreamSynchronize(stream_), "freeing memory");
+  check(cudaMemPoolTrimTo(device_.pool(), pool_attribute(cudaMemPoolAttrUsedMemCurrent) + kMostIdleBytes),
+        "freeing memory");
+}
+
+u64 DeviceAllocator::pool_attribute(cudaMemPoolAttr name) const {
+  u64 value = 0;
+  check(cudaMemPoolGetAttribute(device_.pool(), name, &value), "measuring its memory");
+  return value;
+}
+
+u64 DeviceAllocator::idle_bytes() const {
+  // Another database may allocate between the two.
+  const u64 used = pool_attribute(cudaMemPoolAttrUsedMemCurrent);
+  return std::max(pool_attribute(cudaMemPoolAttrReservedMemCurrent), used) - used;
 }
 
 void* DeviceAllocator::acquire_small(u64 bytes) {
   void* block = nullptr;
-  return found_room(cudaMallocFromPoolAsync(&block, bytes, small_blocks_.get(), stream_)) ? block : nullptr;
+  return found_room(cudaMallocFromPoolAsync(&block, bytes, device_.pool(), stream_)) ? block : nullptr;
 }
 
 void* DeviceAllocator::acquire_large(u64 bytes) {
-  CUdeviceptr base = 0;
-  if (!found_room(driver().reserve(&base, address_range_, 0, 0, 0))) return nullptr;
-  void* const block = reinterpret_cast<void*>(base);
-  mapping_ends_.try_emplace(block);
-  if (map_up_to(block, bytes)) return block;
-  release(block, bytes);
-  return nullptr;
-}
-
-bool DeviceAllocator::map_up_to(void* block, u64 bytes) {
-  std::vector<u64>& ends = mapping_ends_.at(block);
-  const u64 begin = ends.empty() ? 0 : ends.back();
-  const u64 end = relational::divide_up(bytes, granularity_) * granularity_;
-  if (end <= begin) return true;
-
-  const CUmemAllocationProp properties = device_memory();
-  CUmemGenericAllocationHandle memory = 0;
-  if (end > address_range_ || !found_room(driver().create(&memory, end - begin, &properties, 0))) return false;
-  const CUdeviceptr address = reinterpret_cast<CUdeviceptr>(block) + begin;
-  const cudaError_t mapped = driver().map(address, end - begin, 0, memory, 0);
-  // From here on the mapping alone keeps the memory.
-  check(driver().release(memory), "mapping memory");
-  if (!found_room(mapped)) return false;
-  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  if (!found_room(driver().set_access(address, end - begin, &access, 1))) {
-    check(driver().unmap(address, end - begin), "mapping memory");
-    return false;
-  }
-  ends.push_back(end);
-  return true;
+  LargeBlock block(geometry_);
+  if (!block.grow(bytes, stream_)) return nullptr;
+  void* const address = block.address();
+  large_blocks_.emplace(address, std::move(block));
+  return address;
 }
 
 }  // namespace warplog::gpu

@@ -12,7 +12,7 @@ enum class Driving : std::uint8_t {
   FromHost,  ///< The host launches the same kernels, for profilers that cannot see into a conditional graph.
 };
 
-/// Opens the first visible device. Throws DeviceUnavailable.
-std::unique_ptr<relational::Backend> open(Driving driving);
+/// Opens the device of that number, as CUDA counts. Throws DeviceUnavailable.
+std::unique_ptr<relational::Backend> open(int number, Driving driving);
 
 }  // namespace warplog::gpu

@@ -27,6 +27,15 @@ void check(cudaError_t result, const char* doing) {
                                               cudaGetErrorString(result == cudaSuccess ? earlier : result)));
 }
 
+bool found_room(cudaError_t result) {
+  if (result == cudaErrorMemoryAllocation) {
+    static_cast<void>(cudaGetLastError());
+    return false;
+  }
+  check(result, "allocating memory");
+  return true;
+}
+
 void check_start(cudaError_t result, int driver_version) {
   using relational::DeviceUnavailable;
   if (result == cudaSuccess) return;

@@ -10,6 +10,9 @@ namespace warplog::gpu {
 /// Unless the call succeeded, throws OutOfMemory or DeviceFailure. `doing` completes "the GPU failed while …".
 void check(cudaError_t result, const char* doing);
 
+/// False if an allocation found no memory. Any other failure throws.
+bool found_room(cudaError_t result);
+
 /// For the calls that find and start the device: throws DeviceUnavailable with the cause in a user's terms.
 /// `driver_version` is CUDA's number for it, or 0.
 void check_start(cudaError_t result, int driver_version);

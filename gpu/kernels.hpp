@@ -3,8 +3,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <compare>
 #include <optional>
+#include <vector>
 
 #include "gpu/queue.hpp"
 #include "relational/jobs.hpp"
@@ -13,6 +15,12 @@
 namespace warplog::gpu {
 
 constexpr u32 kWarpSize = 32;
+
+struct Grid {
+  u32 blocks;
+  u32 threads;
+  u32 shared_bytes = 0;
+};
 
 /// All that a loop's graph depends on. The rest is data, so one graph serves every stratum of its shape.
 struct LoopShape {
@@ -30,12 +38,23 @@ struct LoopShape {
 /// The WHILE node that the kernels steer. Without one, the host reads the receipt after each turn.
 using LoopCondition = std::optional<cudaGraphConditionalHandle>;
 
+/// One of a loop's kernels with its arguments, to be launched or to become a node of a graph.
+struct LoopKernel {
+  void* function = nullptr;
+  Grid grid{};
+  const relational::Loop* loop = nullptr;
+  // Only the kernel that steers takes these.
+  bool starts = false;
+  cudaGraphConditionalHandle condition = 0;
+
+  [[nodiscard]] std::array<void*, 3> arguments() { return {static_cast<void*>(&loop), &starts, &condition}; }
+};
+
 void preload_loop_kernels();
 LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire);
-void enqueue_prepare(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
-                     LoopCondition condition);
-void enqueue_turn(const EnqueueToken& token, const relational::Loop* loop, const LoopShape& shape,
-                  LoopCondition condition);
+std::vector<LoopKernel> prepare_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
+std::vector<LoopKernel> turn_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
+void enqueue_kernels(const EnqueueToken& token, std::vector<LoopKernel> kernels);
 
 void preload_job_kernels();
 void enqueue_job(const EnqueueToken& token, const relational::Job& job, u32 multiprocessors);

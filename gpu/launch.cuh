@@ -1,15 +1,9 @@
 #pragma once
 
 #include "gpu/check.hpp"
-#include "gpu/queue.hpp"
+#include "gpu/kernels.hpp"
 
 namespace warplog::gpu {
-
-struct Grid {
-  u32 blocks;
-  u32 threads;
-  u32 shared_bytes = 0;
-};
 
 template <class... Parameters, class... Arguments>
 void launch(const EnqueueToken& token, void (*kernel)(Parameters...), Grid grid, const Arguments&... arguments) {

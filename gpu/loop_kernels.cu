@@ -175,17 +175,17 @@ u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_c
 
 constexpr u32 kIndexFrameSize = relational::IndexExtender<Warp>::kFrameSize;
 
-void enqueue_steer(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, bool starts,
-                   LoopCondition condition) {
+LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopCondition condition) {
   const Grid grid{1, kCrewSize, shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize))};
-  launch(token, condition ? steer<true> : steer<false>, grid, loop, starts, condition.value_or(0));
+  return {reinterpret_cast<void*>(condition ? steer<true> : steer<false>), grid, loop, starts, condition.value_or(0)};
 }
 
-void enqueue_index_stages(const EnqueueToken& token, const Loop* loop, const LoopShape& shape) {
+void add_index_stages(std::vector<LoopKernel>& kernels, const Loop* loop, const LoopShape& shape) {
   const Grid grid{shape.multiprocessors * kBlocksPerMultiprocessor, kThreadsPerBlock, shared_bytes(kIndexFrameSize)};
-  launch(token, run_index_stage<IndexStage::Count>, grid, loop);
-  launch(token, run_index_stage<IndexStage::Place>, grid, loop);
-  launch(token, run_index_stage<IndexStage::Scatter>, grid, loop);
+  for (const PassKernel stage :
+       {PassKernel{run_index_stage<IndexStage::Count>}, PassKernel{run_index_stage<IndexStage::Place>},
+        PassKernel{run_index_stage<IndexStage::Scatter>}})
+    kernels.push_back({reinterpret_cast<void*>(stage), grid, loop});
 }
 
 }  // namespace
@@ -214,15 +214,26 @@ LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, r
   return shape;
 }
 
-void enqueue_prepare(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, LoopCondition condition) {
-  enqueue_steer(token, loop, shape, true, condition);
-  if (!shape.indexes_grow) enqueue_index_stages(token, loop, shape);
+std::vector<LoopKernel> prepare_kernels(const Loop* loop, const LoopShape& shape, LoopCondition condition) {
+  std::vector<LoopKernel> kernels{steering(loop, shape, true, condition)};
+  if (!shape.indexes_grow) add_index_stages(kernels, loop, shape);
+  return kernels;
 }
 
-void enqueue_turn(const EnqueueToken& token, const Loop* loop, const LoopShape& shape, LoopCondition condition) {
-  if (shape.indexes_grow) enqueue_index_stages(token, loop, shape);
-  launch(token, pass_kernel(shape), {shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)}, loop);
-  enqueue_steer(token, loop, shape, false, condition);
+std::vector<LoopKernel> turn_kernels(const Loop* loop, const LoopShape& shape, LoopCondition condition) {
+  std::vector<LoopKernel> kernels;
+  if (shape.indexes_grow) add_index_stages(kernels, loop, shape);
+  const Grid grid{shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)};
+  kernels.push_back({reinterpret_cast<void*>(pass_kernel(shape)), grid, loop});
+  kernels.push_back(steering(loop, shape, false, condition));
+  return kernels;
+}
+
+void enqueue_kernels(const EnqueueToken& token, std::vector<LoopKernel> kernels) {
+  for (LoopKernel& kernel : kernels)
+    check(cudaLaunchKernel(kernel.function, kernel.grid.blocks, kernel.grid.threads, kernel.arguments().data(),
+                           kernel.grid.shared_bytes, token.stream()),
+          "launching a kernel");
 }
 
 }  // namespace warplog::gpu

@@ -42,8 +42,6 @@ struct Admission {
   std::span<const void* const> buffers;
   /// Counts against the pool's budget.
   u64 scratch_bytes = 0;
-  /// If set, the work is recorded into this graph instead of being run. Its buffers are named when that is launched.
-  cudaGraph_t capture = nullptr;
 };
 
 class Queue {
@@ -58,6 +56,7 @@ class Queue {
 
   /// Waits for all admitted work, and lets go of its buffers.
   void drain();
+  [[nodiscard]] bool holds_buffers() const { return !in_use_.empty(); }
 
  private:
   /// Tokens outlive their admissions, so that a late use is an error and not a dangling reference. They take turns, so

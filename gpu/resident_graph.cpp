@@ -5,15 +5,21 @@ namespace {
 
 constexpr const char* kBuilding = "building a graph";
 
-/// Adds the node at the end of the graph's chain, and returns its body.
-cudaGraph_t add_while_node(cudaGraph_t graph, cudaGraphConditionalHandle condition) {
-  cudaGraphNode_t before = nullptr;
-  std::size_t count = 1;
-  check(cudaGraphGetRootNodes(graph, &before, &count), kBuilding);
-  for (cudaGraphNode_t next = before; count == 1;) {
-    before = next;
-    check(cudaGraphNodeGetDependentNodes(before, &next, nullptr, &count), kBuilding);
+/// Adds the kernels one after the other, and returns the last.
+cudaGraphNode_t add_kernel_nodes(cudaGraph_t graph, std::vector<LoopKernel> kernels) {
+  cudaGraphNode_t last = nullptr;
+  for (LoopKernel& kernel : kernels) {
+    auto arguments = kernel.arguments();
+    const cudaKernelNodeParams parameters{kernel.function, kernel.grid.blocks, kernel.grid.threads,
+                                          kernel.grid.shared_bytes, arguments.data()};
+    cudaGraphNode_t before = last;
+    check(cudaGraphAddKernelNode(&last, graph, &before, before == nullptr ? 0 : 1, &parameters), kBuilding);
   }
+  return last;
+}
+
+/// Returns its body.
+cudaGraph_t add_while_node(cudaGraph_t graph, cudaGraphNode_t before, cudaGraphConditionalHandle condition) {
   cudaGraphNodeParams parameters{};
   parameters.type = cudaGraphNodeTypeConditional;
   parameters.conditional.handle = condition;
@@ -26,16 +32,15 @@ cudaGraph_t add_while_node(cudaGraph_t graph, cudaGraphConditionalHandle conditi
 
 }  // namespace
 
-ResidentGraph::ResidentGraph(Queue& queue, const relational::Loop* loop, const LoopShape& shape) {
+ResidentGraph::ResidentGraph(const relational::Loop* loop, const LoopShape& shape) {
   cudaGraph_t graph = nullptr;
   check(cudaGraphCreate(&graph, 0), kBuilding);
   graph_.reset(graph);
   cudaGraphConditionalHandle condition = 0;
   check(cudaGraphConditionalHandleCreate(&condition, graph), kBuilding);
 
-  queue.admit({.capture = graph}, [&](const EnqueueToken& token) { enqueue_prepare(token, loop, shape, condition); });
-  queue.admit({.capture = add_while_node(graph, condition)},
-              [&](const EnqueueToken& token) { enqueue_turn(token, loop, shape, condition); });
+  cudaGraphNode_t prepared = add_kernel_nodes(graph, prepare_kernels(loop, shape, condition));
+  add_kernel_nodes(add_while_node(graph, prepared, condition), turn_kernels(loop, shape, condition));
 
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiate(&executable, graph), kBuilding);

@@ -37,7 +37,8 @@ Session::Source source_of(const std::vector<Row>& rows) {
 
 runtime::Evaluator::Filler filler_of(std::span<const TensorView> tensors, runtime::RelationId id, Session& session) {
   return [tensors, id, &session](runtime::Relation& list) {
-    runtime::append_tensors(tensors, session.program().relations[id], session.evaluator().backend(), list);
+    runtime::append_tensors(tensors, session.program().relations[id], session.evaluator().backend(),
+                            session.options().gpu, list);
   };
 }
 
@@ -53,10 +54,10 @@ std::span<const runtime::Transfer> transfers_of(const Session& session, Directiv
 Database::Database(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
 Database::Database(std::string source, const Options& options)
-    : Database(std::make_shared<Session>(frontend::Text{std::move(source), "<source>"}, options)) {}
+    : Database(Session::make(frontend::Text{std::move(source), "<source>"}, options)) {}
 
 Database Database::from_file(const std::filesystem::path& path, const Options& options) {
-  return Database(std::make_shared<Session>(path, options));
+  return Database(Session::make(path, options));
 }
 
 std::string Database::check_file(const std::filesystem::path& path, const Options& options) {

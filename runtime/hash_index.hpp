@@ -1,14 +1,22 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
 #include <stdexcept>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace warplog::runtime {
+
+inline std::uint64_t hash_values(std::span<const std::int64_t> values) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
 
 /// An open-addressing table that numbers distinct keys from 0. The caller stores the keys; a slot holds only enough of
 /// the hash to skip most comparisons and to grow without reading a key.
@@ -20,19 +28,36 @@ class HashIndex {
   /// given the next number, once `store()` has returned.
   template <typename IsKey, typename Store>
   std::size_t intern(std::uint64_t hash, const IsKey& is_key, const Store& store) {
-    if (2 * size_ >= slots_.size()) grow();
+    return intern(hash, is_key, store, size_);
+  }
+
+  /// The same, for a caller that has erased keys and so chooses the number of a new one.
+  template <typename IsKey, typename Store>
+  std::size_t intern(std::uint64_t hash, const IsKey& is_key, const Store& store, std::size_t number) {
+    if (2 * size_ >= slots_.size()) rehash(2 * slots_.size());
     const auto tag = static_cast<std::uint32_t>(hash ^ (hash >> 32));
     std::size_t place = wrap(tag);
     for (; slots_[place].number != kFree; place = wrap(place + 1)) {
       if (slots_[place].tag == tag && is_key(slots_[place].number)) return slots_[place].number;
     }
-    if (size_ == kFree) throw std::length_error("there are more than 2^32 - 1 distinct symbols or records");
+    if (number >= kFree) throw std::length_error("there are more than 2^32 - 1 distinct symbols or records");
     store();
-    slots_[place] = {tag, static_cast<std::uint32_t>(size_)};
-    return size_++;
+    slots_[place] = {tag, static_cast<std::uint32_t>(number)};
+    ++size_;
+    return number;
   }
 
-  /// By number, a hash of each key that serves `intern` as well as the one it came with.
+  template <typename IsErased>
+  void erase_if(const IsErased& is_erased) {
+    for (Slot& slot : slots_) {
+      if (slot.number == kFree || !is_erased(slot.number)) continue;
+      slot = {};
+      --size_;
+    }
+    rehash(std::bit_ceil(2 * size_ + 1));
+  }
+
+  /// By number, a hash of each key that serves `intern` as well as the one it came with. None may have been erased.
   [[nodiscard]] std::vector<std::uint32_t> hashes() const {
     std::vector<std::uint32_t> tags(size_);
     for (const Slot& slot : slots_)
@@ -55,8 +80,8 @@ class HashIndex {
 
   [[nodiscard]] std::size_t wrap(std::size_t place) const { return place & (slots_.size() - 1); }
 
-  void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::max(kFewestSlots, 2 * slots_.size())))) {
+  void rehash(std::size_t slots) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::max(kFewestSlots, slots)))) {
       if (slot.number == kFree) continue;
       std::size_t place = wrap(slot.tag);
       while (slots_[place].number != kFree) place = wrap(place + 1);

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <atomic>
-#include <future>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <thread>
 
 #include "relational/backend.hpp"
+#include "relational/forks.hpp"
 #include "warplog/options.hpp"
 
 namespace warplog::runtime {
@@ -18,9 +16,14 @@ namespace warplog::runtime {
 class Placement {
  public:
   explicit Placement(const Options& options);
+  Placement(const Placement&) = delete;
+  Placement& operator=(const Placement&) = delete;
+  ~Placement();
 
   [[nodiscard]] Device device() const { return gpu_ ? Device::Gpu : Device::Cpu; }
   [[nodiscard]] relational::Backend& backend() const { return gpu_ ? *gpu_ : *cpu_; }
+  /// Whether the relations are on a GPU that only the parent of this process can use.
+  [[nodiscard]] bool is_on_parents_gpu() const { return gpu_ && gpu_process_.is_inherited(); }
 
   /// Takes the GPU if it has opened. If it cannot open, Device::Auto stays on the
   /// CPU, and Device::Gpu throws DeviceUnavailable.
@@ -29,29 +32,28 @@ class Placement {
   void settle();
   void set_memory_limit(std::uint64_t bytes);
   /// Requests a stop once the GPU has opened, if it is still opening.
-  [[nodiscard]] std::stop_token gpu_opened() const {
-    return opening_.valid() ? opened_.get_token() : std::stop_token{};
-  }
+  [[nodiscard]] std::stop_token gpu_opened();
 
   /// Once: why Device::Auto stays on the CPU.
   std::optional<std::string> take_note();
 
  private:
-  using OwnedBackend = std::unique_ptr<relational::Backend>;
+  struct Opening;
 
+  /// Null once the GPU has been taken or given up.
+  Opening* opening();
   void take_gpu();
   void limit_memory(relational::Backend& backend) const;
 
   Device wanted_;
+  int gpu_number_;
   bool cpu_starts_;
   std::optional<std::uint64_t> memory_limit_;
-  OwnedBackend cpu_;
-  OwnedBackend gpu_;
+  std::unique_ptr<relational::Backend> cpu_;
+  std::unique_ptr<relational::Backend> gpu_;
+  relational::ProcessMark gpu_process_;
   std::optional<std::string> why_no_gpu_;
-  std::future<OwnedBackend> opening_;
-  std::stop_source opened_;
-  std::atomic<bool> opener_failed_ = false;
-  std::jthread opener_;
+  std::unique_ptr<Opening> opening_;
 };
 
 }  // namespace warplog::runtime

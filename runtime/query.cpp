@@ -22,6 +22,7 @@ struct PreparedQuery {
   std::vector<Column> parameters;
   std::vector<Column> columns;
   std::optional<Lookup> lookup;
+  SymbolCollector::Hold constants;
 };
 
 namespace {
@@ -91,6 +92,7 @@ std::shared_ptr<const PreparedQuery> prepare_query(Session& session, const std::
   query->parameters = describe(query->compiled.parameters, session.dictionary());
   query->columns = describe(query->compiled.columns, session.dictionary());
   query->lookup = as_lookup(query->compiled, session.program());
+  query->constants = session.hold_constants();
   return query;
 }
 

@@ -11,10 +11,6 @@ namespace {
 
 using frontend::Value;
 
-std::size_t hash(std::span<const Value> fields) {
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(fields.data()), fields.size_bytes()});
-}
-
 /// The records of one arity.
 struct Shelf {
   std::vector<Value> values;
@@ -43,10 +39,10 @@ Value RecordTable::intern(std::span<const Value> fields) {
   Shelf& shelf = state_->shelves[fields.size()];
   const auto stored = [&](std::size_t i) { return std::span(shelf.values).subspan(i * fields.size(), fields.size()); };
   while (shelf.index.size() * fields.size() < shelf.values.size()) {
-    shelf.index.intern(hash(stored(shelf.index.size())), [](std::size_t) { return false; }, [] {});
+    shelf.index.intern(hash_values(stored(shelf.index.size())), [](std::size_t) { return false; }, [] {});
   }
   const std::size_t place = shelf.index.intern(
-      hash(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
+      hash_values(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
       [&] {
         shelf.values.insert(shelf.values.end(), fields.begin(), fields.end());
         ++state_->size;

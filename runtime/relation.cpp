@@ -38,8 +38,7 @@ Tensor snapshot(Session& session, const std::string& name, std::span<const Colum
     return read_rows(session, session.find_readable(name), [&](Inquiry& inquiry, RelationId rows) {
       const auto memory =
           inquiry.snapshot(rows, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(columns.size()));
-      return Tensor{runtime::view_of(memory.get(), session.location(), type, inquiry.context().catalog.rows(rows),
-                                     columns.size()),
+      return Tensor{session.view_of_stored(memory.get(), type, inquiry.context().catalog.rows(rows), columns.size()),
                     memory};
     });
   });

@@ -56,29 +56,16 @@ std::string save_facts(Session& session, RelationId id, Destination& destination
   return facts_as_text(session, id);
 }
 
-bool sees_numbers_of_symbols(const frontend::Program& program) {
-  const auto chooses = [](const frontend::Relation& relation) {
-    return !relation.choice_domains.empty() && !std::ranges::all_of(relation.columns, is_numeric);
-  };
-  const auto counts_or_casts = [](const frontend::Rule& rule) {
-    const auto is_text = [&](const frontend::Term& term) {
-      return (term.is_variable() ? rule.variables[term.variable()].kind : term.kind) == frontend::Kind::Symbol;
-    };
-    const auto is_ord = [&](const frontend::Comparison& test) { return is_text(test.left) != is_text(test.right); };
-    return !rule.body.counters.empty() || std::ranges::any_of(rule.body.comparisons, is_ord);
-  };
-  return std::ranges::any_of(program.relations, chooses) || std::ranges::any_of(program.rules, counts_or_casts);
-}
-
 /// Facts that bring the symbols in their present order, where results depend on that.
 std::string list_symbols(Session& session) {
   const SymbolTable& symbols = session.symbols();
-  if (symbols.size() == 0 || !sees_numbers_of_symbols(session.program())) return "";
+  if (symbols.size() == 0 || !depends_on_symbol_order(session.program())) return "";
   std::string text = "// choice-domain, ord and autoinc go by the order in which symbols are met.\n";
   if (std::ranges::count(session.program().relations, kSymbolList, &frontend::Relation::name) == 0)
     text += fmt::format(".decl {0}(text: symbol)\n.pragma \"suppress-warnings\" \"{0}\"\n", kSymbolList);
   for (frontend::Value symbol = 0; std::cmp_less(symbol, symbols.size()); ++symbol)
-    text += fmt::format("{}({}).\n", kSymbolList, to_string(warplog::Value(std::string(symbols.text(symbol)))));
+    if (symbols.contains(symbol))
+      text += fmt::format("{}({}).\n", kSymbolList, to_string(warplog::Value(std::string(symbols.text(symbol)))));
   return text;
 }
 

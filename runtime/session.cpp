@@ -51,20 +51,44 @@ class Session::Numbering final : public frontend::Constants {
  public:
   explicit Numbering(Session& session) : session_(session) {}
 
-  frontend::Value symbol(std::string_view text) override { return session_.symbols_.intern(text); }
+  frontend::Value symbol(std::string_view text) override { return met.emplace_back(session_.symbols_.intern(text)); }
   [[nodiscard]] std::string_view text(frontend::Value symbol) const override { return session_.symbols_.text(symbol); }
   frontend::Value record(std::span<const frontend::Value> fields) override {
     if (session_.evaluator_) session_.evaluator_->export_records();
     return session_.records_.intern(fields);
   }
 
+  std::vector<frontend::Value> met;  ///< The symbols, in the present call.
+
  private:
   Session& session_;
 };
 
-Session::Turn::Turn(Session& session) : session_(session), lock_(session.mutex_) {
+Session::Turn::Turn(Session& session) : session_(session), lock_(session.lock_) {
+  if (session.placement_.is_on_parents_gpu())
+    throw DeviceUnavailableError("this process was forked, and the database is on its parent's GPU");
   if (std::exchange(session.is_busy_, true))
     throw UsageError("a functor or a listener cannot use the database that calls it");
+}
+
+Session::Turn::~Turn() {
+  session_.is_busy_ = false;
+  session_.symbols_.pin_interned(false);
+  session_.numbering_->met = std::vector<frontend::Value>();
+  if (!session_.placement_.is_on_parents_gpu()) session_.placement_.backend().trim();
+}
+
+void Session::collect_symbols() {
+  if (draft_ && evaluator_) collector_.value().collect_if_due(program(), *evaluator_);
+}
+
+SymbolCollector::Hold Session::hold_constants() { return collector_.value().hold(std::exchange(numbering_->met, {})); }
+
+warplog::TensorView Session::view_of_stored(const void* data, DataType type, u64 rows, u64 columns) const {
+  const bool is_on_gpu = placement_.device() == Device::Gpu;
+  warplog::TensorView view = view_of(data, is_on_gpu ? Location::Device : Location::Host, type, rows, columns);
+  if (is_on_gpu) view.gpu = options_.gpu;
+  return view;
 }
 
 void Session::let_in(const std::function<void()>& action) {
@@ -88,6 +112,9 @@ void Session::start(const Compile& compile) {
   first_added_transfer_ = compiled_->transfers.size();
   draft_ = std::move(first.draft);
   functions_.emplace(symbols_, compiled_->libraries);
+  collector_.emplace(symbols_, records_, *functions_);
+  constants_ = hold_constants();
+  if (depends_on_symbol_order(program())) symbols_.keep_order();
   if (draft_) return;
   symbols_ = SymbolTable(program().symbols);
   records_ = RecordTable(program().records);
@@ -111,20 +138,6 @@ Session::Session(frontend::Text text, const Options& options)
 }
 
 Session::~Session() = default;
-
-void Session::rethrow_as_public() {
-  try {
-    throw;
-  } catch (const relational::OutOfMemory& error) {
-    throw MemoryError(error.what());
-  } catch (const relational::DeviceUnavailable& error) {
-    throw DeviceUnavailableError(error.what());
-  } catch (const relational::DeviceFailure& error) {
-    throw DeviceFailureError(error.what());
-  } catch (const InquiryFailed& error) {
-    throw QueryError(error.what());
-  }
-}
 
 const frontend::Draft& Session::draft() const {
   if (!draft_)
@@ -191,7 +204,9 @@ u64 Session::remove(const std::string& relation, const Source& source) {
 
 u64 Session::withdraw(RelationId relation, const Evaluator::Filler& fill) {
   if (!may_remove_) throw UsageError("facts cannot be removed within atomically");
-  return evaluator().withdraw(relation, fill);
+  const u64 count = evaluator().withdraw(relation, fill);
+  collector_.value().note_removal(count);
+  return count;
 }
 
 bool Session::retract(frontend::Text text) {
@@ -205,15 +220,24 @@ bool Session::retract(frontend::Text text) {
     if (named.fact_count == 0) continue;
     had_all &= withdraw(id, [&](Relation& list) { list.append(named.facts, named.fact_count); }) == named.fact_count;
   }
-  take_program(compiled, std::move(revision.draft));
+  take_revision(compiled, std::move(revision.draft));
   return had_all;
 }
 
-void Session::take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft) {
+void Session::take_revision(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft) {
+  // Facts alone are compiled without the rules.
+  SymbolCollector::Hold constants = draft == draft_ ? constants_ : hold_constants();
+  if (draft != draft_ && depends_on_symbol_order(compiled->program)) symbols_.keep_order();
+  take_program(std::move(compiled), std::move(draft), std::move(constants));
+}
+
+void Session::take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft,
+                           SymbolCollector::Hold constants) {
   evaluator_so_far().change_program(compiled->program);
   functions_.value().unbind(static_cast<std::uint32_t>(compiled->program.functors.size()));
   compiled_ = std::move(compiled);
   draft_ = std::move(draft);
+  constants_ = std::move(constants);
 }
 
 std::string Session::add(frontend::Text text) {
@@ -225,7 +249,7 @@ std::string Session::add(frontend::Text text) {
   compiled->require_runnable();
   Evaluator& evaluator = this->evaluator();
   atomically([&] {
-    take_program(compiled, std::move(revision.draft));
+    take_revision(compiled, std::move(revision.draft));
     for (RelationId id = 0; id < program().relations.size(); ++id)
       evaluator.give(id, program().relations[id].facts, program().relations[id].fact_count);
   });
@@ -236,10 +260,11 @@ void Session::atomically(const std::function<void()>& action) {
   const std::vector<u64> counts = evaluator_so_far().given_counts();
   const std::shared_ptr<const CompiledProgram> compiled = compiled_;
   const std::optional<frontend::Draft> draft = draft_;
+  const SymbolCollector::Hold constants = constants_;
   try {
     action();
   } catch (...) {
-    if (compiled_ != compiled) take_program(compiled, draft);
+    if (compiled_ != compiled) take_program(compiled, draft, constants);
     evaluator_.value().take_back(counts);
     throw;
   }
@@ -248,7 +273,7 @@ void Session::atomically(const std::function<void()>& action) {
 void Session::register_functor(const std::string& name, Functor functor) {
   const std::uint32_t number = find_by_name(program().functors, name, "functor");
   const frontend::Functor& declaration = program().functors[number];
-  functions_.value().supply(number, [this, declaration, functor = std::move(functor)](auto arguments) {
+  functions_.value().supply(number, declaration, [this, declaration, functor = std::move(functor)](auto arguments) {
     Dictionary values = dictionary();
     Row row;
     for (std::size_t at = 0; at < arguments.size(); ++at)
@@ -291,6 +316,8 @@ Receipt Session::run(const RunOptions& options) {
   bind_functors(program().rules);
   if (options.memory_limit) placement_.set_memory_limit(*options.memory_limit);
 
+  // A symbol that a rule makes may live on as a mere number.
+  symbols_.pin_interned(std::ranges::any_of(program().rules, &frontend::Rule::exposes_numbering));
   const Evaluation evaluation = evaluate(settings);
   Receipt receipt = make_receipt(evaluation, placement_.device(), program());
   if (profiler)
@@ -325,7 +352,7 @@ bool Session::tell_listener(RelationId relation, u64 round, relational::TensorVi
   const frontend::Relation& declared = program().relations[relation];
   const DataType type = data_type_of(describe(declared.columns, dictionary())).value_or(DataType::Int64);
   Backend& backend = placement_.backend();
-  DebugEvent event{declared.name, round, view_of(rows.data(), location(), type, rows.rows(), rows.columns()), [&] {
+  DebugEvent event{declared.name, round, view_of_stored(rows.data(), type, rows.rows(), rows.columns()), [&] {
                      std::vector<frontend::Value> values(rows.rows() * rows.columns());
                      backend.download(values.data(), rows.data(), rows.bytes());
                      return make_rows({std::move(values), rows.rows(), rows.rows()}, declared.columns, dictionary());
@@ -334,7 +361,7 @@ bool Session::tell_listener(RelationId relation, u64 round, relational::TensorVi
     const std::shared_ptr<void> memory = backend.allocate_detached(rows.bytes());
     if (rows.bytes() > 0) backend.copy(memory.get(), rows.data(), rows.bytes());
     backend.finish();
-    return warplog::Tensor{view_of(memory.get(), location(), type, rows.rows(), rows.columns()), memory};
+    return warplog::Tensor{view_of_stored(memory.get(), type, rows.rows(), rows.columns()), memory};
   };
   event.tensor.stream = backend.stream();
   return listener->on_rows(event);

@@ -10,10 +10,13 @@
 #include <vector>
 
 #include "frontend/draft.hpp"
+#include "runtime/call_lock.hpp"
 #include "runtime/compiled_program.hpp"
 #include "runtime/evaluation/evaluator.hpp"
+#include "runtime/exchange/public_errors.hpp"
 #include "runtime/io/format.hpp"
 #include "runtime/placement.hpp"
+#include "runtime/symbol_collector.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::runtime {
@@ -29,11 +32,20 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
+  /// A forked child leaves the session undestroyed if it cannot use it.
+  template <class Program>
+  static std::shared_ptr<Session> make(Program program, const Options& options) {
+    return {new Session(std::move(program), options), [](Session* session) {
+              if (!session->lock_.is_abandoned() && !session->placement_.is_on_parents_gpu()) delete session;
+            }};
+  }
+
   /// Every other member must be used within this, which takes turns and keeps the engine's exception types inside.
   template <class Action>
   auto call(const Action& action) {
     const Turn turn(*this);
     try {
+      collect_symbols();
       return action();
     } catch (...) {
       rethrow_as_public();
@@ -57,6 +69,8 @@ class Session {
   [[nodiscard]] const RecordTable& records() const { return records_; }
   /// For making them too.
   [[nodiscard]] Dictionary open_dictionary();
+  /// Keeps the symbols of the text that this call has compiled.
+  [[nodiscard]] SymbolCollector::Hold hold_constants();
 
   /// On the device where it is to stay, as far as that is known without waiting.
   Evaluator& evaluator_so_far();
@@ -65,9 +79,8 @@ class Session {
   Evaluator& current_evaluator();
   /// That of the results, if there are any.
   Backend& settled_backend();
-  [[nodiscard]] Location location() const {
-    return placement_.device() == Device::Gpu ? Location::Device : Location::Host;
-  }
+  /// Of values in the back end's memory, row after row.
+  [[nodiscard]] warplog::TensorView view_of_stored(const void* data, DataType type, u64 rows, u64 columns) const;
 
   void insert(const std::string& relation, const Source& source);
   u64 remove(const std::string& relation, const Source& source);
@@ -98,22 +111,25 @@ class Session {
     explicit Turn(Session& session);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
-    ~Turn() { session_.is_busy_ = false; }
+    ~Turn();
 
    private:
     Session& session_;
-    std::scoped_lock<std::recursive_mutex> lock_;
+    std::scoped_lock<CallLock> lock_;
   };
 
   template <class Compile>
   void start(const Compile& compile);
-  [[noreturn]] static void rethrow_as_public();
-  void take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft);
+  void collect_symbols();
+  void take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft,
+                    SymbolCollector::Hold constants);
+  /// For a revision of the present draft.
+  void take_revision(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft);
   Evaluator::Filler filler(RelationId relation, const Source& source);
   Evaluation evaluate(EvaluationOptions settings);
   bool tell_listener(RelationId relation, u64 round, relational::TensorView<const frontend::Value> rows);
 
-  std::recursive_mutex mutex_;
+  CallLock lock_;
   bool is_busy_ = false;
   bool may_remove_ = true;
   unsigned unnamed_texts_ = 0;
@@ -126,6 +142,8 @@ class Session {
   std::optional<frontend::Draft> draft_;
   std::shared_ptr<const CompiledProgram> compiled_;
   std::optional<HostFunctions> functions_;
+  std::optional<SymbolCollector> collector_;
+  SymbolCollector::Hold constants_;
   std::optional<Evaluator> evaluator_;  // Refers to the members above, so it must be destroyed before them.
 };
 

@@ -44,6 +44,8 @@ struct Options {
 
   std::vector<std::string> libraries;  ///< That hold the user's functors: `NAME` stands for `libNAME.so`.
   std::vector<std::filesystem::path> library_directories;
+
+  int gpu = 0;  ///< Which one, as CUDA numbers them.
 };
 
 /// How far a run has come.

@@ -44,6 +44,7 @@ std::string_view meaning_of(std::string_view name) {
       {"out_of_range", "a value did not fit its column, and the round was run again"},
       {"index_full", "an index needed more room"},
       {"over_budget", "enough work was done to plan again"},
+      {"yielded", "the GPU drives a display, which it may not keep waiting"},
   };
   const auto found = meanings.find(name);
   return found == meanings.end() ? "" : found->second;

@@ -22,12 +22,12 @@ bool may_have_gpu() {
          (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
 }
 
-std::unique_ptr<relational::Backend> open_gpu() {
+std::unique_ptr<relational::Backend> open_gpu([[maybe_unused]] int number) {
 #ifdef WARPLOG_WITH_CUDA
   // compute-sanitizer sets the second, and would crash on a conditional graph.
   const bool from_host =
       std::getenv("WARPLOG_HOST_LOOP") != nullptr || std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
-  return gpu::open(from_host ? gpu::Driving::FromHost : gpu::Driving::Resident);
+  return gpu::open(number, from_host ? gpu::Driving::FromHost : gpu::Driving::Resident);
 #else
   throw relational::DeviceUnavailable("this build has no GPU back end: it was made without the CUDA Toolkit");
 #endif

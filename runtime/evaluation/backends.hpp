@@ -18,6 +18,6 @@ bool may_have_gpu();
 
 /// Throws DeviceUnavailable, also in a build without CUDA. The first call in a process takes some tenths of a second.
 /// The back end may then be used from any one thread at a time.
-std::unique_ptr<relational::Backend> open_gpu();
+std::unique_ptr<relational::Backend> open_gpu(int number = 0);
 
 }  // namespace warplog::runtime

@@ -110,8 +110,9 @@ u64 Evaluator::withdraw(RelationId relation, const Filler& fill) {
     count = catalog.rows(found);
     if (count == 0) return;
 
-    // That a row stands here and still among the facts does no harm.
-    if (has_results_) {
+    // The next run need hear only of facts that the last one had. Others among them do no harm.
+    const u64 settled = settled_facts(state_->context, relation);
+    if (has_results_ && catalog.relation(given).find(catalog.relation(found), {0, settled}).rows() > 0) {
       const Tensor<Value> rows = catalog.relation(found).living_rows(0);
       std::unique_ptr<Relation>& withdrawn = edits_.withdrawn[relation];
       if (!withdrawn) withdrawn = std::make_unique<Relation>(catalog.workshop(), arity);
@@ -187,6 +188,8 @@ void Evaluator::forget_results() {
 
 Backend& Evaluator::backend() const { return state_->backend; }
 
+const planner::Tuning& Evaluator::tuning() const { return state_->context.options.tuning; }
+
 void Evaluator::move_to(Backend& backend) {
   auto moved = std::make_unique<State>(schedule_, state_->context.symbols, state_->records, state_->context.functions,
                                        backend, !outputs_only_);
@@ -237,6 +240,7 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
 void Evaluator::attempt_run(const EvaluationOptions& options) {
   RunContext& context = state_->context;
   try {
+    state_->backend.pool().measure_budget();
     context.ranks.start_run();
     state_->catalog.set_tuning(options.tuning);
     renumber_sparse_identifiers(options.tuning);
@@ -272,5 +276,37 @@ u64 Evaluator::size(RelationId relation) const {
   // The range of a relation of one row is that row.
   return static_cast<u64>(state_->catalog.ranges(count->second).front().low);
 }
+
+std::vector<const Relation*> Evaluator::forms_of(RelationId relation) const {
+  const auto classes = schedule_.classes.find(relation);
+  std::vector<const Relation*> forms;
+  // The pairs and labels of an equivalence have no element that its links lack.
+  for (const RelationId id :
+       {schedule_.given(relation), classes == schedule_.classes.end() ? relation : classes->second.links})
+    if (state_->catalog.has_storage(id)) forms.push_back(&state_->catalog.relation(id).history());
+  if (const auto withdrawn = edits_.withdrawn.find(relation); withdrawn != edits_.withdrawn.end())
+    forms.push_back(withdrawn->second.get());
+  return forms;
+}
+
+u64 Evaluator::stored_rows() const {
+  u64 rows = 0;
+  for (RelationId id = 0; id < schedule_.first_given; ++id)
+    for (const Relation* form : forms_of(id)) rows += form->size();
+  return rows;
+}
+
+std::vector<bool> Evaluator::values_in(std::span<const planner::ColumnRef> columns, u64 bound) {
+  const auto bits = Vector<u32>::zeros(state_->backend, relational::divide_up(bound, 32));
+  for (const auto& [relation, column] : columns)
+    for (const Relation* form : forms_of(relation))
+      state_->backend.run(relational::MarkValues{form->rows(), column, bits.view()});
+  const std::vector<u32> words = bits.to_host();
+  std::vector<bool> is_there(bound);
+  for (u64 value = 0; value < bound; ++value) is_there[value] = (words[value / 32] >> value % 32 & 1) != 0;
+  return is_there;
+}
+
+void Evaluator::drop_answers() { state_->catalog.drop_answers(); }
 
 }  // namespace warplog::runtime

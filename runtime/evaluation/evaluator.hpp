@@ -44,6 +44,8 @@ class Evaluator {
   void forget_results();
 
   [[nodiscard]] Backend& backend() const;
+  /// That of the last run.
+  [[nodiscard]] const planner::Tuning& tuning() const;
   /// Takes the given facts from the CPU to another back end, and drops the rest.
   void move_to(Backend& backend);
   /// Must come before the host makes a record.
@@ -57,9 +59,18 @@ class Evaluator {
   void inquire(const std::function<void(Inquiry&)>& ask, const std::stop_token& stop = {});
   [[nodiscard]] u64 size(RelationId relation) const;
 
+  /// How many rows `values_in` would read, for a column of each relation.
+  [[nodiscard]] u64 stored_rows() const;
+  /// For each value below `bound`, whether a row in any of the forms that are kept of a relation has it in one of these
+  /// columns.
+  [[nodiscard]] std::vector<bool> values_in(std::span<const planner::ColumnRef> columns, u64 bound);
+  /// Drops the requests and their answers, whose symbols may be about to go.
+  void drop_answers();
+
  private:
   struct State;
   void renumber_sparse_identifiers(const planner::Tuning& tuning);
+  [[nodiscard]] std::vector<const Relation*> forms_of(RelationId relation) const;
   void attempt_run(const EvaluationOptions& options);
   void note_changed_rules(const frontend::Program& program);
 

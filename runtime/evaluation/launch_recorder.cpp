@@ -17,10 +17,10 @@ constexpr u64 kMostTallyRows = 64;
 constexpr u64 kMostTallyBytes = 32 << 10;
 constexpr u32 kTalliesPerLine = relational::kCacheLine / sizeof(Tally);
 
-constexpr std::array kEndings{"running", "converged",     "iteration_limit", "interrupted",
-                              "error",   "needs_answers", "round_ended",     "nearly_full",
-                              "full",    "out_of_range",  "index_full",      "over_budget"};
-static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::OverBudget) + 1);
+constexpr std::array kEndings{"running",       "converged",   "iteration_limit", "interrupted", "error",
+                              "needs_answers", "round_ended", "nearly_full",     "full",        "out_of_range",
+                              "index_full",    "over_budget", "yielded"};
+static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::Yielded) + 1);
 
 void add(Tally& total, const Tally& part) {
   for (const auto field : {&Tally::passed, &Tally::sieved, &Tally::new_rows, &Tally::ticks})

@@ -30,6 +30,11 @@ Launcher::Launcher(RunContext& context, planner::Plan plan, relational::Repetiti
   loop_.signals = &backend_.signals();
   loop_.reports_progress = context.meter.has_value();
   loop_.slice = context.options.tuning.slice;
+  const u64 time_limit = context.options.tuning.launch_time_limit;
+  loop_.time_limit = time_limit != 0 ? time_limit : backend_.launch_time_limit();
+  // Every plan of a loop has the same rules, and so the same tiers.
+  tier_ends_ = Tensor<u64>::zeros(backend_, plan_.tables.own_relations, plan_.tables.last_tier);
+  loop_.tier_ends = tier_ends_.view();
   load_tables();
   lay_out_filters();
   if (keeps_journal)
@@ -43,6 +48,7 @@ relational::Receipt Launcher::launch(u64 batch_budget) {
   if (control_.convergence.spoiled()) restart_round();
   control_.convergence.rearm();
   control_.stalled = 0;
+  control_.deadline = 0;
   control_.laps = {};
   const planner::Tables& tables = plan_.tables;
   const LinkedChains linked = link_chains(tables, catalog_, filters_);
@@ -252,7 +258,7 @@ void Launcher::lay_out_filters() {
 }
 
 BufferList Launcher::own_buffers() const {
-  BufferList buffers{code_.address(), frames_.data(), journal_.data()};
+  BufferList buffers{code_.address(), frames_.data(), tier_ends_.data(), journal_.data()};
   for (const BacklogStore& backlog : backlogs_)
     buffers.insert(buffers.end(), {backlog.tasks.data(), backlog.snapshots.data()});
   return buffers;

@@ -59,6 +59,7 @@ class Launcher {
   Parcel code_;
   std::array<BacklogStore, 2> backlogs_;
   Tensor<Value> frames_;
+  Tensor<u64> tier_ends_;
   Vector<relational::JournalEntry> journal_;
   std::optional<LaunchRecorder> recorder_;
 };

@@ -22,17 +22,22 @@ class SymbolRanks {
   /// The symbols interned from now on are made by rules.
   void start_run();
 
-  /// Valid until a call after more symbols have been interned.
+  /// Valid until a call after the symbols have changed.
   relational::VectorView<const relational::Value> view(SymbolOrder order);
 
  private:
+  struct Ranks {
+    relational::Vector<relational::Value> of_symbols;
+    std::uint64_t version = 0;
+  };
+
   [[nodiscard]] std::vector<relational::Value> by_occurrence() const;
 
   const SymbolTable& symbols_;
   relational::Backend& backend_;
   std::size_t given_symbols_ = 0;
-  relational::Vector<relational::Value> by_text_;
-  relational::Vector<relational::Value> by_occurrence_;
+  Ranks by_text_;
+  Ranks by_occurrence_;
 };
 
 }  // namespace warplog::runtime

@@ -7,6 +7,8 @@
 
 #include "frontend/wording.hpp"
 #include "planner/domain.hpp"
+#include "runtime/evaluation/backends.hpp"
+#include "runtime/exchange/public_errors.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "warplog/errors.hpp"
 
@@ -104,7 +106,7 @@ TensorView view_of(const void* data, Location location, DataType type, u64 rows,
   return {data, location, type, {static_cast<std::int64_t>(rows), width}, {width, 1}};
 }
 
-void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend,
+void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend, int gpu,
                     Relation& list) {
   std::vector<ImportColumn> jobs = plan_import(tensors, relation);
   const u64 rows = tensors.empty() ? 0 : static_cast<u64>(tensors.front().shape[0]);
@@ -113,7 +115,12 @@ void append_tensors(std::span<const TensorView> tensors, const frontend::Relatio
   if (backend.stream() == nullptr)
     throw InputError(relation.name + ": the tensor is on a GPU, and the database is on the CPU");
 
-  for (const TensorView& tensor : tensors) backend.follow(tensor.stream);
+  for (const TensorView& tensor : tensors) {
+    if (tensor.gpu != gpu)
+      throw InputError(
+          fmt::format("{}: the tensor is on GPU {}, and the database is on GPU {}", relation.name, tensor.gpu, gpu));
+    backend.follow(tensor.stream);
+  }
   const auto misfits = Vector<u64>::from_host(backend, std::vector(jobs.size(), kAbsent));
   const relational::TensorView<frontend::Value> blank = list.append_blank(rows);
   for (ImportColumn& job : jobs) {
@@ -127,3 +134,44 @@ void append_tensors(std::span<const TensorView> tensors, const frontend::Relatio
 }
 
 }  // namespace warplog::runtime
+
+namespace warplog {
+namespace {
+
+void copy_on_host(const TensorView& from, std::int64_t size, std::byte* to) {
+  for (std::int64_t row = 0; row < from.shape[0]; ++row)
+    for (std::int64_t column = 0; column < from.shape[1]; ++column)
+      to = std::copy_n(
+          static_cast<const std::byte*>(from.data) + (row * from.strides[0] + column * from.strides[1]) * size, size,
+          to);
+}
+
+}  // namespace
+
+Tensor copy(const Tensor& tensor, Location to) try {
+  const TensorView& from = tensor.view;
+  const bool has_gaps =
+      (from.shape[0] > 1 && from.strides[0] != from.shape[1]) || (from.shape[1] > 1 && from.strides[1] != 1);
+  if (from.location == Location::Host && to == Location::Device) throw UsageError("a tensor cannot be copied to a GPU");
+  if (from.location == Location::Device && has_gaps) throw UsageError("a tensor with gaps cannot be copied on a GPU");
+
+  const std::int64_t size = runtime::format_of(from.type).bytes;
+  const auto bytes = static_cast<std::uint64_t>(from.shape[0] * from.shape[1] * size);
+  const auto gpu = from.location == Location::Device ? runtime::open_gpu(from.gpu) : nullptr;
+  const std::shared_ptr<void> memory =
+      to == Location::Device ? gpu->allocate_detached(bytes)
+                             : std::make_shared_for_overwrite<std::int64_t[]>(bytes / sizeof(std::int64_t) + 1);
+  if (gpu) {
+    gpu->follow(from.stream);
+    to == Location::Device ? gpu->copy(memory.get(), from.data, bytes) : gpu->download(memory.get(), from.data, bytes);
+    gpu->finish();
+  } else {
+    copy_on_host(from, size, static_cast<std::byte*>(memory.get()));
+  }
+  return {{memory.get(), to, from.type, from.shape, {from.shape[1], 1}, nullptr, to == Location::Device ? from.gpu : 0},
+          memory};
+} catch (...) {
+  runtime::rethrow_as_public();
+}
+
+}  // namespace warplog

@@ -18,8 +18,9 @@ namespace warplog::runtime {
 /// Of values that stand row after row.
 [[nodiscard]] TensorView view_of(const void* data, Location location, DataType type, u64 rows, u64 columns);
 
-/// Appends the tensors' columns, side by side, to a list of the relation's facts. Throws InputError.
-void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend,
+/// Appends the tensors' columns, side by side, to a list of the relation's facts. `gpu` is the back end's, if it has
+/// one. Throws InputError.
+void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend, int gpu,
                     Relation& list);
 
 }  // namespace warplog::runtime

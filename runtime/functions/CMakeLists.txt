@@ -1,4 +1,4 @@
 warplog_library(functions
-  SOURCES deep_stack.cpp host_functions.cpp pattern.cpp user_functors.cpp
+  SOURCES answer_cache.cpp deep_stack.cpp host_functions.cpp pattern.cpp user_functors.cpp
   PUBLIC warplog_symbols
   PRIVATE ffi::ffi warplog_fmt re2::re2 Threads::Threads ${CMAKE_DL_LIBS})

@@ -85,8 +85,8 @@ void HostFunctions::bind(std::span<const frontend::Rule> rules, std::span<const 
   state_->functors.bind(rules, functors);
 }
 
-void HostFunctions::supply(std::uint32_t functor, SuppliedFunctor function) {
-  state_->functors.supply(functor, std::move(function));
+void HostFunctions::supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
+  state_->functors.supply(functor, declaration, std::move(function));
 }
 
 void HostFunctions::unbind(std::uint32_t first) { state_->functors.unbind(first); }
@@ -122,6 +122,16 @@ std::size_t HostFunctions::bytes_needed(const frontend::Call& call, std::span<co
     for (const Value part : arguments) length += state_->symbols.text(part).size();
   // The text is joined, and then stored.
   return 2 * length;
+}
+
+void HostFunctions::sweep() {
+  std::erase_if(state_->patterns, [&](const auto& pattern) { return !state_->symbols.contains(pattern.first); });
+  state_->functors.sweep(state_->symbols);
+}
+
+std::size_t HostFunctions::remembered_bytes() const {
+  constexpr std::size_t kBytesPerPattern = 4096;
+  return state_->patterns.size() * kBytesPerPattern + state_->functors.remembered_bytes();
 }
 
 std::vector<std::string> HostFunctions::take_warnings() { return std::exchange(state_->warnings, {}); }

@@ -48,7 +48,8 @@ class HostFunctions {
 
   /// Finds the functors that the rules call. It opens no library unless it needs one. Throws MissingFunctor.
   void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
-  void supply(std::uint32_t functor, SuppliedFunctor function);
+  /// Its answers are remembered.
+  void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function);
   /// For the functors from this number on, which the program no longer has.
   void unbind(std::uint32_t first);
 
@@ -57,6 +58,11 @@ class HostFunctions {
 
   /// How much memory such a call may take, where that can be far more than its arguments do.
   [[nodiscard]] std::size_t bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const;
+
+  /// After symbols have been freed: forgets the patterns and the answers that had them, and answers no longer in use.
+  void sweep();
+  /// About how much memory the patterns and the answers take.
+  [[nodiscard]] std::size_t remembered_bytes() const;
 
   /// What the user should hear of the calls since this was last asked, such as an invalid pattern. A line each.
   std::vector<std::string> take_warnings();

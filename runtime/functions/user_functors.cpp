@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <filesystem>
 #include <set>
@@ -85,9 +86,28 @@ void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
   bindings_[id] = std::move(binding);
 }
 
+void UserFunctors::sweep(const SymbolTable& symbols) {
+  for (auto& [id, binding] : bindings_) {
+    std::vector<Kind> kinds = binding.declaration.parameters;
+    kinds.push_back(binding.declaration.result);
+    binding.answers.sweep([&](std::span<const Value> entry) {
+      // A record may hold symbols that have been freed.
+      return std::ranges::equal(kinds, entry, [&](Kind kind, Value value) {
+        return kind == Kind::Symbol ? symbols.contains(value) : kind != Kind::Record;
+      });
+    });
+  }
+}
+
+std::size_t UserFunctors::remembered_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [id, binding] : bindings_) bytes += binding.answers.bytes();
+  return bytes;
+}
+
 UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols) {
   Binding& binding = bindings_.at(functor);
-  if (binding.supplied) return binding.supplied(arguments);
+  if (binding.supplied) return binding.answers.answer(arguments, [&] { return binding.supplied(arguments); });
   const frontend::Functor& declaration = binding.declaration;
   std::vector<Value> words(arguments.begin(), arguments.end());
   std::vector<void*> addresses(words.size());

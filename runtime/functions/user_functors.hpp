@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "frontend/program.hpp"
+#include "runtime/functions/answer_cache.hpp"
 #include "runtime/functions/host_functions.hpp"
 #include "runtime/symbol_table.hpp"
 
@@ -22,9 +23,13 @@ class UserFunctors {
 
   explicit UserFunctors(FunctorLibraries wanted) : wanted_(std::move(wanted)) {}
 
-  /// These three are HostFunctions'.
+  /// These are HostFunctions'.
   void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
-  void supply(std::uint32_t functor, SuppliedFunctor function) { bindings_[functor] = {std::move(function)}; }
+  void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
+    bindings_[functor] = {std::move(function), declaration};
+  }
+  void sweep(const SymbolTable& symbols);
+  [[nodiscard]] std::size_t remembered_bytes() const;
   void unbind(std::uint32_t first) { bindings_.erase(bindings_.lower_bound(first), bindings_.end()); }
 
   Value call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols);
@@ -40,6 +45,7 @@ class UserFunctors {
     void (*address)() = nullptr;
     std::vector<ffi_type*> parameters;
     ffi_cif signature{};
+    AnswerCache answers;  ///< Of a supplied function.
   };
 
   void open(const std::string& name, std::span<const std::string> directories);

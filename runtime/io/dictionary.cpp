@@ -36,7 +36,7 @@ Value Dictionary::pack(const frontend::ValueType& type, const frontend::Branch* 
 }
 
 std::string_view Dictionary::text(Value symbol) const {
-  if (static_cast<std::size_t>(symbol) >= symbols_.size()) refuse_cast("symbol");
+  if (!symbols_.contains(symbol)) refuse_cast("symbol");
   return symbols_.text(symbol);
 }
 

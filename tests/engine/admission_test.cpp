@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "gpu/allocator.hpp"
+#include "gpu/device.hpp"
 #include "gpu/queue.hpp"
 #include "tests/engine/engine.hpp"
 
@@ -20,7 +21,9 @@ constexpr u64 kBudget = 1 << 20;
 
 struct Device {
   std::unique_ptr<relational::Backend> started = gpu_or_skip();
-  gpu::DeviceAllocator allocator{cudaStreamPerThread, kBudget, [this] { queue.drain(); }};
+  std::shared_ptr<const gpu::Device> device = gpu::Device::open(0);
+  gpu::ContextScope scope = device->enter();
+  gpu::DeviceAllocator allocator{*device, cudaStreamPerThread, [this] { queue.drain(); }};
   relational::Pool pool{allocator, kBudget, "the budget"};
   gpu::Queue queue{cudaStreamPerThread, pool};
 };
@@ -65,6 +68,7 @@ TEST_CASE("admitted work keeps its buffers until it has finished", "[gpu]") {
 TEST_CASE("work over the budget is not admitted", "[gpu]") {
   Device device;
   bool called = false;
+  device.pool.set_limit(kBudget);
   CHECK_THROWS_AS(device.queue.admit({.scratch_bytes = kBudget + 1}, [&](const EnqueueToken&) { called = true; }),
                   relational::OutOfMemory);
   CHECK_FALSE(called);

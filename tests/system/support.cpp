@@ -78,6 +78,7 @@ const std::vector<NamedTuning>& tunings() {
       {"no chains, sieves, forks or renumbering, and always a set",
        {.chains = false, .sieves = false, .skips_sets = false, .skewed_work = kNever, .sparseness = kNever}},
       {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
+      {"launches that yield at once", {.slice = 1, .launch_time_limit = 1}},
   };
   return all;
 }

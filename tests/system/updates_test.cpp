@@ -16,7 +16,8 @@ constexpr double kEndless = std::numeric_limits<double>::infinity();
 constexpr int kSteps = 10;
 
 const std::vector<NamedTuning> kWaysToUpdate{
-    {"always rederiving", {.rows_worth_updating = 0, .patience = kEndless}},
+    {"always rederiving and collecting symbols",
+     {.rows_worth_updating = 0, .patience = kEndless, .bytes_worth_collecting = 0}},
     {"always rederiving, in tiny hash tables",
      {.initial_rows = 1, .dense_tables = false, .rows_worth_updating = 0, .patience = kEndless}},
     {"default", {}},
@@ -26,7 +27,8 @@ const std::vector<NamedTuning> kWaysToUpdate{
       .distinct_work = 0,
       .rows_worth_updating = 0,
       .patience = kEndless}},
-    {"soon giving up", {.rows_worth_updating = 0, .patience = 0.1}},
+    {"soon giving up, and always collecting symbols",
+     {.rows_worth_updating = 0, .patience = 0.1, .bytes_worth_collecting = 0}},
 };
 
 /// Returns how many strata were carried on from their rows.
