@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "gpu/allocator.hpp"
+#include "gpu/check.hpp"
 #include "gpu/device.hpp"
 #include "gpu/queue.hpp"
 #include "tests/engine/engine.hpp"
