@@ -51,7 +51,8 @@ class Flattener {
     for (const Condition& condition : clause_.body) add(condition);
     rule_.head = flatten(clause_.head);
     rule_.subsumes = clause_.subsumes;
-    rule_.is_fact = clause_.body.empty() && rule_.body.aggregates.empty();
+    const auto is_trivial = [](const Condition& condition) { return condition.form == Condition::Form::True; };
+    rule_.is_fact = std::ranges::all_of(clause_.body, is_trivial) && rule_.body.aggregates.empty();
     return std::move(rule_);
   }
 
