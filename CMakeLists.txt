@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(warplog VERSION 0.1.0 DESCRIPTION "A Datalog engine for GPUs" LANGUAGES C CXX)
+project(warplog VERSION 0.2.0 DESCRIPTION "A Datalog engine for GPUs" LANGUAGES C CXX)
 
 option(WARPLOG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPLOG_BUILD_PYTHON "Build the Python module" ${WARPLOG_BUILD_TESTS})

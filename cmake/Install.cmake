@@ -13,7 +13,8 @@ block()
   install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
   install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
   install(EXPORT warplog NAMESPACE warplog:: FILE warplog-targets.cmake DESTINATION "${package_folder}")
-  write_basic_package_version_file(warplog-config-version.cmake COMPATIBILITY SameMinorVersion)
+  # A program that was written for an earlier release compiles with this one. Only the soname tells them apart.
+  write_basic_package_version_file(warplog-config-version.cmake COMPATIBILITY SameMajorVersion)
   install(FILES cmake/warplog-config.cmake "${PROJECT_BINARY_DIR}/warplog-config-version.cmake"
           DESTINATION "${package_folder}")
 endblock()

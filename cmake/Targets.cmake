@@ -60,6 +60,16 @@ function(warplog_tests name)
   endif()
 endfunction()
 
+# warplog_pytest(NAME [ARGUMENT...])
+#
+# The test NAME, which runs pytest on the calling folder. It can import the built package, and WARPLOG names the command.
+function(warplog_pytest name)
+  add_test(NAME ${name}
+           COMMAND "${Python_EXECUTABLE}" -m pytest --quiet -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;WARPLOG=$<TARGET_FILE:warplog>")
+endfunction()
+
 function(_warplog_expose target scope)
   string(TOLOWER ${scope} visibility)
   set(links "${PROJECT_BINARY_DIR}/include/${target}/${visibility}")

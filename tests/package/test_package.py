@@ -61,6 +61,16 @@ def test_find_package(prefix, tmp_path):
     assert not any(str(ROOT) in file.read_text() for file in prefix.rglob("*.cmake"))
 
 
+@pytest.mark.parametrize(("version", "is_found"), [("0.1", True), ("0.1.0", True), ("0.2", True), ("1.0", False)])
+def test_find_package_serves_earlier_versions(prefix, tmp_path, version, is_found):
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.20)\nproject(host NONE)\nfind_package(warplog {version} QUIET)\n"
+        'if(TARGET warplog::warplog)\n  file(TOUCH "${PROJECT_BINARY_DIR}/found")\nendif()\n'
+    )
+    configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert (tmp_path / "build/found").exists() == is_found
+
+
 def test_the_library_exports_only_its_interface(prefix):
     (library,) = prefix.rglob("libwarplog.so")
     names = run("nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library).splitlines()

@@ -1,5 +1,3 @@
-set(pytest "${Python_EXECUTABLE}" -m pytest --quiet -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}")
-add_test(NAME python COMMAND ${pytest} -m "not gpu")
-add_test(NAME python_gpu COMMAND ${pytest} -m gpu)
-set_tests_properties(python python_gpu PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+warplog_pytest(python -m "not gpu")
+warplog_pytest(python_gpu -m gpu)
 set_tests_properties(python_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
