@@ -4,11 +4,13 @@ project(warplog VERSION 0.2.0 DESCRIPTION "A Datalog engine for GPUs" LANGUAGES 
 option(WARPLOG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPLOG_BUILD_PYTHON "Build the Python module" ${WARPLOG_BUILD_TESTS})
 option(WARPLOG_FETCH_DEPENDENCIES "Install what the build needs into .deps/" ON)
+option(WARPLOG_RELEASE "Build for other machines: with code for every supported GPU, and every licence text" OFF)
 option(WARPLOG_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
 include(cmake/Fetch.cmake)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Licenses.cmake)
 include(cmake/Targets.cmake)
 
 # A folder uses only those before it.

@@ -1,4 +1,4 @@
-# The component `cpp`: the command, the shared library, its headers and the package for find_package(warplog).
+# The component `cpp`: the command, the shared library, its headers, the licences and the CMake package.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -12,6 +12,7 @@ block()
   install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" TYPE LIB)
   install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
   install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
+  install(DIRECTORY "${WARPLOG_LICENSES_DIR}" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
   install(EXPORT warplog NAMESPACE warplog:: FILE warplog-targets.cmake DESTINATION "${package_folder}")
   # A program that was written for an earlier release compiles with this one. Only the soname tells them apart.
   write_basic_package_version_file(warplog-config-version.cmake COMPATIBILITY SameMajorVersion)

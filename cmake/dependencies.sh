@@ -66,6 +66,10 @@ install_pinned() {
   once "$3" "$packages" install_from_conda "$packages" "$2"
 }
 
+keep_licenses() {
+  once licenses.txt "$(<"$deps/installed.txt")" "${WARPLOG_PYTHON:-python3}" "$root/cmake/keep_licenses.py" "$deps/env"
+}
+
 # Neither conda-forge nor Debian 12 has it, but the source archive of its Python package holds the C library.
 install_nanoarrow() {
   local pin=(nanoarrow==0.9.0 1ce15bbed8532839347faa78824c5dbd3769bff60661003e34c6fba5dd881bd3)
@@ -88,6 +92,7 @@ install_python_packages() {
 install_dependencies() {
   install_system_packages
   install_pinned dependencies.txt env installed.txt
+  keep_licenses
   install_nanoarrow
   install_python_packages build-system requires
 }
@@ -116,6 +121,7 @@ install_for_build() {
     packages=$(sed '/^# Lint/,$d' "$root/cmake/dependencies.txt" && echo pkg-config==0.29.2)
     once installed.txt "$packages" install_from_conda "$packages" env
   fi
+  keep_licenses
   install_nanoarrow
 }
 

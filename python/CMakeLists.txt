@@ -28,6 +28,11 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(SKBUILD)
+  cmake_path(GET nanobind_DIR PARENT_PATH nanobind_root)
+  warplog_license(nanobind FILES "${nanobind_root}-*.dist-info/licenses/*")
+  warplog_license(robin-map HEADER "${nanobind_root}/ext/robin_map/include/tsl/robin_map.h")
+  # Not in .dist-info, which must match what pip was told before CMake ran.
+  install(DIRECTORY "${WARPLOG_LICENSES_DIR}" DESTINATION warplog COMPONENT python)
   install(TARGETS warplog_python LIBRARY DESTINATION warplog COMPONENT python)
   install(TARGETS warplog_shared LIBRARY DESTINATION warplog/lib COMPONENT python NAMELINK_SKIP)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" DESTINATION warplog/lib COMPONENT python)

@@ -41,6 +41,22 @@ def assert_stands_alone(prefix, binaries):
         assert str(ROOT) not in run("readelf", "--dynamic", binary)
 
 
+def assert_has_licenses(folder, *more):
+    """Each library that the command was linked with, each header-only one, and any more."""
+    archives = re.findall(r"/lib([\w-]+)\.a\b", run("ninja", "-C", BUILD, "-t", "commands", "-s", "warplog"))
+    projects = {"antlr4-runtime": "antlr4", "sqlite3": "sqlite", "tinfo": "ncurses", "z": "zlib"}
+    projects |= {name: f"lib{name}" for name in ("bsd", "edit", "ffi", "md")}
+    projects |= dict.fromkeys(("cudadevrt", "cudart_static"), "cuda-runtime")
+    foreign = {name for name in archives if not re.fullmatch("warplog_.*|dl|pthread|rt", name)}
+    assert "re2" in foreign
+    names = {"abseil" if name.startswith("absl") else projects.get(name, name) for name in foreign}
+    names |= {"cli11", "fmt", "libstdc++", "nanoarrow", "nlohmann_json", "taskflow", *more}
+    if "cuda-runtime" in names:
+        names |= {"cub", "libcudacxx", "nvtx", "thrust"}
+    for name in names:
+        assert re.search("permission|redistribut|public.domain|grant", (folder / f"{name}.txt").read_text(errors="replace"), re.I), name
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """CPack runs `cmake --install`, and unpacking its archive moves what that made."""
@@ -69,6 +85,10 @@ def test_find_package_serves_earlier_versions(prefix, tmp_path, version, is_foun
     )
     configure(tmp_path, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     assert (tmp_path / "build/found").exists() == is_found
+
+
+def test_the_archive_has_the_licenses_of_what_it_links(prefix):
+    assert_has_licenses(prefix / "share/doc/warplog/licenses")
 
 
 def test_the_library_exports_only_its_interface(prefix):
@@ -113,4 +133,5 @@ def test_wheel(tmp_path):
     assert version in run(home / "bin/warplog", "--version")
     (package,) = home.glob("lib/*/site-packages/warplog")
     assert {"py.typed", "_native.pyi"} <= {file.name for file in package.iterdir()}
+    assert_has_licenses(package / "licenses", "nanobind", "robin-map")
     assert_stands_alone(home, [home / "bin/warplog", *package.glob("*.so")])

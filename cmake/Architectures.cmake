@@ -1,0 +1,53 @@
+# The GPU architectures that a build carries code for. Sets CMAKE_CUDA_ARCHITECTURES, unless the user has.
+
+# The compute capabilities of a release, oldest first. Code for X.0 also runs on X.Y.
+set(WARPLOG_RELEASE_ARCHITECTURES 75 80 86 89 90 100 120)
+
+# Those of this machine's GPUs that nvcc knows. CMake's own "native" is an error on a machine with no GPU.
+function(_warplog_find_present_architectures result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE report ERROR_QUIET)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REPLACE "\n" ";" lines "${report}")
+  set(present)
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^([0-9]+)\\.([0-9])$")
+      set(architecture "${CMAKE_MATCH_1}${CMAKE_MATCH_2}")
+      if(known MATCHES "sm_${architecture}\n")
+        list(APPEND present ${architecture})
+      endif()
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES present)
+  list(SORT present COMPARE NATURAL)
+  set(${result} "${present}" PARENT_SCOPE)
+endfunction()
+
+function(_warplog_choose_architectures result)
+  if(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+    set(${result} "$ENV{CUDAARCHS}" PARENT_SCOPE)
+    return()
+  endif()
+  set(chosen ${WARPLOG_RELEASE_ARCHITECTURES})
+  if(NOT WARPLOG_RELEASE)
+    _warplog_find_present_architectures(chosen)
+  endif()
+  if(chosen)
+    # The newest also has PTX, which the driver compiles for later GPUs.
+    list(POP_BACK chosen newest)
+    list(TRANSFORM chosen APPEND -real)
+    list(APPEND chosen ${newest})
+  elseif(SKBUILD)
+    # Nothing says where the package will run, and every supported GPU can compile this.
+    list(GET WARPLOG_RELEASE_ARCHITECTURES 0 oldest)
+    set(chosen ${oldest}-virtual)
+  else()
+    set(chosen 90)
+  endif()
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  _warplog_choose_architectures(architectures)
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "The GPU architectures to carry code for")
+endif()
+message(STATUS "warplog: building the GPU back end for architectures ${CMAKE_CUDA_ARCHITECTURES}")
