@@ -1,11 +1,13 @@
 #include "warplog/database.hpp"
 
+#include <nanoarrow/nanoarrow.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <charconv>
 #include <sstream>
 
 #include "python/native/bindings.hpp"
@@ -22,19 +24,27 @@ using Name = const std::string&;
 using Path = std::filesystem::path;
 using Texts = std::vector<std::string>;
 
-Device to_device(std::string_view name) {
-  for (const Device device : {Device::Auto, Device::Gpu, Device::Cpu}) {
-    if (name == to_string(device)) return device;
+void set_device(Options& options, std::string_view name) {
+  constexpr std::string_view kNumbered = "gpu:";
+  if (name.starts_with(kNumbered)) {
+    const char* const last = name.data() + name.size();
+    const auto [end, error] = std::from_chars(name.data() + kNumbered.size(), last, options.gpu);
+    if (error == std::errc{} && end == last && options.gpu >= 0) name = to_string(Device::Gpu);
   }
-  throw nb::value_error("device must be 'auto', 'gpu' or 'cpu'");
+  for (const Device device : {Device::Auto, Device::Gpu, Device::Cpu}) {
+    if (name != to_string(device)) continue;
+    options.device = device;
+    return;
+  }
+  throw nb::value_error("device must be 'auto', 'gpu' or 'cpu', or 'gpu:N' with a GPU's number");
 }
 
 void bind_options(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
       .def_prop_rw(
-          "device", [](const Options& options) { return to_string(options.device); },
-          [](Options& options, std::string_view name) { options.device = to_device(name); })
+          "device", [](const Options& options) { return to_string(options.device); }, set_device)
+      .def_ro("gpu", &Options::gpu)
       .def_rw("threads", &Options::threads)
       .def_rw("memory_limit", &Options::memory_limit, nb::arg().none())
       .def_rw("include_directories", &Options::include_directories)
@@ -75,8 +85,26 @@ std::uint64_t change_tensors(Held database, Name relation, const nb::list& expor
   return 0;
 }
 
+ArrowArrayStream& stream_in(const nb::capsule& capsule) {
+  return *static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
+}
+
+/// Of a table's columns. A stream that fails has none, and says why when it is read.
+nb::list arrow_names(const nb::capsule& capsule) {
+  ArrowArrayStream& stream = stream_in(capsule);
+  ArrowSchema schema{};
+  nb::list names;
+  if (stream.release == nullptr || without_gil([&] { return stream.get_schema(&stream, &schema); }) != 0) return names;
+  const std::unique_ptr<ArrowSchema, void (*)(ArrowSchema*)> owner(&schema, schema.release);
+  if (std::string_view(schema.format) != "+s") return names;
+  for (const ArrowSchema* const column : std::span(schema.children, static_cast<std::size_t>(schema.n_children))) {
+    names.append(to_str(column->name == nullptr ? "" : column->name));
+  }
+  return names;
+}
+
 std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& capsule, bool removes) {
-  auto& stream = *static_cast<ArrowArrayStream*>(capsule.data("arrow_array_stream"));
+  ArrowArrayStream& stream = stream_in(capsule);
   const GilRelease release;
   if (removes) return database->remove_arrow(relation, stream);
   database->insert_arrow(relation, stream);
@@ -183,6 +211,7 @@ void bind_database(nb::module_& module) {
       .def(
           "debug_state", [](Held database, Name name) { return database->debug_state(name); }, blocks)
       .def("write_outputs", write_outputs);
+  module.def("arrow_names", arrow_names);
   module.def("compile", compile);
   module.def("compile_file", [](const Path& path, const Options& options) {
     return Owner(without_gil([&] { return Database::from_file(path, options); }));

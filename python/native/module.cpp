@@ -7,6 +7,7 @@ NB_MODULE(_native, module) {
   // A daemon thread keeps its objects at exit, and the library never prints.
   nanobind::set_leak_warnings(false);
   warplog::python::translate_errors();
+  warplog::python::bind_tensors(module);
   warplog::python::bind_results(module);
   warplog::python::bind_explanations(module);
   warplog::python::bind_debug_event(module);

@@ -1,8 +1,12 @@
 #include "python/native/tensors.hpp"
 
+#include <nanobind/stl/pair.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "warplog/errors.hpp"
 
@@ -40,9 +44,52 @@ DataType type_of(const ForeignTensor& tensor) {
 Location location_of(const ForeignTensor& tensor) {
   const int device = tensor.device_type();
   if (device == nb::device::cpu::value || device == nb::device::cuda_host::value) return Location::Host;
-  const bool is_cuda = device == nb::device::cuda::value || device == nb::device::cuda_managed::value;
-  if (is_cuda && tensor.device_id() == 0) return Location::Device;
-  throw InputError("a tensor must be on the host or on the first CUDA device");
+  if (device == nb::device::cuda::value || device == nb::device::cuda_managed::value) return Location::Device;
+  throw InputError("a tensor must be on the host or on a CUDA device");
+}
+
+struct ExportedTensor {
+  Owner<Tensor> tensor;
+  bool is_column;
+};
+
+/// As DLPack numbers them: the kind, and which one.
+std::pair<int, int> device_of(const ExportedTensor& exported) {
+  const TensorView& view = exported.tensor->view;
+  if (view.location == Location::Host) return {nb::device::cpu::value, 0};
+  return {nb::device::cuda::value, view.gpu};
+}
+
+/// An object with DLPack's methods and, on the host, a buffer. It shares the tensor's memory.
+template <class... Access>
+nb::object array_of(const ExportedTensor& exported) {
+  const TensorView& view = exported.tensor->view;
+  const std::array shape{static_cast<std::size_t>(view.shape[0]), static_cast<std::size_t>(view.shape[1])};
+  const auto [kind, number] = device_of(exported);
+  return nb::cast(nb::ndarray<nb::array_api, Access...>(const_cast<void*>(view.data), exported.is_column ? 1 : 2,
+                                                        shape.data(), nb::find(&exported), view.strides.data(),
+                                                        describe(view.type).dlpack, kind, number),
+                  nb::rv_policy::reference);
+}
+
+nb::object copy_of(const ExportedTensor& exported, bool to_host) {
+  const Tensor& tensor = *exported.tensor;
+  return export_tensor(without_gil([&] { return copy(tensor, to_host ? Location::Host : tensor.view.location); }),
+                       exported.is_column);
+}
+
+/// DLPack asks this of a producer that has copied, and nanobind has no way to say it.
+void mark_as_copy(const nb::capsule& capsule) {
+  /// How DLManagedTensorVersioned begins.
+  struct Header {
+    std::array<std::uint32_t, 2> version;
+    void* context;
+    void (*deleter)(void*);
+    std::uint64_t flags;
+  };
+  constexpr std::uint64_t kIsCopied = 2;
+  if (std::string_view(capsule.name()) == "dltensor_versioned")
+    static_cast<Header*>(capsule.data())->flags |= kIsCopied;
 }
 
 }  // namespace
@@ -56,18 +103,21 @@ TensorView view_of(const ForeignTensor& tensor) {
           .location = location_of(tensor),
           .type = type_of(tensor),
           .shape = {tensor.shape_ptr()[0], is_column ? 1 : tensor.shape_ptr()[1]},
-          .strides = {tensor.stride(0), is_column ? 1 : tensor.stride(1)}};
+          .strides = {tensor.stride(0), is_column ? 1 : tensor.stride(1)},
+          .gpu = tensor.device_id()};
 }
 
-nb::object export_tensor(const Tensor& tensor, bool is_column) {
-  const TensorView& view = tensor.view;
-  const nb::capsule owner(new Tensor(tensor),
-                          [](void* held) noexcept { without_gil([held] { delete static_cast<Tensor*>(held); }); });
-  const std::array shape{static_cast<std::size_t>(view.shape[0]), static_cast<std::size_t>(view.shape[1])};
-  const int device = view.location == Location::Host ? nb::device::cpu::value : nb::device::cuda::value;
-  return nb::cast(nb::ndarray<nb::array_api, nb::ro>(view.data, is_column ? 1 : 2, shape.data(), owner,
-                                                     view.strides.data(), describe(view.type).dlpack, device),
-                  nb::rv_policy::reference);
+nb::object export_tensor(Tensor tensor, bool is_column) {
+  return nb::cast(ExportedTensor{Owner(std::move(tensor)), is_column});
+}
+
+void bind_tensors(nb::module_& module) {
+  nb::class_<ExportedTensor>(module, "Tensor")
+      .def("device", device_of)
+      .def("array", [](const ExportedTensor& exported,
+                       bool is_writable) { return is_writable ? array_of<>(exported) : array_of<nb::ro>(exported); })
+      .def("copy", copy_of);
+  module.def("mark_as_copy", mark_as_copy);
 }
 
 const char* name_of(DataType type) { return describe(type).name; }

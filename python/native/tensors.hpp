@@ -13,8 +13,8 @@ using ForeignTensor = nb::ndarray<nb::ro>;
 /// On a device, the tensor must be ready for the legacy default stream. Throws InputError.
 [[nodiscard]] TensorView view_of(const ForeignTensor& tensor);
 
-/// A read-only object with DLPack's two methods, which shares the tensor's memory. A column has one dimension.
-[[nodiscard]] nb::object export_tensor(const Tensor& tensor, bool is_column);
+/// A `_native.Tensor`, which shares the tensor's memory. A column has one dimension.
+[[nodiscard]] nb::object export_tensor(Tensor tensor, bool is_column);
 
 /// As NumPy calls it.
 [[nodiscard]] const char* name_of(DataType type);

@@ -37,8 +37,15 @@ Value to_integer(nb::handle integer) {
   throw InputError("an integer does not fit in 64 bits");
 }
 
+/// In some units, NumPy's times pass for numbers.
+bool is_time(nb::handle object) {
+  const nb::object kind = nb::getattr(nb::getattr(object, "dtype", nb::none()), "kind", nb::none());
+  return is_text(kind) && (to_bytes(kind) == "M" || to_bytes(kind) == "m");
+}
+
 /// Such as NumPy's scalars.
 Value to_foreign_number(nb::handle object) {
+  if (is_time(object)) throw InputError("found a time; make it a number, in the program's unit, or text");
   if (PyIndex_Check(object.ptr()) != 0) {
     if (PyObject* const integer = PyNumber_Index(object.ptr())) return to_integer(nb::steal(integer));
   } else if (const double number = PyFloat_AsDouble(object.ptr()); PyErr_Occurred() == nullptr) {

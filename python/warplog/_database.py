@@ -21,19 +21,23 @@ class Database:
     """
 
     def __init__(self, source: str, **options: Unpack[Options]) -> None:
-        self._open(_native.compile(source, to_native(options)))
+        self._open(_native.compile, source, options)
 
     @classmethod
     def from_file(cls, path: Path, **options: Unpack[Options]) -> Self:
         database = cls.__new__(cls)
-        database._open(_native.compile_file(path, to_native(options)))
+        database._open(_native.compile_file, path, options)
         return database
 
-    def _open(self, native: _native.Database) -> None:
-        self._native = native
+    def _open(
+        self, compile: Callable[[Any, _native.Options], _native.Database], program: Path, options: Options
+    ) -> None:
+        settings = to_native(options)
+        self._native = compile(program, settings)
+        self._gpu = settings.gpu
         self._callbacks = Callbacks()
         self._device: str | None = None
-        _warn(native.warnings(), depth=2)
+        _warn(self._native.warnings(), depth=2)
 
     def __getitem__(self, name: str) -> Relation:
         return Relation(self, self._native.relation(name))

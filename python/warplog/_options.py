@@ -2,7 +2,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Literal, TypeAlias, TypedDict
+from typing import TypeAlias, TypedDict
 
 from . import _native
 
@@ -10,7 +10,8 @@ Path: TypeAlias = str | PathLike[str]
 
 
 class Options(TypedDict, total=False):
-    device: Literal["auto", "gpu", "cpu"]
+    device: str
+    """One of "auto", "cpu", "gpu" and "gpu:N", the GPU that CUDA numbers N."""
     threads: int
     memory_limit: int | str | None
     include_directories: Sequence[Path]

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, overload
 
 from . import _display, _native
 from ._errors import NotReadyError, UnknownNameError, UsageError
+from ._sequence import RowSequence
 from ._values import Column, Row
 
 if TYPE_CHECKING:
     from ._database import Database
 
 _HOST = (1, 0)  # As DLPack numbers devices.
-_FIRST_GPU = (2, 0)
+_CUDA = 2
 _ROWS_AT_A_TIME = 4096
 
 
@@ -23,25 +24,25 @@ class Tensor:
     They are complete, so any stream may read them.
     """
 
-    def __init__(self, native: _native._Array) -> None:
+    def __init__(self, native: _native.Tensor) -> None:
         self._native = native
 
     def __dlpack__(self, **options: Any) -> Any:
-        return self._native.__dlpack__(**options)
+        return _to_dlpack(self._native, is_fresh=False, **options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return self._native.__dlpack_device__()
+        return self._native.device()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy
 
         if self.__dlpack_device__() != _HOST:
             raise UsageError("this tensor is on the GPU; rows() brings a relation to the host")
-        array = numpy.asarray(self._native, dtype)
+        array = numpy.asarray(self._native.array(False), dtype)
         return array.copy() if copy else array
 
 
-class Rows(Sequence[Row]):
+class Rows(RowSequence[Row]):
     """Sorted rows on the host, which never change."""
 
     def __init__(self, native: _native.Rows) -> None:
@@ -67,7 +68,7 @@ class Rows(Sequence[Row]):
             yield from self._native.slice(start, _ROWS_AT_A_TIME)
 
     def __contains__(self, row: object) -> bool:
-        return super().__contains__(tuple(row) if isinstance(row, tuple | list) else (row,))
+        return (tuple(row) if isinstance(row, tuple | list) else (row,)) in iter(self)
 
     def tensor(self, column: int | str | None = None) -> Tensor:
         """One numeric column, or all if they have one numeric type, without a copy."""
@@ -129,14 +130,13 @@ class Relation(Collection[Row]):
         """
         return Tensor(self._native.tensor(_find(self.columns, column)))
 
-    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
-        # Each snapshot is a copy already.
-        return self.tensor().__dlpack__(**options)
+    def __dlpack__(self, **options: Any) -> Any:
+        return _to_dlpack(self._native.tensor(None), is_fresh=True, **options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         if self._database._device is None:
             return self.tensor().__dlpack_device__()
-        return _HOST if self._database._device == "cpu" else _FIRST_GPU
+        return _HOST if self._database._device == "cpu" else (_CUDA, self._database._gpu)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
         return self.rows().__arrow_c_stream__()
@@ -157,6 +157,31 @@ class Relation(Collection[Row]):
         except (NotReadyError, UsageError):
             return None
         return _display.as_html(self.name, self.columns, rows, rows._native.total())
+
+
+def _to_dlpack(
+    tensor: _native.Tensor,
+    *,
+    is_fresh: bool,
+    copy: bool | None = None,
+    dl_device: tuple[int, int] | None = None,
+    **options: Any,
+) -> Any:
+    """A fresh tensor is a copy that was made for this call."""
+    moves = dl_device is not None and tuple(dl_device) != tensor.device()
+    if moves and tuple(dl_device or ()) != _HOST:
+        raise BufferError(f"a tensor on DLPack's device {tensor.device()} can go to the host, but not to {dl_device}")
+    if copy is False and is_fresh:
+        raise BufferError("a relation's tensor is always a copy; share one that tensor() has made")
+    if copy is False and moves:
+        raise BufferError("a tensor on the GPU cannot come to the host without a copy")
+    if not (moves or copy):
+        return tensor.array(False).__dlpack__(**options)
+    if moves or not is_fresh:
+        tensor = tensor.copy(moves)
+    capsule = tensor.array(True).__dlpack__(**options)
+    _native.mark_as_copy(capsule)
+    return capsule
 
 
 def _find(columns: Sequence[Column], column: int | str | None) -> int | None:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nanoarrow/nanoarrow.hpp>
 #include <system_error>
 
@@ -54,6 +55,37 @@ Content content_of(ArrowType type) {
   }
 }
 
+/// A period of pandas is stored as an integer, whose unit only its metadata tell.
+ArrowType type_of(const ArrowSchemaView& schema) {
+  const std::string_view extension(schema.extension_name.data,
+                                   static_cast<std::size_t>(schema.extension_name.size_bytes));
+  return extension == "pandas.period" ? NANOARROW_TYPE_TIMESTAMP : schema.type;
+}
+
+/// nanoarrow's own conversion gets subnormal half floats wrong.
+double float_at(const ArrowArrayView& view, std::int64_t index) {
+  if (view.storage_type != NANOARROW_TYPE_HALF_FLOAT) return ArrowArrayViewGetDoubleUnsafe(&view, index);
+  constexpr int kFractionBits = 10;
+  constexpr int kExponentMask = 0x1f;
+  constexpr int kSignBit = 0x8000;
+  constexpr int kLeastPower = -24;
+  const int bits = view.buffer_views[1].data.as_uint16[view.offset + index];
+  if ((bits >> kFractionBits & kExponentMask) != 0) return ArrowArrayViewGetDoubleUnsafe(&view, index);
+  const double magnitude = std::ldexp(bits & ~kSignBit, kLeastPower);
+  return (bits & kSignBit) != 0 ? -magnitude : magnitude;
+}
+
+/// An array of the type Null has no buffers, but Polars gives it an empty one.
+void allow_buffers_of_nulls(ArrowArrayView& view, const ArrowArray& array) {
+  if (view.storage_type == NANOARROW_TYPE_NA) {
+    view.layout.buffer_type[0] = array.n_buffers == 1 ? NANOARROW_BUFFER_TYPE_DATA : NANOARROW_BUFFER_TYPE_NONE;
+  }
+  for (std::int64_t at = 0; at < std::min(view.n_children, array.n_children); ++at)
+    allow_buffers_of_nulls(*view.children[at], *array.children[at]);
+  if (view.dictionary != nullptr && array.dictionary != nullptr)
+    allow_buffers_of_nulls(*view.dictionary, *array.dictionary);
+}
+
 template <class Number>
 frontend::Value convert(Number number, Domain domain, frontend::Kind kind) {
   frontend::Value value = 0;
@@ -76,6 +108,9 @@ class StreamReader {
       nanoarrow::UniqueArray batch;
       check(ArrowArrayStreamGetNext(&stream_, batch.get(), &error_));
       if (batch->release == nullptr) return;
+      if (batch->length == 0) continue;
+      if (fields_.size() != relation_.columns.size()) refuse_width(0);
+      allow_buffers_of_nulls(*view_.get(), *batch.get());
       check(ArrowArrayViewSetArray(view_.get(), batch.get(), &error_));
       check(ArrowArrayViewValidate(view_.get(), NANOARROW_VALIDATION_LEVEL_FULL, &error_));
       for (std::int64_t first = 0; first < batch->length; first += kRowsPerChunk) {
@@ -110,7 +145,7 @@ class StreamReader {
       const ArrowSchema* const schema = schema_at(at);
       ArrowSchemaView described{};
       check(ArrowSchemaViewInit(&described, schema->dictionary != nullptr ? schema->dictionary : schema, &error_));
-      fields_.push_back({is_table() ? view_->children[at] : view_.get(), described.type});
+      fields_.push_back({is_table() ? view_->children[at] : view_.get(), type_of(described)});
     };
 
     for (const frontend::Column& column : relation_.columns) {
@@ -119,12 +154,15 @@ class StreamReader {
       if (at < width) choose(at);
     }
     if (!fields_.empty() && fields_.size() == relation_.columns.size()) return;
-    if (width != relation_.columns.size()) {
-      throw InputError(fmt::format("{}: expected {}, found {}", relation_.name,
-                                   frontend::counted(relation_.columns.size(), "column"), width));
-    }
+    // A frame that was made from no records has no columns either.
+    if (width != 0 && width != relation_.columns.size()) refuse_width(width);
     fields_.clear();
     for (std::size_t at = 0; at < width; ++at) choose(at);
+  }
+
+  [[noreturn]] void refuse_width(std::size_t width) const {
+    throw InputError(fmt::format("{}: expected {}, found {}", relation_.name,
+                                 frontend::counted(relation_.columns.size(), "column"), width));
   }
 
   void append_row(std::int64_t row) {
@@ -172,7 +210,7 @@ class StreamReader {
     }
     if (column.kind != frontend::Kind::Float) refuse("integers", field);
     if (content != Content::Float) refuse("numbers", field);
-    return convert(ArrowArrayViewGetDoubleUnsafe(view, index), Domain::Float, column.kind);
+    return convert(float_at(*view, index), Domain::Float, column.kind);
   }
 
   [[noreturn]] static void refuse(std::string_view expected, const Field& field) {

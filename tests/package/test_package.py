@@ -54,7 +54,9 @@ def assert_has_licenses(folder, *more):
     if "cuda-runtime" in names:
         names |= {"cub", "libcudacxx", "nvtx", "thrust"}
     for name in names:
-        assert re.search("permission|redistribut|public.domain|grant", (folder / f"{name}.txt").read_text(errors="replace"), re.I), name
+        assert re.search(
+            "permission|redistribut|public.domain|grant", (folder / f"{name}.txt").read_text(errors="replace"), re.I
+        ), name
 
 
 @pytest.fixture(scope="module")

@@ -22,6 +22,16 @@ def test_floats(name):
 
 
 @pytest.mark.parametrize(
+    "encode", [lambda column: column, lambda column: pa.DictionaryArray.from_arrays(np.arange(len(column)), column)]
+)
+def test_every_half_float_keeps_its_value(encode):
+    halves = np.arange(2**16, dtype="u2").view("f2")
+    column = encode(pa.array(halves)[1:])
+    rows = stored("n: number, f: float", pa.table({"n": np.arange(len(column)), "f": column}))
+    assert np.array_equal([value for _, value in rows], halves[1:], equal_nan=True)
+
+
+@pytest.mark.parametrize(
     "kind",
     [
         *("string", "large_string", "string_view", "binary", "large_binary", "binary_view"),
@@ -35,7 +45,7 @@ def test_texts(kind):
 
 def test_columns_by_name_or_by_position():
     assert stored("a: number, b: number", pa.table({"b": [2], "other": [[0]], "a": [1]})) == [(1, 2)]
-    assert stored("a: number, b: number", pa.table({"b": [2], "c": [1]})) == [(2, 1)]
+    assert stored("a: number, b: number", pa.table({"d": [2], "c": [1]})) == [(2, 1)]
     with pytest.raises(InputError, match="expected 2 columns, found 1"):
         stored("a: number, b: number", pa.table({"b": [2]}))
 

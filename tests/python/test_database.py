@@ -80,6 +80,7 @@ def test_a_run_goes_on_with_more_memory(device):
     ("options", "error"),
     [
         ({"device": "tpu"}, ValueError),
+        *(({"device": name}, ValueError) for name in ("gpu:", "gpu:-1", "gpu:1x", "gpu: 0", "gpu:4294967296", "cpu:0")),
         ({"memory_limit": "lots"}, ValueError),
         ({"memory_limit": -1}, ValueError),
         ({"threads": "two"}, TypeError),

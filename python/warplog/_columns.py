@@ -1,0 +1,43 @@
+"""Matches the named columns of a frame with a relation's."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+
+from . import _native
+
+_CALLER_OF_INSERT = 4
+
+
+def choose(relation: _native.Relation, given: Sequence[Hashable], *, by_name: bool = True) -> list[int]:
+    """The places of the columns to read: by name if all the relation's are there, as for an Arrow stream, or else all.
+
+    Warns where the names suggest that the user meant something else. That comes before any change, as it may raise.
+    """
+    wanted = [name for name, _ in relation.columns()]
+    places = {name: place for place, name in enumerate(given)}
+    if by_name and wanted and all(name in places for name in wanted):
+        chosen = [places[name] for name in wanted]
+        doubts = [f"several columns are named {name!r}, and one is read" for name in wanted if given.count(name) > 1]
+    else:
+        chosen = list(range(len(given)))
+        doubts = _misplaced(given, wanted)
+    if doubts:
+        message = f"{relation.name()}({', '.join(wanted)}): {'; '.join(doubts)}. Rename or reorder the columns"
+        warnings.warn(message, UserWarning, stacklevel=_CALLER_OF_INSERT)
+    return chosen
+
+
+def _misplaced(given: Sequence[Hashable], wanted: Sequence[str]) -> list[str]:
+    if len(given) != len(wanted):
+        return []
+    known = set(map(_fold, wanted))
+    return [
+        f"the column {name!r} goes to {target!r} by position"
+        for name, target in zip(given, wanted, strict=True)
+        if _fold(name) in known and _fold(name) != _fold(target)
+    ]
+
+
+def _fold(name: Hashable) -> str:
+    # pandas keeps the spaces of a CSV header, and `from_` is how a named tuple spells a keyword.
+    return str(name).strip("\ufeff _").casefold()
