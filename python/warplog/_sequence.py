@@ -1,8 +1,8 @@
 """The base of Rows: a Sequence to everyone but the constructor of Polars' DataFrame.
 
 That constructor takes the items of any Sequence for columns, and asks for an Arrow stream only otherwise. Yet
-`random.sample`, pandas and users' own checks need a Sequence. A subclass could not deny being one, so this class is none,
-and claims to be through `__class__`.
+`random.sample`, pandas and users' own checks need a Sequence. A subclass could not deny being one, so this class is
+none, and claims to be through `__class__`.
 """
 
 import sys

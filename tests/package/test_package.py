@@ -43,7 +43,7 @@ def assert_stands_alone(prefix, binaries):
 
 def assert_has_licenses(folder, *more):
     """Each library that the command was linked with, each header-only one, and any more."""
-    archives = re.findall(r"/lib([\w-]+)\.a\b", run("ninja", "-C", BUILD, "-t", "commands", "-s", "warplog"))
+    archives = re.findall(r"/lib([\w-]+)\.a\b", run("ninja", "-C", BUILD, "-t", "commands", "-s", "bin/warplog"))
     projects = {"antlr4-runtime": "antlr4", "sqlite3": "sqlite", "tinfo": "ncurses", "z": "zlib"}
     projects |= {name: f"lib{name}" for name in ("bsd", "edit", "ffi", "md")}
     projects |= dict.fromkeys(("cudadevrt", "cudart_static"), "cuda-runtime")

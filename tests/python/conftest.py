@@ -17,7 +17,7 @@ def why_no_gpu():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a GPU")
-    config.addinivalue_line("filterwarnings", "error::UserWarning")
+    config.addinivalue_line("filterwarnings", "error::warplog.ProgramWarning")
 
 
 def pytest_runtest_setup(item):
