@@ -69,6 +69,10 @@ void check_program(std::uint64_t seed, Device device) {
   if (has_entangled_aggregates(source)) return;
   INFO(source);
   Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
+  // The rounds in which labels settle go by the numbers of records, which vary.
+  const bool labels_records = std::ranges::any_of(program.relations, [](const oracle::Relation& relation) {
+    return relation.is_equivalence && oracle::is_compound(relation.columns.front());
+  });
   std::optional<std::uint64_t> default_rounds;
   for (const NamedTuning& variant : tunings()) {
     INFO("tuning: " << variant.name);
@@ -76,7 +80,7 @@ void check_program(std::uint64_t seed, Device device) {
     const std::uint64_t rounds = check_run(source, options, variant.tuning, expected);
     // A round that was interrupted, to grow or to plan again, is not counted twice and sees no rows of its own.
     if (!default_rounds) default_rounds = rounds;
-    REQUIRE(rounds == *default_rounds);
+    if (!labels_records) REQUIRE(rounds == *default_rounds);
   }
 }
 
