@@ -48,6 +48,7 @@ void check_output_directory(const Database& database, const std::string& output)
   if (!std::filesystem::is_directory(output, ignored)) {
     throw OutputError("the output directory " + output + " does not exist");
   }
+  const Interruption interruption(Interruption::CtrlC::Ends);
   database.check_outputs(output);
 }
 

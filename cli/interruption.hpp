@@ -1,15 +1,23 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <csignal>
+#include <cstdint>
 #include <stop_token>
 #include <thread>
 
 namespace warplog::cli {
 
-/// For as long as it lives, Ctrl-C requests a stop instead of ending the process. A second one still ends it.
+/// For as long as it lives, Ctrl-C requests a stop instead of ending the process. A second one still ends it, as
+/// SIGTERM and SIGHUP do, but only after half-written outputs have been taken back. So all files are written under one.
+/// Only one may live at a time.
 class Interruption {
  public:
-  Interruption();
+  /// For work that cannot be stopped, the first Ctrl-C ends the process too.
+  enum class CtrlC : std::uint8_t { Stops, Ends };
+
+  explicit Interruption(CtrlC first = CtrlC::Stops);
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
   ~Interruption();
@@ -17,8 +25,11 @@ class Interruption {
   [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
 
  private:
+  static constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
   std::stop_source source_;
-  struct sigaction previous_{};
+  std::array<struct sigaction, kSignals.size()> previous_{};
+  std::atomic<bool> is_over_ = false;
   std::thread relay_;
 };
 

@@ -12,6 +12,7 @@
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/io/column_guess.hpp"
 #include "runtime/io/content_order.hpp"
+#include "runtime/io/file_types.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -36,12 +37,22 @@ void load(Session& session, const Transfer& transfer, const Origin& origin, bool
   }
 }
 
-bool is_sqlite(const std::filesystem::path& file) { return file.extension() == ".sqlite" || file.extension() == ".db"; }
+FileType supported_type(Action action, const std::filesystem::path& file) {
+  const bool reads = action == Action::Input;
+  FileType type = reads ? type_of_input(file) : type_by_name(file);
+  if (type.unsupported.empty()) return type;
+  const std::string message =
+      fmt::format("cannot {} {}: {} files are not supported; use .tsv, .json or .sqlite, or a data frame in Python",
+                  reads ? "read" : "write", file.string(), type.unsupported);
+  if (reads) throw InputError(message);
+  throw OutputError(message);
+}
 
 /// For a text file with rows, and a name that is a plain word. Otherwise the relation stays unknown.
 void declare_from(Session& session, const std::string& relation, const std::filesystem::path& file) {
   const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '?'; };
-  if (!std::ranges::all_of(relation, is_letter) || file.extension() == ".json" || is_sqlite(file)) return;
+  if (!std::ranges::all_of(relation, is_letter) || supported_type(Action::Input, file).medium != Transfer::Medium::File)
+    return;
   std::vector<std::string> columns;
   for (const frontend::Kind kind : guess_columns(file, relation))
     columns.push_back(fmt::format("x{}: {}", columns.size() + 1, frontend::spelling(kind)));
@@ -81,9 +92,10 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   const frontend::Relation& declared = session.program().relations[relation];
   program.relations.push_back({declared.name, declared.columns});
   std::map<std::string, std::string>& parameters = program.directives.front().parameters;
-  if (file.extension() == ".json") parameters["IO"] = "jsonfile";
-  if (file.extension() == ".gz") parameters["compress"] = "true";
-  if (is_sqlite(file)) {
+  const FileType type = supported_type(action, file);
+  if (type.medium == Transfer::Medium::JsonFile) parameters["IO"] = "jsonfile";
+  if (type.is_compressed) parameters["compress"] = "true";
+  if (type.medium == Transfer::Medium::Sqlite) {
     parameters["IO"] = "sqlite";
     if (declared.columns.empty() || std::ranges::any_of(declared.columns, is_compound))
       throw UsageError("SQLite needs one or more columns, all numbers or symbols; a .json file holds any");
@@ -103,8 +115,14 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
   const bool has_outputs = !std::ranges::all_of(transfers, is_input);
   Warnings warnings;
   session.atomically([&] {
-    for (const Transfer& transfer : transfers)
-      if (is_input(transfer)) load(session, transfer, origin, has_outputs, warnings);
+    for (Transfer transfer : transfers) {
+      if (!is_input(transfer)) continue;
+      if (transfer.file.extension() == ".facts" && is_saved_directory((directory / transfer.file).parent_path())) {
+        transfer.dialect.is_verbatim = true;
+        transfer.dialect.header_policy = Dialect::HeaderPolicy::Warn;
+      }
+      load(session, transfer, origin, has_outputs, warnings);
+    }
     session.evaluator();
   });
   std::ranges::move(warnings, std::back_inserter(session.load_warnings));
@@ -112,9 +130,10 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
 
 void import_file(Session& session, const std::string& relation, const std::filesystem::path& file) {
   session.atomically([&] {
-    if (std::ranges::count(session.program().relations, relation, &frontend::Relation::name) == 0)
-      declare_from(session, relation, file);
-    const Transfer transfer = transfer_for_file(session, Action::Input, session.find(relation), file);
+    const bool is_declared = std::ranges::count(session.program().relations, relation, &frontend::Relation::name) > 0;
+    if (!is_declared) declare_from(session, relation, file);
+    Transfer transfer = transfer_for_file(session, Action::Input, session.find(relation), file);
+    transfer.dialect.header_policy = is_declared ? Dialect::HeaderPolicy::Detect : Dialect::HeaderPolicy::Undeclared;
     load_inputs(session, {&transfer, 1}, "", std::cin);
   });
 }
@@ -124,7 +143,7 @@ Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
                        const std::stop_token& stop) {
   const TraceRange range("write");
   const Evaluator& evaluator = session.current_evaluator();
-  Destination destination{directory.value_or(""), console, count_threads(session.options().threads)};
+  Destination destination{directory.value_or(""), console, count_threads(session.options().threads), stop};
   for (const Transfer& transfer : transfers) {
     if (transfer.action == Action::Output) {
       write_rows(session, directory ? transfer : sent_to_console(transfer), Part::AllRows, destination, stop);

@@ -26,6 +26,9 @@ Transfer transfer_for_file(const Session& session, frontend::Directive::Action a
 /// As Database::import_file.
 void import_file(Session& session, const std::string& relation, const std::filesystem::path& file);
 
+/// Whether Database::save wrote the facts in that directory.
+[[nodiscard]] bool is_saved_directory(const std::filesystem::path& directory);
+
 enum class Part : std::uint8_t { AllRows, GivenFacts };
 
 void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,

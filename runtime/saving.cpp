@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <sstream>
 #include <utility>
 
@@ -94,6 +95,14 @@ void save(Session& session, const std::filesystem::path& directory) {
 }
 
 }  // namespace
+
+bool is_saved_directory(const std::filesystem::path& directory) {
+  const std::filesystem::path program = directory / "program.dl";
+  if (std::error_code ignored; !std::filesystem::is_regular_file(program, ignored)) return false;
+  std::string start(kHeading.size(), '\0');
+  return std::ifstream(program).read(start.data(), std::ssize(start)) && start == kHeading;
+}
+
 }  // namespace warplog::runtime
 
 void warplog::Database::save(const std::filesystem::path& directory) {

@@ -1,6 +1,13 @@
+# The command writes its reports with this too.
+warplog_library(staging
+  SOURCES byte_writer.cpp pending_change.cpp staged_file.cpp
+  HEADERS byte_writer.hpp pending_change.hpp staged_file.hpp
+  PRIVATE warplog_interface warplog_fmt zlib::zlib)
+
 warplog_library(io
-  SOURCES bad_fact.cpp column_guess.cpp content_order.cpp dictionary.cpp format.cpp input_bytes.cpp json_formats.cpp
-          row_splitter.cpp saved_text.cpp sqlite_format.cpp staged_file.cpp text_formats.cpp text_formatter.cpp
-          text_reader.cpp transfer.cpp value_parser.cpp
-  PUBLIC warplog_interface warplog_symbols
-  PRIVATE warplog_fmt nlohmann_json::nlohmann_json sqlite::sqlite zlib::zlib)
+  SOURCES bad_fact.cpp column_guess.cpp content_order.cpp dictionary.cpp file_types.cpp format.cpp heading.cpp
+          input_bytes.cpp isolated_thread.cpp json_formats.cpp row_splitter.cpp saved_text.cpp sqlite_connection.cpp
+          sqlite_format.cpp symbol_check.cpp text_formats.cpp text_formatter.cpp text_reader.cpp transfer.cpp
+          value_parser.cpp
+  PUBLIC warplog_interface warplog_staging warplog_symbols
+  PRIVATE warplog_fmt nlohmann_json::nlohmann_json re2::re2 sqlite::sqlite zlib::zlib)

@@ -8,6 +8,7 @@
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/format.hpp"
 #include "runtime/io/row_splitter.hpp"
+#include "runtime/io/saved_text.hpp"
 #include "runtime/numerals.hpp"
 
 namespace warplog::runtime {
@@ -31,11 +32,12 @@ std::vector<Fields> first_rows(std::string_view text, const Dialect& dialect) {
 
 /// Spaces are no delimiter here, as nothing tells them from those within a symbol.
 std::vector<Fields> split(std::string_view text) {
-  std::vector<Fields> rows = first_rows(text, {});
+  const char line_end = infer_line_end(text);
+  std::vector<Fields> rows = first_rows(text, {.line_end = line_end});
   if (text.find('\t') != std::string_view::npos) return rows;
   for (const char* const delimiter : {";", ","}) {
     try {
-      std::vector<Fields> parted = first_rows(text, {.delimiter = delimiter, .rfc4180 = true});
+      std::vector<Fields> parted = first_rows(text, {.delimiter = delimiter, .rfc4180 = true, .line_end = line_end});
       const auto is_alike = [&](const Fields& row) { return row.size() > 1 && row.size() == parted.back().size(); };
       if (std::ranges::all_of(parted, is_alike)) return parted;
     } catch (const BadFact&) {
@@ -68,10 +70,17 @@ std::vector<Kind> guess_columns(const std::filesystem::path& file, const std::st
   const std::string_view text = bytes.view();
   const std::vector<Fields> rows = split(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
   if (rows.empty()) return {};
-  // A first row with no number at all above rows with some is a header, which the reader will skip.
-  const auto is_text = [](Kind kind) { return kind == Kind::Symbol; };
-  const bool may_be_header = rows.size() > 1 && std::ranges::all_of(kinds_of({rows.data(), 1}), is_text);
-  return kinds_of(std::span(rows).subspan(may_be_header ? 1 : 0));
+  // Titles, and a row with no number at all, are a heading if the rows below have some. The reader will skip them.
+  const auto is_text = [&](std::size_t row) {
+    return std::ranges::all_of(kinds_of({&rows[row], 1}), [](Kind kind) { return kind == Kind::Symbol; });
+  };
+  const auto is_title_line = [&](std::size_t row) {
+    return is_title(std::vector<std::string_view>(rows[row].begin(), rows[row].end()), rows.back().size());
+  };
+  std::size_t first = 0;
+  while (first + 1 < rows.size() && first < kMostHeadingLines && is_text(first))
+    if (!is_title_line(first++)) break;
+  return kinds_of(std::span(rows).subspan(first));
 }
 
 }  // namespace warplog::runtime

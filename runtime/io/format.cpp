@@ -10,7 +10,15 @@
 
 namespace warplog::runtime {
 
+StagedFile& Destination::add_file(const Transfer& transfer) {
+  // The file may be the one that the console leads to.
+  console.flush();
+  return files.emplace_back(directory / transfer.file, transfer.compress);
+}
+
 void Destination::publish() {
+  for (const auto& [file, transaction] : transactions) transaction->prepare_commit();
+  const auto all_or_none = PendingChange::guard();
   // A commit is likelier to fail than a rename, so it goes first.
   for (const auto& [file, transaction] : transactions) transaction->commit();
   for (StagedFile& file : files) file.publish();

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,8 @@ struct Origin {
 class Transaction {
  public:
   virtual ~Transaction() = default;
-  /// Throws OutputError.
+  /// Does the part of committing that may fail, and can still be rolled back. Both throw OutputError.
+  virtual void prepare_commit() = 0;
   virtual void commit() = 0;
 };
 
@@ -47,10 +49,13 @@ struct Destination {
   std::filesystem::path directory;
   std::ostream& console;
   unsigned threads = 1;
+  std::stop_token stop;          ///< Ends a wait for a lock.
   std::deque<StagedFile> files;  ///< Complete and closed, but not yet published.
   std::map<std::filesystem::path, std::unique_ptr<Transaction>> transactions;
   Warnings warnings;
 
+  /// Adds a file, which the caller writes and closes.
+  StagedFile& add_file(const Transfer& transfer);
   /// Makes all that was written appear.
   void publish();
 };

@@ -12,6 +12,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "runtime/io/isolated_thread.hpp"
+
 namespace warplog::runtime {
 namespace {
 
@@ -39,6 +41,15 @@ void check(gzFile stream) {
 }  // namespace
 
 InputBytes::InputBytes(const std::filesystem::path& file) {
+  // It may be a database that the application has locked, and closing it here would drop those locks.
+  if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
+    IsolatedThread().run([&] { read(file); });
+  } else {
+    read(file);
+  }
+}
+
+void InputBytes::read(const std::filesystem::path& file) {
   const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw std::system_error(errno, std::generic_category());
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzdopen(descriptor, "rb"), gzclose);

@@ -29,6 +29,8 @@ class InputBytes {
     void operator()(char* address) const;
   };
 
+  void read(const std::filesystem::path& file);
+
   std::unique_ptr<char, Unmap> mapping_{nullptr, {0}};
   std::string copy_;
 };

@@ -210,18 +210,18 @@ void write_json(const Transfer& transfer, const Relation& relation, const RowSou
 
 }  // namespace
 
-const Format kJsonFile{
-    [](const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
-       const RowSink& sink) {
-      const std::filesystem::path file = origin.directory / transfer.file;
-      return read_json(file, file.native(), relation, dictionary, sink);
-    },
-    [](const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
-       Destination& destination) {
-      StagedFile& file = destination.files.emplace_back(destination.directory / transfer.file, transfer.compress);
-      write_json(transfer, relation, rows, dictionary, [&](std::string_view block) { file.write(block); });
-      file.close();
-    }};
+const Format kJsonFile{[](const Transfer& transfer, const Relation& relation, const Origin& origin,
+                          Dictionary& dictionary, const RowSink& sink) {
+                         const std::filesystem::path file = origin.directory / transfer.file;
+                         return read_json(file, file.native(), relation, dictionary, sink);
+                       },
+                       [](const Transfer& transfer, const Relation& relation, const RowSource& rows,
+                          const Dictionary& dictionary, Destination& destination) {
+                         StagedFile& file = destination.add_file(transfer);
+                         write_json(transfer, relation, rows, dictionary,
+                                    [&](std::string_view block) { file.write(block); });
+                         file.close();
+                       }};
 
 const Format kJsonConsole{
     [](const Transfer&, const Relation& relation, const Origin& origin, Dictionary& dictionary, const RowSink& sink) {

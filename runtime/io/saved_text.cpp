@@ -4,12 +4,12 @@
 #include <cctype>
 #include <limits>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "runtime/io/row_splitter.hpp"
-#include "runtime/numerals.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -50,30 +50,28 @@ std::size_t count_fields(std::string_view line, const Dialect& dialect) {
   }
 }
 
-/// Soufflé sees one line in such a file. It accepts that line unless a number is spoilt or a field is missing.
-bool ends_lines_with_cr(std::string_view text, const frontend::Relation& relation, const Dialect& dialect) {
-  const std::size_t first_cr = text.find_first_of("\r\n");
-  if (first_cr >= text.size() - 1 || text.find('\n') != kNowhere) return false;
-  try {
-    RowSplitter splitter(text, dialect);
-    const auto fields = splitter.next_row(dialect.width());
-    if (fields.size() < dialect.width()) return true;
-    for (std::size_t column = 0; column < relation.columns.size(); ++column) {
-      frontend::Value value = 0;
-      if (is_numeric(relation.columns[column]) &&
-          parse_numeral(fields[dialect.sources[column]], relation.columns[column].kind, value) != std::errc{})
-        return true;
-    }
+/// Soufflé refuses a number in quotes, so here they can only enclose fields, and those of symbols go too.
+bool quotes_numbers(std::string_view text, const frontend::Relation& relation, const Dialect& dialect) {
+  if (dialect.rfc4180 || std::ranges::none_of(relation.columns, is_symbol) ||
+      std::ranges::any_of(relation.columns, is_compound))
     return false;
-  } catch (const BadFact&) {
-    return true;
+  RowSplitter splitter(last_row(text), dialect);
+  const auto fields = splitter.next_row(dialect.width());
+  for (std::size_t column = 0; column < relation.columns.size(); ++column) {
+    const std::size_t source = dialect.sources[column];
+    if (is_numeric(relation.columns[column]) && source < fields.size() && fields[source].starts_with('"')) return true;
   }
+  return false;
 }
 
-}  // namespace
+/// People type a space after each delimiter.
+bool is_always_spaced(std::string_view text, std::string_view delimiter) {
+  for (std::size_t at = text.find(delimiter); at != kNowhere; at = text.find(delimiter, at + 1))
+    if (!text.substr(at + delimiter.size()).starts_with(' ')) return false;
+  return true;
+}
 
-Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect) {
-  if (!text.empty() && ends_lines_with_cr(text, relation, dialect)) dialect.line_end = '\r';
+Dialect infer_delimiter(std::string_view text, const frontend::Relation& relation, Dialect dialect) {
   // With one field to a row, a comma may as well be a part of it.
   if (dialect.names_delimiter || dialect.width() < 2 || text.find('\t') != kNowhere) return dialect;
   const std::string_view row = last_row(text);
@@ -86,6 +84,8 @@ Dialect infer_dialect(std::string_view text, const frontend::Relation& relation,
     candidate.delimiter = delimiter;
     candidate.merges_delimiters = candidate.delimiter == " ";
     candidate.rfc4180 = !candidate.merges_delimiters && !has_compounds;
+    if (has_symbols && candidate.rfc4180 && row.find(delimiter) != kNowhere && is_always_spaced(text, delimiter))
+      candidate.delimiter += ' ';
     const std::size_t fields = count_fields(row, candidate);
     // A symbol may hold the delimiter, so a row with one field too many has no sure reading.
     if (has_symbols) candidate.most_fields = candidate.merges_delimiters ? dialect.width() : fields;
@@ -93,6 +93,36 @@ Dialect infer_dialect(std::string_view text, const frontend::Relation& relation,
     if (fields > dialect.width() && !roomy) roomy = std::move(candidate);
   }
   return roomy.value_or(std::move(dialect));
+}
+
+}  // namespace
+
+bool is_blank(std::string_view field) { return field.find_first_not_of(" \t") == kNowhere; }
+
+bool spells_name(std::string_view field, std::string_view name) {
+  const auto letters = [](std::string_view text) {
+    std::string kept(text);
+    std::erase_if(kept, [](char byte) { return std::string_view(" \"_-").find(byte) != kNowhere; });
+    return kept;
+  };
+  return !is_blank(field) && same_word(letters(field), letters(name));
+}
+
+bool is_title(std::span<const std::string_view> fields, std::size_t width) {
+  // With rfc4180, Soufflé writes tabs in the header and commas below it.
+  if (fields.empty() || fields.front().find('\t') != kNowhere) return false;
+  return fields.size() < width || std::ranges::all_of(fields.subspan(width > 1 ? 1 : 0), is_blank);
+}
+
+char infer_line_end(std::string_view text) {
+  return text.find('\n') == kNowhere && text.find('\r') != kNowhere ? '\r' : '\n';
+}
+
+Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect) {
+  dialect.line_end = infer_line_end(text);
+  dialect = infer_delimiter(text, relation, std::move(dialect));
+  if (!dialect.merges_delimiters && quotes_numbers(text, relation, dialect)) dialect.rfc4180 = true;
+  return dialect;
 }
 
 LineJudge::LineJudge(const frontend::Relation& relation, const Dialect& dialect)
@@ -105,20 +135,12 @@ LineJudge::LineJudge(const frontend::Relation& relation, const Dialect& dialect)
 }
 
 bool LineJudge::is_filler(std::string_view line, Fields fields) const {
-  if (line.starts_with('#')) return starts_with_number_ || is_heading(fields);
-  if (!std::ranges::all_of(fields, [](std::string_view field) { return trimmed(field, " \t").empty(); })) return false;
+  if (line.starts_with('#'))
+    return starts_with_number_ || is_heading(fields) || (line.starts_with("# ") && fields.size() < dialect_.width());
+  if (!std::ranges::all_of(fields, is_blank)) return false;
   // Symbols may be empty, so a row of them needs only its delimiters. Spreadsheets write those for empty rows too.
   const bool is_inferred = !dialect_.names_delimiter && dialect_.delimiter != "\t";
   return !only_symbols_ || is_inferred || fields.size() < dialect_.width();
-}
-
-bool LineJudge::repeats_column_names(Fields fields) const {
-  for (std::size_t column = 0; column < relation_.columns.size(); ++column) {
-    const std::size_t source = dialect_.sources[column];
-    if (source >= fields.size() || !same_word(trimmed(fields[source], " \""), relation_.columns[column].name))
-      return false;
-  }
-  return !relation_.columns.empty();
 }
 
 bool LineJudge::holds_a_number(Fields fields) const {

@@ -1,4 +1,5 @@
-// Makes sense of fact files as people and their tools save them. Nothing here changes a file that Soufflé accepts.
+// Makes sense of fact files as people and their tools save them. A file that Soufflé accepts keeps its meaning,
+// unless CR alone ends its lines.
 #pragma once
 
 #include <span>
@@ -9,8 +10,25 @@
 
 namespace warplog::runtime {
 
-/// Finds the line end and, if the program names no delimiter and the text has no tab, the one that its last row
-/// suggests.
+/// More lines than this without a number are a file of the wrong kind, not a heading.
+inline constexpr std::size_t kMostHeadingLines = 4;
+
+/// Ends a warning that the parameter silences.
+inline constexpr std::string_view kVerbatimHint = " (verbatim=true silences this)";
+
+[[nodiscard]] bool is_blank(std::string_view field);
+
+/// Whether a field is that name, apart from case and from what stands between and around its words.
+[[nodiscard]] bool spells_name(std::string_view field, std::string_view name);
+
+/// Whether a line fills no more than a title would of a table with `width` columns.
+[[nodiscard]] bool is_title(std::span<const std::string_view> fields, std::size_t width);
+
+/// CR if the text has no LF.
+[[nodiscard]] char infer_line_end(std::string_view text);
+
+/// Finds the line end, whether fields are quoted and, if the program names no delimiter and the text has no tab, the
+/// one that its last row suggests.
 [[nodiscard]] Dialect infer_dialect(std::string_view text, const frontend::Relation& relation, Dialect dialect);
 
 /// Tells the lines that are no rows from their fields.
@@ -25,7 +43,6 @@ class LineJudge {
   [[nodiscard]] bool is_filler(std::string_view line, Fields fields) const;
   /// Whether a line above the first row is a title or a header.
   [[nodiscard]] bool is_heading(Fields fields) const { return has_numbers_ && !holds_a_number(fields); }
-  [[nodiscard]] bool repeats_column_names(Fields fields) const;
 
  private:
   [[nodiscard]] bool holds_a_number(Fields fields) const;

@@ -1,38 +1,49 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
-#include <system_error>
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's.
+#include "runtime/io/byte_writer.hpp"
+#include "runtime/io/pending_change.hpp"
 
 namespace warplog::runtime {
 
-/// An output file that is written under a temporary name, so that a failure leaves the earlier file whole. A device or
-/// a pipe must not be replaced, and is written directly. Failures throw OutputError.
+/// An output file that is written under a temporary name, so that a failure leaves the earlier file whole. A device, a
+/// pipe or an open descriptor must not be replaced, and is written directly. Failures throw OutputError.
 class StagedFile {
  public:
   /// Finds out whether the file can be made, and leaves nothing behind.
   static void check_writable(const std::filesystem::path& target);
 
-  StagedFile(std::filesystem::path target, bool compress);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  /// Removes what was not published.
-  ~StagedFile();
+  StagedFile(const std::filesystem::path& target, bool compress);
 
   void write(std::string_view bytes);
-  /// Checks that all that was written has arrived.
+  /// Checks that all that was written has arrived, and that there is room to publish it.
   void close();
-  /// Gives the closed file its name.
+  /// Gives the closed file its name or, where a new file cannot stand in for the earlier one, copies it into that.
   void publish();
 
  private:
-  [[noreturn]] void fail(std::error_code cause) const;
+  /// Removes its file, if it names one.
+  struct Temporary {
+    Temporary() = default;
+    ~Temporary();
+    void remove();
+
+    std::filesystem::path path;
+    PendingChange change{[this] { remove(); }};
+  };
+
+  void stage();
+  void create_temporary(const std::filesystem::path& folder, unsigned mode);
+  void copy_into_target();
 
   std::filesystem::path target_;
-  std::filesystem::path temporary_;  // Empty when there is nothing to rename or to remove.
-  gzFile_s* stream_ = nullptr;       // zlib also writes what is not compressed.
+  Temporary temporary_;
+  bool copies_ = false;
+  Descriptor file_;
+  std::optional<ByteWriter> writer_;
 };
 
 }  // namespace warplog::runtime

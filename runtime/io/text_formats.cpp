@@ -99,7 +99,7 @@ bool write_lines(const RowSource& rows, const Relation& relation, const Dialect&
 
 void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
                 Destination& destination) {
-  StagedFile& file = destination.files.emplace_back(destination.directory / transfer.file, transfer.compress);
+  StagedFile& file = destination.add_file(transfer);
   if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
   if (!write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
                    [&](std::string_view block) { file.write(block); })) {

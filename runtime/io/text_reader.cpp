@@ -9,17 +9,16 @@
 #include <vector>
 
 #include "runtime/io/bad_fact.hpp"
+#include "runtime/io/heading.hpp"
 #include "runtime/io/ordered_work.hpp"
 #include "runtime/io/row_splitter.hpp"
 #include "runtime/io/saved_text.hpp"
+#include "runtime/io/symbol_check.hpp"
 #include "runtime/io/value_parser.hpp"
 #include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {
-
-/// More lines than this without a number are a file of the wrong kind, not a heading.
-constexpr std::size_t kMostHeadingLines = 4;
 
 /// What one thread parses at a time. Pieces depend on the text alone, and so does any error.
 constexpr std::size_t kPieceBytes = std::size_t{1} << 19;
@@ -32,7 +31,7 @@ std::string_view without_quotes(std::string_view field) {
 /// The rows of a piece of a file.
 struct Part {
   Rows rows;
-  std::string_view first_long_row;
+  Doubts doubts;
   SymbolTable symbols;  ///< Numbers the rows' symbols, if another thread parsed them.
 };
 
@@ -51,31 +50,9 @@ class TextReader {
   /// The text without what stands before its first row.
   [[nodiscard]] std::string_view body(Warnings& warnings) const {
     refuse_nul(text_.substr(0, kPieceBytes));
-    RowSplitter splitter(text_, dialect_);
-    if (dialect_.headers) splitter.next_row(0);
-    const std::string_view all = splitter.rest();
-
-    Warnings notes;
-    bool names_columns = false;
-    while (!splitter.rest().empty()) {
-      const std::string_view row = splitter.rest();
-      const LineJudge::Fields fields = next_row(splitter);
-      if (judge_.is_filler(row, fields)) continue;
-      names_columns = judge_.repeats_column_names(fields);
-      if (!judge_.is_heading(fields)) {
-        if (names_columns && !dialect_.headers)
-          notes.push_back(
-              message(row, "warning", "this row repeats the columns' names; if it is a header, add headers=true"));
-        warnings = std::move(notes);
-        return row;
-      }
-      if (notes.size() == kMostHeadingLines) return all;
-      notes.push_back(message(row, "note", "skipped this line as a title or a header"));
-    }
-    // With no row below them, lines are a heading only if they end in the columns' names.
-    if (!names_columns) return all;
-    warnings = std::move(notes);
-    return {};
+    const Heading heading = find_heading(text_, relation_, dialect_);
+    for (const auto& [place, severity, text] : heading.remarks) warnings.push_back(message(place, severity, text));
+    return heading.body;
   }
 
   /// Takes whole rows from the front of `text`. Where a quoted field may hold a line end, only a splitter finds them.
@@ -93,6 +70,7 @@ class TextReader {
     refuse_nul(piece);
     Rows& rows = part.rows;
     ValueParser parser(dictionary);
+    const SymbolCheck symbols(piece, relation_, dialect_);
     // A program that picks its columns knows that there are others.
     bool warns_of_more = width_ > 0 && width_ == relation_.columns.size() && std::ranges::is_sorted(dialect_.sources);
     for (RowSplitter splitter(piece, dialect_); !splitter.rest().empty();) {
@@ -104,24 +82,25 @@ class TextReader {
                               *dialect_.most_fields, name_delimiter()));
       }
       if ((splitter.had_more() || fields.size() > width_) && std::exchange(warns_of_more, false))
-        part.first_long_row = row;
+        part.doubts.emplace(Doubt::ExtraFields, row);
       try {
         read_row(fields, parser, rows);
       } catch (const BadFact& fault) {
         fail(row, fault.what());
       }
+      symbols.check(row, fields, part.doubts);
       ++rows.count;
     }
   }
 
-  [[nodiscard]] std::string warn_of_long_row(std::string_view row) const {
-    return message(row, "warning", fmt::format("ignoring the fields past the last column of {}", relation_.name));
+  void warn_of(const Doubts& doubts, Warnings& warnings) const {
+    for (const auto& [doubt, row] : doubts) warnings.push_back(message(row, "warning", describe(doubt, relation_)));
   }
 
  private:
   void refuse_nul(std::string_view text) const {
     if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos)
-      fail(text.substr(nul), "found a NUL byte; if this file is UTF-16, save it as UTF-8");
+      fail(text.substr(nul), "found a NUL byte, which no text holds; if this file is UTF-16, save it as UTF-8");
   }
 
   LineJudge::Fields next_row(RowSplitter& splitter) const {
@@ -137,8 +116,10 @@ class TextReader {
     for (std::size_t column = 0; column < relation_.columns.size(); ++column) {
       const std::size_t source = dialect_.sources[column];
       if (source >= fields.size()) {
-        throw BadFact(fmt::format("{} is missing: expected {} fields separated by {}, found {}", name_column(column),
-                                  width_, name_delimiter(), fields.size()));
+        const bool may_go_on = !dialect_.rfc4180 && fields.back().starts_with('"');
+        throw BadFact(fmt::format("{} is missing: expected {} fields separated by {}, found {}{}", name_column(column),
+                                  width_, name_delimiter(), fields.size(),
+                                  may_go_on ? "; if quotes enclose a line break, use rfc4180=true" : ""));
       }
       try {
         const std::string_view field = only_numbers_ ? without_quotes(fields[source]) : fields[source];
@@ -173,7 +154,7 @@ class TextReader {
   Dialect dialect_;
   LineJudge judge_;
   std::size_t width_;  // How many fields of a row are looked at.
-  bool only_numbers_;  // Beside symbols, quotes around a number would leave it open whether theirs are text.
+  bool only_numbers_;  // Beside symbols, quotes go only if the dialect takes theirs too.
 };
 
 /// Taking the parts in order numbers the symbols as one reader would have.
@@ -198,12 +179,11 @@ Warnings read_text(const InputBytes& bytes, std::string_view origin, const front
   const bool is_alone =
       threads == 1 || rest.size() <= kPieceBytes || std::ranges::any_of(relation.columns, is_compound);
 
-  bool has_long_rows = false;
+  Doubts doubts;
   OrderedWork<Part> work(is_alone ? 1 : threads, [&](Part part) {
     renumber_symbols(part, relation, dictionary);
     sink(part.rows.values, part.rows.count);
-    if (!part.first_long_row.empty() && !std::exchange(has_long_rows, true))
-      warnings.push_back(reader.warn_of_long_row(part.first_long_row));
+    doubts.merge(part.doubts);
   });
   while (!rest.empty()) {
     work.add([&, piece = reader.take_piece(rest)] {
@@ -216,6 +196,7 @@ Warnings read_text(const InputBytes& bytes, std::string_view origin, const front
     });
   }
   work.finish();
+  reader.warn_of(doubts, warnings);
   return warnings;
 }
 

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <utility>
 
+#include "runtime/io/file_types.hpp"
 #include "runtime/numerals.hpp"
 
 namespace warplog::runtime {
@@ -74,6 +75,7 @@ class Resolver {
       transfer_.as_objects = format == "object";
     }
     resolve_dialect();
+    if (!is_input() && transfer_.medium == Medium::File) check_ending();
     for (const auto& [key, value] : unused_) {
       report(Severity::Warning, fmt::format("the parameter {} means nothing here, and is ignored", key));
     }
@@ -98,6 +100,13 @@ class Resolver {
     }
   }
 
+  void check_ending() {
+    const FileType type = type_by_name(transfer_.file);
+    if (type.medium == Medium::File && type.unsupported.empty()) return;
+    report(Severity::Warning, fmt::format("{} gets delimited text, whatever its name says; IO chooses the format",
+                                          transfer_.file.native()));
+  }
+
   void resolve_dialect() {
     Dialect& dialect = transfer_.dialect;
     dialect.rfc4180 = take_flag("rfc4180");
@@ -117,6 +126,7 @@ class Resolver {
   }
 
   void resolve_reading(Dialect& dialect) {
+    dialect.is_verbatim = take_flag("verbatim");
     if (dialect.delimiter.empty()) report(Severity::Error, "the delimiter of an input cannot be empty");
     if (transfer_.medium == Medium::Console && std::exchange(dialect.headers, false)) {
       report(Severity::Warning, "headers=true skips no line of standard input");

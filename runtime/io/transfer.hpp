@@ -18,6 +18,13 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// How rows are spelled as lines of text.
 struct Dialect {
+  /// What becomes of a row of symbols that may be a header, unless `headers` is set.
+  enum class HeaderPolicy : std::uint8_t {
+    Warn,       ///< It is kept, with a warning.
+    Detect,     ///< There is no directive to say, so it is skipped if it names the columns.
+    Undeclared  ///< Nor have the columns names to go by, so any first row gets a warning.
+  };
+
   std::string delimiter = "\t";
   bool rfc4180 = false;
   bool headers = false;
@@ -25,6 +32,8 @@ struct Dialect {
   std::vector<std::size_t> sources;  ///< For each column, the field of a line that it is read from.
   bool names_delimiter = false;      ///< Whether the program chose it, so that no other may be inferred.
   bool merges_delimiters = false;    ///< Whether a run of them counts as one, and none stands at a line's ends.
+  bool is_verbatim = false;          ///< Whether all is known to be meant as it stands, and gets no warning.
+  HeaderPolicy header_policy = HeaderPolicy::Warn;
   char line_end = '\n';
   std::optional<std::size_t> most_fields;  ///< If set, a row with more is an error.
 
@@ -46,7 +55,11 @@ struct Transfer {
   Dialect dialect;
   frontend::Position position;
 
-  [[nodiscard]] bool uses_file() const { return medium != Medium::Console && medium != Medium::JsonConsole; }
+  /// Whether `file` is one of SQLite's URIs rather than a path.
+  [[nodiscard]] bool is_uri() const { return medium == Medium::Sqlite && file.native().starts_with("file:"); }
+  [[nodiscard]] bool uses_file() const {
+    return medium != Medium::Console && medium != Medium::JsonConsole && !is_uri();
+  }
 };
 
 /// The program's transfers, in source order. A wrong parameter adds an error, and one that is ignored a warning.

@@ -1,4 +1,5 @@
 import functools
+import sqlite3  # noqa: F401  Conda's needs its own libstdc++, so it must load before warplog loads the system's.
 
 import pytest
 from support import CLOSURE

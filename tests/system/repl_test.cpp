@@ -214,6 +214,8 @@ TEST_CASE_METHOD(Scripted, "a file gives an undeclared relation its columns", "[
       {"1\t-2\n3\t4\n", "x1: number, x2: number", "1\t-2\n3\t4\n"},
       {"\xEF\xBB\xBFname,size\r\n\"a, b\",1.5\r\n\r\nc,2\r\n", "x1: symbol, x2: float", "a, b\t1.5\nc\t2\n"},
       {"1\ta\nb\t2\n", "x1: symbol, x2: symbol", "1\ta\nb\t2\n"},
+      {"a\t1\rb\t2\r", "x1: symbol, x2: number", "a\t1\nb\t2\n"},
+      {"Sizes,\nname,size\na,1\nb,2\n", "x1: symbol, x2: number", "a\t1\nb\t2\n"},
       {"# a note\n1; 2\n3; 4", "x1: number, x2: number", "1\t2\n3\t4\n"},
   };
   for (const auto& [text, columns, rows] : files) {
@@ -223,6 +225,44 @@ TEST_CASE_METHOD(Scripted, "a file gives an undeclared relation its columns", "[
     CHECK(finished.out == "r\t" + columns + "\t2\n" + rows);
     CHECK(finished.exit_status == 0);
   }
+}
+
+TEST_CASE_METHOD(Scripted, ".import skips a header that names the columns, and else raises the doubt", "[repl]") {
+  write("p.csv", "First Name,City\nann,bern\n");
+  const std::string entries = ".import p p.csv\n?- p(x, y).\n";
+  CHECK(play(".decl p(first_name: symbol, city: symbol)\n" + entries).out == "ann\tbern\n");
+  for (const std::string declaration : {"", ".decl p(who: symbol, where: symbol)\n"}) {
+    const Finished finished = play(declaration + entries);
+    CHECK(finished.out == "First Name\tCity\nann\tbern\n");
+    CHECK_THAT(finished.err, ContainsSubstring("p.csv:1: warning") && ContainsSubstring("header"));
+  }
+  write("p.csv", "a\tb\n");
+  CHECK(play(".decl p(a: symbol, b: symbol)\n" + entries).out == "a\tb\n");
+}
+
+TEST_CASE_METHOD(Scripted, "saved symbols load without warnings", "[repl]") {
+  CHECK(answers(R"(.decl p(name: symbol) p("name"). p("z "). p("zz\"").)"
+                "\n.save kept\n")
+            .empty());
+  CHECK(answers(".load kept/program.dl\n?- p(x).\n") == "name\nz \nzz\"\n");
+}
+
+TEST_CASE_METHOD(Scripted, "a file's name tells its format, or is refused", "[repl]") {
+  const std::string declaration = ".decl e(x: number)\n";
+  for (const std::string file : {"e.parquet", "e.XLSX", "e.csv.zst", "e.jsonl.gz", "e.db.gz"}) {
+    CHECK_THAT(play("e(1).\n.export e " + file + "\n").err, ContainsSubstring("not supported"));
+    CHECK_FALSE(std::filesystem::exists(path() / file));
+  }
+  for (const std::string file : {"e.JSON", "e.json.gz", "e.sqlite3"}) {
+    CHECK(answers("e(1).\n.export e " + file + "\n").empty());
+    CHECK(run_script(path(), "gzip -cdf " + file).out.starts_with(file == "e.sqlite3" ? "SQLite" : "[[1]]"));
+    CHECK(answers(declaration + ".import e " + file + "\n?- e(x).\n") == "1\n");
+  }
+  write("real.parquet", std::string_view("PAR1\0", 5));
+  CHECK_THAT(play(".import e real.parquet\n").err, ContainsSubstring(".parquet files are not supported"));
+  write("text.parquet", "1\n");
+  CHECK(answers(".import e text.parquet\n?- e(x).\n") == "1\n");
+  CHECK_THAT(play("e(1).\n.output e(filename=\"o.parquet\")\n").err, ContainsSubstring("gets delimited text"));
 }
 
 TEST_CASE_METHOD(Scripted, "a piped program leaves the files that its run would", "[repl]") {

@@ -1,5 +1,6 @@
 // Fact files as people save them.
 #include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <sstream>
@@ -21,10 +22,12 @@ struct Loaded {
   std::string messages;
 };
 
-Loaded load(const std::string& columns, const std::string& text, const std::string& file = "edge.facts") {
+Loaded load(const std::string& columns, const std::string& text, const std::string& parameters = "",
+            const std::string& file = "edge.facts") {
   const ScratchDirectory directory;
   directory.write(file, text);
-  Database database(".decl edge(" + columns + ") .input edge .output edge", {.device = Device::Cpu});
+  Database database(".decl edge(" + columns + ") .input edge(" + parameters + ") .output edge",
+                    {.device = Device::Cpu});
   try {
     database.load_inputs(directory.path());
   } catch (const InputError& error) {
@@ -59,6 +62,7 @@ TEST_CASE("a title or a header is skipped with a note", "[facts]") {
     CHECK_THAT(loaded.messages, ContainsSubstring("edge.facts:1: note:"));
   }
   CHECK(load(kNumbers, "from\tto\n").rows.empty());
+  CHECK_THAT(load(kMixed, "name\tage\na\tn/a\nb\t1\n").messages, ContainsSubstring("edge.facts:2: warning:"));
 }
 
 TEST_CASE("a file that Soufflé accepts keeps its meaning", "[facts]") {
@@ -75,6 +79,63 @@ TEST_CASE("a file that Soufflé accepts keeps its meaning", "[facts]") {
   CHECK(std::ranges::count(extra.messages, '\n') == 1);
 }
 
+TEST_CASE("symbols as people save them give the clean file's rows", "[facts]") {
+  const std::vector<std::array<std::string, 2>> files{
+      {"a\tb\rc\td\r", ""},
+      {"a\tb\rc\td", ""},
+      {"\"a\",b\rc,\"d\"\r", "rfc4180=true"},
+      {"a, b\nc, \"d\"\n", ""},
+      {"# a note\na\tb\nc\td\n", ""},
+      {"Roads\n\nFrom\tTo\na\tb\nc\td\n", ""},
+      {"# a note\nfrom,to\na,b\nc,d\n", ""},
+      {"from\tto\ra\tb\rc\td\r", "headers=true"},
+      {"Roads\t\n\t\nfrom \tto \na\tb\nc\td\n", "headers=true"},
+      {"\nfrom\tto\na\tb\nc\td\n", "headers=true"},
+      {"from\tto\n\"a\",\"b\"\n\"c\",\"d\"\n", "headers=true, rfc4180=true"},
+  };
+  for (const auto& [text, parameters] : files) {
+    CAPTURE(text, parameters);
+    const Loaded loaded = load(kSymbols, text, parameters);
+    CHECK(loaded.rows == "a\tb\nc\td\n");
+    CHECK_THAT(loaded.messages, !ContainsSubstring("warning"));
+  }
+  CHECK(load("name: symbol", "a\rb\r").rows == "a\nb\n");
+  CHECK(load("age: number, name: symbol", "1\ta\r2\tb\r").rows == "1\ta\n2\tb\n");
+  CHECK(load(kMixed, "\"2\"\" nail\"\t\"4\"\n").rows == "2\" nail\t4\n");
+  CHECK(load(kSymbols, "Zoë\t東京\n").messages.empty());
+}
+
+TEST_CASE("symbols that may be misread are kept, with a warning", "[facts]") {
+  const std::vector<std::array<std::string, 5>> files{
+      {kSymbols, "\"a\"\t\"b\"\n", "", ":1:", "rfc4180"},
+      {kMixed, "a\t1\n\"b, c\"\t2\n", "", ":2:", "rfc4180"},
+      {kSymbols, "a\tb\nc \td\n", "", ":2:", "spaces"},
+      {"name: symbol", "a\rb\n", "", ":1:", "carriage return"},
+      {kSymbols, "a\tb\u00A0c\n", "", ":1:", "no-break"},
+      {kSymbols, "a\tb\n\uFEFFc\td\n", "", ":2:", "byte-order mark"},
+      {kSymbols, "a\te\u0301\n", "", ":1:", "NFC"},
+      {kSymbols, "a\tcaf\xE9\n", "", ":1:", "UTF-8"},
+      {"name: symbol", "a\n\n", "", ":2:", "empty line"},
+      {"name: symbol", "# names\na\n", "", ":1:", "comment"},
+      {kMixed, "a\t1\nTotal\t1\n", "", ":2:", "total"},
+      {kSymbols, "Roads\t\na\tb\n", "", ":1:", "title"},
+      {kSymbols, "Roads\t\nfrom\tto\na\tb\n", "", ":2:", "headers=true"},
+      {kSymbols, "Roads\t2031\nfrom\tto\na\tb\n", "headers=true,", ":2:", "columns' names"},
+      {kSymbols, "Roads\nsource\ttarget\na\tb\n", "headers=true,", ":1:", "title"},
+      {kSymbols, "from\ttarget\na\tb\n", "", ":1:", "header"},
+      {kSymbols, "to\tfrom\na\tb\n", "headers=true,", ":1:", "columns=\"1:0\""},
+      {kNumbers, "to\tfrom\n1\t2\n", "", ":1:", "columns=\"1:0\""},
+  };
+  for (const auto& [columns, text, parameters, line, cause] : files) {
+    CAPTURE(text, parameters);
+    const Loaded warned = load(columns, text, parameters + "verbatim=false");
+    CHECK_THAT(warned.messages, ContainsSubstring("edge.facts" + line + " warning") && ContainsSubstring(cause));
+    const Loaded meant = load(columns, text, parameters + "verbatim=true");
+    CHECK(meant.rows == warned.rows);
+    CHECK_THAT(meant.messages, !ContainsSubstring("warning"));
+  }
+}
+
 TEST_CASE("a doubtful line is refused, not skipped", "[facts]") {
   const auto check_refused = [](const std::string& columns, const std::string& text, const std::string& place) {
     INFO(text);
@@ -88,6 +149,8 @@ TEST_CASE("a doubtful line is refused, not skipped", "[facts]") {
   check_refused(kNumbers, "a\tb\nc\td\ne\tf\ng\th\ni\tj\n1\t2\n", "edge.facts:1:");
   check_refused(kNumbers, "1,5;2\n", "edge.facts:1:");
   check_refused(kMixed, "a\t1\n#b\t2.5\n", "edge.facts:2:");
+  check_refused(kSymbols, "a\nb\tc\n", "edge.facts:1:");
+  check_refused(kSymbols, "\"a\nb\"\tc\n", "rfc4180");
   check_refused(kSymbols, "New York Boston\nRome Oslo\n", "edge.facts:1:");
   check_refused(kSymbols, "Lee, Ann,Bo\na,b\n", "edge.facts:1:");
 }
@@ -105,8 +168,8 @@ TEST_CASE("a file large enough to be read in pieces reads as one", "[facts]") {
 
 TEST_CASE("a missing file names a near match", "[facts]") {
   for (const std::string file : {"edge.csv", "Edge.facts", "edges.facts", "edge.facts.txt"})
-    CHECK_THAT(load(kNumbers, "", file).messages, ContainsSubstring("did you mean '" + file));
-  CHECK_THAT(load(kNumbers, "", "colours.facts").messages, !ContainsSubstring("did you mean"));
+    CHECK_THAT(load(kNumbers, "", "", file).messages, ContainsSubstring("did you mean '" + file));
+  CHECK_THAT(load(kNumbers, "", "", "colours.facts").messages, !ContainsSubstring("did you mean"));
 }
 
 TEST_CASE("a large file is cut between rows, though quotes hold line ends", "[facts]") {
