@@ -1,6 +1,6 @@
 warplog_library(cpu
-  SOURCES allocator.cpp backend.cpp loop.cpp threads.cpp
-  HEADERS backend.hpp
+  SOURCES allocator.cpp backend.cpp control_groups.cpp loop.cpp threads.cpp
+  HEADERS backend.hpp control_groups.hpp
   PUBLIC warplog_relational
   PRIVATE Taskflow::Taskflow)
 # The loops over lanes need unswitching and vectorising.

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <string>
 
+#include "cpu/control_groups.hpp"
 #include "relational/relation.hpp"
 
 namespace warplog::cpu {
@@ -53,8 +54,7 @@ u64 free_memory() {
   for (std::string word; machine >> word;)
     if (u64 kibibytes = 0; word == "MemAvailable:" && machine >> kibibytes) bytes = kibibytes << 10;
   // A container that passes its limit is killed without a word.
-  std::ifstream container("/sys/fs/cgroup/memory.max");
-  if (u64 limit = 0; container >> limit) bytes = std::min(bytes, limit - limit / 16);
+  if (const auto left = memory_left_in_control_groups()) bytes = std::min<u64>(bytes, *left - *left / 16);
   return bytes;
 }
 

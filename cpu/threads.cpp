@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cpu/backend.hpp"
+#include "cpu/control_groups.hpp"
 
 namespace warplog::cpu {
 namespace {
@@ -45,7 +46,10 @@ struct Chore {
 
 unsigned usable_cores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  const unsigned allowed =
+      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  // More threads would use up the quota early in each period, and then all wait.
+  return static_cast<unsigned>(std::min<u64>(allowed, cores_of_control_groups().value_or(allowed)));
 }
 
 Threads::Threads(unsigned count) : count_(count == 0 ? usable_cores() : count) {}

@@ -1,6 +1,6 @@
 warplog_tests(engine GPU
-  SOURCES exhaustion_test.cpp memory_test.cpp planner_test.cpp scalar_test.cpp scale_test.cpp
-  PRIVATE warplog_evaluation warplog_fmt)
+  SOURCES control_groups_test.cpp exhaustion_test.cpp memory_test.cpp planner_test.cpp scalar_test.cpp scale_test.cpp
+  PRIVATE warplog_cpu warplog_evaluation warplog_fmt)
 if(WARPLOG_WITH_CUDA)
   target_sources(engine_tests PRIVATE admission_test.cpp guest_test.cpp)
   target_link_libraries(engine_tests PRIVATE warplog_gpu)
