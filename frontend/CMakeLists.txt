@@ -12,7 +12,8 @@ warplog_library(frontend
           passes/stratify.cpp passes/unify_records.cpp passes/unit.cpp
           rewrite/check_components.cpp rewrite/check_inlining.cpp rewrite/check_plans.cpp rewrite/check_usage.cpp
           rewrite/component_table.cpp rewrite/declare_heads.cpp rewrite/infer_columns.cpp rewrite/infer_declarations.cpp
-          rewrite/inline_relations.cpp rewrite/instantiate_components.cpp rewrite/marks.cpp rewrite/unfold.cpp
+          rewrite/inline_relations.cpp rewrite/instantiate_components.cpp rewrite/marks.cpp
+          rewrite/surviving_clauses.cpp rewrite/unfold.cpp
           source/files.cpp source/original_lines.cpp source/preprocess.cpp source/run_command.cpp source/run_mcpp.cpp
   HEADERS compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
   PUBLIC warplog_operators

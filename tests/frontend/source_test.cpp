@@ -181,7 +181,7 @@ TEST_CASE("components are checked") {
   check_refusals({{doubling + ".init c = C39", "more than 100000 instances"}});
 }
 
-TEST_CASE("inline relations and plans are checked") {
+TEST_CASE("inline relations are checked") {
   std::string doubling = "i(x) :- x < 0; x > 9. o(x) :- n(x)";
   for (int i = 0; i < 40; ++i) doubling += ", i(x)";
   check_refusals(
@@ -197,12 +197,40 @@ TEST_CASE("inline relations and plans are checked") {
           {"i(x) :- x = \"a\".", "p.dl:1"},
           {".pragma \"inline-exclude\" \"o, i\" i(x) :- x > 0.", "'x' is not bound"},
           {doubling + ".", "more than 100000 conditions"},
-          {"o(x) :- n(x). .plan 0: (1)", "only a recursive rule"},
-          {"o(x) :- o(x), n(x). .plan 1: (2, 1)", "no version 1"},
-          {"o(x) :- o(x), n(x). .plan 0: (1)", "has 1 position, but the rule has 2"},
-          {"o(x) :- o(x), n(x). .plan 0: (2, 2)", "each of the positions 1 to 2 once"},
       },
       "\n.decl n, o(x: number) .decl i(x: number) inline .output o");
+}
+
+TEST_CASE("a plan that does not fit is an error, unless Soufflé would have dropped its rule") {
+  const std::string declarations = "\n.decl e, o, none, some(x: number, y: number) .input e .output o";
+  check_refusals(
+      {
+          {"o(x, y) :- e(y, x). .plan 0: (1)", "only a recursive rule"},
+          {"o(x, z) :- o(x, y), e(y, z). .plan 1: (2, 1)", "no version 1"},
+          {"o(x, z) :- o(x, y), e(y, z). .plan 0: (1)", "has 1 position, but the rule has 2"},
+          {"o(x, z) :- o(x, y), e(y, z), !none(x, z). .plan 0: (2, 2)", "each of the positions 1 to 2 once"},
+      },
+      declarations);
+
+  for (const std::string rules : {
+           "o(x, z) :- o(x, y), none(y, z).",
+           "some(x, y) :- none(y, x). o(x, z) :- o(x, y), some(y, z).",
+           "o(x, z) :- o(x, y), e(y, z), false.",
+           "o(x, z) :- o(x, y), e(y, z), 1 = 2.",
+           "o(x, y) :- o(x, y), e(y, x).",
+           "o(x, z) :- o(x, y), e(y, z), e(y, z).",
+           "o(x, y) :- o(y, x), e(a, a).",
+           "some(x, z) :- some(x, y), e(y, z).",
+           "o(x, y) :- e(x, y), some(_, _). some(x, z) :- some(x, y), e(y, z).",
+       }) {
+    CAPTURE(rules);
+    const Compilation compilation = compile(rules + " .plan 0: (1)" + declarations,
+                                            {.silenced_warnings = {"no-rules-nor-facts", "unused-relation"}});
+    CHECK(said(compilation) == Lines{});
+    const Lines warnings = said(compilation, Severity::Warning);
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings.front(), ContainsSubstring("has 1 position") && ContainsSubstring("[stale-plan]"));
+  }
 }
 
 TEST_CASE("a program with no declarations has them inferred") {
