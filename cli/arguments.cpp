@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/abbreviations.hpp"
 #include "cli/graph_flags.hpp"
 #include "warplog/version.hpp"
 
@@ -23,11 +24,12 @@ namespace {
 constexpr std::uint64_t kMaxThreads = 1024;
 
 constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl", "dollar-sign",
-                                  "no-rules-nor-facts",   "no-subsumptive-rule",  "uncounted-wildcard",
-                                  "unused-relation",      "var-appears-once"};
+                                  "no-rules-nor-facts",   "no-subsumptive-rule",  "stale-plan",
+                                  "uncounted-wildcard",   "unused-relation",      "var-appears-once"};
 
 constexpr const char* kEpilogue =
     R"(Soufflé's flags for tuning (-c, -m, ...) are accepted, and have no effect.
+A long flag may be cut short, as long as no other begins the same way.
 
 Exit status:
   0  converged
@@ -132,15 +134,18 @@ void declare_run(const Section& section, Arguments& arguments) {
                  });
   section.option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, takes the GPU if there is one",
                  [&](Text name) { options.device = parse_device(name); });
+  section.option("--gpu", "N", "Which GPU, as CUDA numbers them (default: 0)", [&](Text number) {
+    options.gpu = static_cast<int>(parse_count("--gpu", number, std::numeric_limits<int>::max()));
+  });
   section.option("-l,--libraries", "NAME", "Look for functors in libNAME.so",
                  [&](Text name) { options.libraries.push_back(name); });
   section.option("-L,--library-dir", "DIR", "Look for those libraries in DIR",
                  [&](Text path) { options.library_directories.emplace_back(path); });
-  section.option(
-      "--memory-limit", "SIZE", "Stop before the relations take more than SIZE, such as 200M or 40G", [&](Text size) {
-        options.memory_limit =
-            static_cast<std::uint64_t>(parse_amount("--memory-limit", size, "kmgt", "a size such as 200M or 40G"));
-      });
+  section.option("--memory-limit", "SIZE",
+                 "Stop before evaluating or writing takes more than SIZE, such as 200M or 40G", [&](Text size) {
+                   options.memory_limit = static_cast<std::uint64_t>(
+                       parse_amount("--memory-limit", size, "kmgt", "a size such as 200M or 40G"));
+                 });
   section.option("--timeout", "SECONDS", "Stop evaluating after SECONDS", [&](Text seconds) {
     arguments.timeout.emplace(parse_amount("--timeout", seconds, "", "a number of seconds above 0"));
   });
@@ -279,6 +284,22 @@ void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings
   declare_souffle({app, ""}, arguments);  // With no heading, they stay out of the help.
 }
 
+/// CLI11 takes only whole names, and wants the last word first.
+std::vector<std::string> words_for(const CLI::App& app, std::span<const char* const> typed) {
+  std::vector<FlagName> flags;
+  for (const CLI::Option* const option : app.get_options()) {
+    const bool takes_value = option->get_items_expected_max() > 0;
+    for (Text name : option->get_snames()) flags.push_back({"-" + name, takes_value});
+    for (Text name : option->get_lnames()) flags.push_back({"--" + name, takes_value});
+  }
+  try {
+    const std::vector<std::string> words = expand_abbreviations({typed.begin(), typed.end()}, flags);
+    return {words.rbegin(), words.rend()};
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError(error.what());
+  }
+}
+
 }  // namespace
 
 std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv) {
@@ -287,7 +308,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   CLI::App app("Runs a Datalog program to its fixpoint, on a GPU or on the CPU.", "warplog");
   declare_options(app, arguments, warnings);
   try {
-    app.parse(argc, argv);
+    app.parse(words_for(app, {argv + std::min(argc, 1), argv + argc}));
     arguments.program ? check_reports(app, *arguments.program) : check_without_program(app, arguments);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help() << '\n' << kEpilogue << '\n';

@@ -90,7 +90,7 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
   const Inspection inspection(arguments, database);
 
   timed(seconds.load, [&] { database.load_inputs(fact_directory(arguments, database), std::cin); });
-  const Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
+  Receipt& receipt = report.receipt.emplace(timed(seconds.evaluate, [&] {
     const Interruption interruption;
     ProgressLine progress;
     return database.run({.max_iterations = arguments.max_iterations,
@@ -103,6 +103,7 @@ void run_phases(const Arguments& arguments, std::optional<Database>& kept, Repor
   print_warnings(receipt.warnings, arguments.options);
   timed(seconds.write, [&] {
     arguments.show_plan ? print_plans(receipt) : write_results(database, receipt, output, arguments.options);
+    receipt.peak_bytes = database.peak_bytes();
     inspection.write(database, receipt);
     if (receipt.status == Status::Converged) print_proofs(database, arguments);
   });
@@ -147,7 +148,10 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
     if (pipe_was_closed()) return {ExitStatus::ClosedPipe, kErrorStatus};
     return {ExitStatus::Error, kErrorStatus, error.what()};
   } catch (const MemoryError& error) {
-    return {ExitStatus::Limit, to_string(Status::MemoryLimit), error.what()};
+    if (!report.receipt) return {ExitStatus::Limit, to_string(Status::MemoryLimit), error.what()};
+    report.receipt->peak_bytes = database.value().peak_bytes();
+    return {ExitStatus::Limit, to_string(Status::MemoryLimit),
+            std::string("out of memory while writing (") + error.what() + ')'};
   } catch (const std::bad_alloc&) {
     return {ExitStatus::Limit, to_string(Status::MemoryLimit), "out of host memory"};
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/batch.hpp"
+#include "cli/functor_guard.hpp"
 #include "cli/repl/repl.hpp"
 #include "cli/settings.hpp"
 
@@ -13,6 +14,7 @@ namespace warplog::cli {
 namespace {
 
 ExitStatus run(const Arguments& arguments, std::optional<Database>& database) {
+  guard_functors();
   Report report;
   if (arguments.program) {
     const ExitStatus status = run_batch(arguments, database, report);

@@ -12,6 +12,7 @@ add_subdirectory(explain)
 warplog_library(runtime
   SOURCES call_lock.cpp compiled_program.cpp database.cpp directives.cpp drawings.cpp explanations.cpp placement.cpp
           query.cpp receipt.cpp relation.cpp rule_texts.cpp saving.cpp session.cpp symbol_collector.cpp version.cpp
+          writing.cpp
   HEADERS
   PUBLIC warplog_interface
   PRIVATE warplog_evaluation warplog_exchange warplog_explain warplog_frontend warplog_io warplog_fmt Threads::Threads)

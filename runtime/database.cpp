@@ -219,4 +219,8 @@ std::vector<std::string> Database::export_file(const std::string& relation, cons
   });
 }
 
+std::uint64_t Database::peak_bytes() const {
+  return session_->call([&] { return session_->peak_bytes(); });
+}
+
 }  // namespace warplog

@@ -11,8 +11,8 @@
 #include "frontend/print.hpp"
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/io/column_guess.hpp"
-#include "runtime/io/content_order.hpp"
 #include "runtime/io/file_types.hpp"
+#include "runtime/writing.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -67,24 +67,6 @@ Transfer sent_to_console(Transfer transfer) {
 }
 
 }  // namespace
-
-void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
-                const std::stop_token& stop) {
-  const frontend::Relation& relation = session.program().relations[transfer.relation];
-  const Dictionary dictionary = session.dictionary();
-  const auto sorted = [&](const RowSink& sink) {
-    session.evaluator_so_far().inquire([&](Inquiry& inquiry) {
-      const RelationId rows =
-          part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);
-      inquiry.read_sorted(rows, [&](auto values, std::uint64_t count) {
-        if (stop.stop_requested()) throw OutputError("cancelled while writing " + transfer.name);
-        sink(values, count);
-      });
-    });
-  };
-  format_of(transfer.medium)
-      .write(transfer, relation, order_by_content(sorted, relation, dictionary), dictionary, destination);
-}
 
 Transfer transfer_for_file(const Session& session, Action action, RelationId relation,
                            const std::filesystem::path& file) {

@@ -29,9 +29,4 @@ void import_file(Session& session, const std::string& relation, const std::files
 /// Whether Database::save wrote the facts in that directory.
 [[nodiscard]] bool is_saved_directory(const std::filesystem::path& directory);
 
-enum class Part : std::uint8_t { AllRows, GivenFacts };
-
-void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
-                const std::stop_token& stop);
-
 }  // namespace warplog::runtime

@@ -27,7 +27,8 @@ struct RecordTable::State {
 RecordTable::RecordTable() : state_(std::make_unique<State>()) {}
 
 RecordTable::RecordTable(const std::map<std::size_t, std::vector<Value>>& seed) : RecordTable() {
-  for (const auto& [arity, values] : seed) append(arity, values);
+  for (const auto& [arity, values] : seed)
+    if (!values.empty()) std::ranges::copy(values, extend(arity, values.size() / arity).begin());
 }
 
 RecordTable::RecordTable(RecordTable&&) noexcept = default;
@@ -50,11 +51,11 @@ Value RecordTable::intern(std::span<const Value> fields) {
   return static_cast<Value>(place) + 1;
 }
 
-void RecordTable::append(std::size_t arity, std::span<const Value> fields) {
-  if (fields.empty()) return;
+std::span<Value> RecordTable::extend(std::size_t arity, std::size_t count) {
   std::vector<Value>& values = state_->shelves[arity].values;
-  values.insert(values.end(), fields.begin(), fields.end());
-  state_->size += fields.size() / arity;
+  values.resize(values.size() + arity * count);
+  state_->size += count;
+  return std::span(values).last(arity * count);
 }
 
 std::span<const Value> RecordTable::fields(std::size_t arity, Value record) const {

@@ -24,8 +24,8 @@ class RecordTable {
 
   /// The record with no fields is always number 1, and is not stored.
   Value intern(std::span<const Value> fields);
-  /// Numbers records that are known to be new and distinct, given field after field.
-  void append(std::size_t arity, std::span<const Value> fields);
+  /// Numbers `count` records that are known to be new and distinct, and returns the room for their fields.
+  std::span<Value> extend(std::size_t arity, std::size_t count);
 
   /// These views are valid until a record is added. `fields` is empty for a number that no such record has.
   [[nodiscard]] std::span<const Value> fields(std::size_t arity, Value record) const;

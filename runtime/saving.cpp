@@ -9,6 +9,7 @@
 #include "runtime/directives.hpp"
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/exchange/rows.hpp"
+#include "runtime/writing.hpp"
 
 namespace warplog::runtime {
 namespace {

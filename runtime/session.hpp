@@ -98,6 +98,7 @@ class Session {
   void bind_functors(std::span<const frontend::Rule> rules);
 
   Receipt run(const RunOptions& options);
+  [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->backend().pool().peak() : 0; }
 
   std::shared_ptr<DebugListener> listener;
   std::set<std::string> watched;

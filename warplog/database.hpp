@@ -145,6 +145,9 @@ class WARPLOG_API Database {
   /// be.
   void save(const std::filesystem::path& directory);
 
+  /// As a receipt's, but up to now, so with what writing and queries have taken since the run.
+  [[nodiscard]] std::uint64_t peak_bytes() const;
+
  private:
   explicit Database(std::shared_ptr<runtime::Session> session);
 

@@ -54,10 +54,15 @@ void Catalog::export_records() {
   for (const auto& [arity, table] : schedule_.record_tables) {
     const u64 known = records_.all(arity).size() / arity;
     if (rows(table) <= known) continue;
-    std::vector<Value> fields((rows(table) - known) * arity);
-    workshop_.backend->download(fields.data(), relation(table).rows().words.row(known), fields.size() * sizeof(Value));
-    records_.append(arity, fields);
+    const std::span<Value> fields = records_.extend(arity, rows(table) - known);
+    workshop_.backend->download(fields.data(), relation(table).rows().words.row(known), fields.size_bytes());
   }
+}
+
+u64 Catalog::record_bytes() {
+  u64 values = 0;
+  for (const auto& [arity, table] : schedule_.record_tables) values += arity * rows(table);
+  return values * sizeof(Value);
 }
 
 void Catalog::import_records() {

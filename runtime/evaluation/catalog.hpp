@@ -36,6 +36,8 @@ class Catalog final : public planner::Statistics {
 
   /// Brings the host the records that rules have made. That must come before it makes any itself.
   void export_records();
+  /// What the host's copy of them then takes.
+  [[nodiscard]] u64 record_bytes();
   /// Brings the back end those that the host has made.
   void import_records();
 

@@ -23,8 +23,9 @@ struct RunContext {
   std::optional<Watchdog> watchdog;
   std::optional<ProgressMeter> meter;
   std::size_t strata_begun = 0;
-  u64 next_number = 0;  ///< Of autoinc.
-  u64 next_round = 0;   ///< See RoundMark.
+  u64 next_number = 0;     ///< Of autoinc.
+  u64 next_round = 0;      ///< See RoundMark.
+  u64 reserved_bytes = 0;  ///< See HostReservation.
 
   [[nodiscard]] Backend& backend() const { return *catalog.workshop().backend; }
   [[nodiscard]] bool is_going_well() const { return evaluation.status == Status::Converged; }
@@ -33,7 +34,30 @@ struct RunContext {
   }
 
   /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
-  void charge_host_memory(u64 working_bytes = 0) const { backend().pool().charge(symbols.bytes() + working_bytes); }
+  void charge_host_memory(u64 working_bytes = 0) const {
+    backend().pool().charge(symbols.bytes() + reserved_bytes + working_bytes);
+  }
+};
+
+/// For as long as it lives, so much of the host's memory counts against the limit.
+class HostReservation {
+ public:
+  /// Throws OutOfMemory.
+  HostReservation(RunContext& context, u64 bytes) : context_(context), bytes_(bytes) {
+    context.charge_host_memory(bytes);
+    context.reserved_bytes += bytes;
+  }
+  HostReservation(const HostReservation&) = delete;
+  HostReservation& operator=(const HostReservation&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): charging less cannot fail.
+  ~HostReservation() {
+    context_.reserved_bytes -= bytes_;
+    context_.charge_host_memory();
+  }
+
+ private:
+  RunContext& context_;
+  u64 bytes_;
 };
 
 /// For as long as it lives, strata can run.

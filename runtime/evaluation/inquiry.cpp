@@ -14,6 +14,8 @@ using frontend::CompiledQuery;
 
 /// The host sorts this many rows in the time of a few launches.
 constexpr u64 kFewRows = 2048;
+constexpr u64 kValuesPerChunk = u64{1} << 20;
+constexpr u64 kLeastChunkRows = 64;
 
 std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& columns) {
   std::vector<frontend::Kind> kinds(columns.size());
@@ -22,6 +24,25 @@ std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& column
 }
 
 bool has_constant(const frontend::Atom& atom) { return std::ranges::any_of(atom.terms, &frontend::Term::is_constant); }
+
+/// Brings rows to the host in chunks that the free memory can hold. `unpack` fills one, from the given row on.
+void read_in_chunks(RunContext& context, u64 rows, u32 arity, const RowSink& sink,
+                    const std::function<void(u64 first, relational::TensorView<Value> chunk)>& unpack) {
+  Backend& backend = context.backend();
+  // A chunk is held twice: by the back end, and by the host.
+  const u64 chunk_values = std::min(kValuesPerChunk, backend.pool().available() / 4 / sizeof(Value));
+  const u64 chunk_rows = std::clamp<u64>(chunk_values / std::max(arity, 1U), std::min(rows, kLeastChunkRows), rows);
+  const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
+  const HostReservation copy(context, chunk.view().bytes());
+  std::vector<Value> values;
+  for (u64 first = 0; first < rows; first += chunk_rows) {
+    const u64 count = std::min(chunk_rows, rows - first);
+    unpack(first, chunk.view().slice(0, count));
+    values.resize(count * arity);
+    backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));
+    sink(values, count);
+  }
+}
 
 }  // namespace
 
@@ -91,10 +112,11 @@ Fetched Inquiry::fetch(RelationId id, std::optional<u64> limit) {
   }
   Fetched fetched{.count = wanted, .total = total, .is_sorted = true};
   fetched.values.reserve(wanted * kinds(id).size());
-  read_sorted_rows(context_.backend(), relation, kinds(id), context_.ranks, wanted, [&](auto values, u64 /*count*/) {
+  const auto keep = [&](auto values, u64 /*count*/) {
     if (context_.watchdog->has_fired()) throw InquiryFailed("cancelled");
     fetched.values.insert(fetched.values.end(), values.begin(), values.end());
-  });
+  };
+  read_sorted(id, keep, wanted);
   return fetched;
 }
 
@@ -144,11 +166,24 @@ bool Inquiry::has_row(RelationId id, std::span<const Value> row) {
   return context_.catalog.rows(derive({}, {rule})) > 0;
 }
 
-void Inquiry::read_sorted(RelationId id, const RowSink& sink) {
+void Inquiry::read_sorted(RelationId id, const RowSink& sink, std::optional<u64> limit) {
   if (context_.catalog.rows(id) == 0) return;
   exports_records(id);
-  read_sorted_rows(context_.backend(), context_.catalog.relation(id), kinds(id), context_.ranks,
-                   context_.catalog.rows(id), sink);
+  const Relation& relation = context_.catalog.relation(id);
+  const auto list =
+      sort_rows(context_.backend(), relation.rows(), relation.ranges(), kinds(id), context_.ranks, SymbolOrder::ByText);
+  read_in_chunks(context_, limit.value_or(list.rows()), relation.rows().arity(), sink, [&](u64 first, auto chunk) {
+    context_.backend().run(relational::GatherRows{relation.rows(), list.view().slice(first, chunk.rows()), chunk});
+  });
+}
+
+void Inquiry::read_unsorted(RelationId id, const RowSink& sink) {
+  if (context_.catalog.rows(id) == 0) return;
+  exports_records(id);
+  const relational::RowsView rows = context_.catalog.relation(id).rows();
+  read_in_chunks(context_, rows.words.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
+    context_.backend().run(relational::UnpackRows{{rows.words.slice(first, chunk.rows()), rows.columns}, 0, chunk});
+  });
 }
 
 std::shared_ptr<void> Inquiry::snapshot(RelationId id, u32 first_column, u32 columns) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <vector>
@@ -18,6 +19,9 @@ class InquiryFailed : public std::runtime_error {
 
 /// More are not sorted just to show the first.
 inline constexpr u64 kMostRowsToCut = u64{4} << 20;
+
+/// Receives `count` rows, one after the other. The memory is valid during the call.
+using RowSink = std::function<void(std::span<const Value> values, std::uint64_t count)>;
 
 /// Rows on the host.
 struct Fetched {
@@ -55,7 +59,8 @@ class Inquiry {
   /// It does not list the pairs of an equivalence relation.
   bool has_row(RelationId id, std::span<const Value> row);
   /// In chunks, ordered by their columns: numbers by value, symbols by text, and records by their numbers.
-  void read_sorted(RelationId id, const RowSink& sink);
+  void read_sorted(RelationId id, const RowSink& sink, std::optional<u64> limit = std::nullopt);
+  void read_unsorted(RelationId id, const RowSink& sink);
   /// Some columns, row after row, in memory that needs no back end.
   std::shared_ptr<void> snapshot(RelationId id, u32 first_column, u32 columns);
 

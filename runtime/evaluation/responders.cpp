@@ -1,9 +1,12 @@
 #include "runtime/evaluation/responders.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "planner/domain.hpp"
+#include "relational/errors.hpp"
 #include "runtime/evaluation/sorted_rows.hpp"
 #include "runtime/evaluation/stratum_run.hpp"
 
@@ -27,7 +30,8 @@ class Responding {
     if (answers_.rows() == 0) return true;
     std::visit([&](const auto& responder) { answer(responder); }, context_.schedule.responders.at(memo_));
     if (!context_.is_going_well()) return false;
-    context_.catalog.relation(memo_).add_answers(answers_.view());
+    // A call that was cut short must not be remembered as one with no answer.
+    if (!context_.watchdog->has_fired()) context_.catalog.relation(memo_).add_answers(answers_.view());
     return true;
   }
 
@@ -46,11 +50,18 @@ class Responding {
     std::ranges::sort(order,
                       [&](u64 a, u64 b) { return std::ranges::lexicographical_compare(arguments(a), arguments(b)); });
     std::vector<Answer> answers(order.size());
+    Allowance allowance{[this] { return context_.watchdog->has_fired(); }};
     for (const u64 request : order) {
       if (context_.watchdog->has_fired()) break;
       context_.charge_host_memory(working_bytes + context_.functions.bytes_needed(call, arguments(request)));
-      if (const std::optional<Value> value = context_.functions.evaluate(call, arguments(request)))
+      allowance.bytes = backend_.pool().available();
+      if (const std::optional<Value> value = context_.functions.evaluate(call, arguments(request), allowance))
         answers[request] = {*value, 1};
+      if (allowance.peak_bytes > allowance.bytes) {
+        throw relational::OutOfMemory(
+            fmt::format("no room to backtrack in the pattern {:?}", context_.symbols.text(arguments(request).front())));
+      }
+      if (allowance.peak_bytes > 0) context_.charge_host_memory(working_bytes + std::exchange(allowance.peak_bytes, 0));
     }
     context_.charge_host_memory();
     backend_.upload(answers_.data(), answers.data(), answers_.view().bytes());

@@ -10,8 +10,6 @@ namespace {
 
 using relational::Domain;
 
-constexpr u64 kValuesPerChunk = u64{1} << 20;
-
 relational::SortColumn sort_column(Domain domain, Range range, u64 symbols) {
   if (domain == Domain::Symbol) return {domain, static_cast<u32>(std::bit_width(symbols)), 0};
   // Only signed numbers keep their order across zero.
@@ -39,22 +37,6 @@ Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows
   backend.run(relational::ListRows{order, list.view()});
   backend.sort(list.view(), order);
   return list;
-}
-
-void read_sorted_rows(Backend& backend, const Relation& relation, std::span<const frontend::Kind> kinds,
-                      SymbolRanks& ranks, u64 wanted, const RowSink& sink) {
-  const auto list = sort_rows(backend, relation.rows(), relation.ranges(), kinds, ranks, SymbolOrder::ByText);
-  const auto arity = static_cast<u32>(kinds.size());
-  const u64 chunk_rows = std::min(kValuesPerChunk / std::max(arity, 1U), wanted);
-  const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
-  std::vector<Value> values;
-  for (u64 first = 0; first < wanted; first += chunk_rows) {
-    const u64 count = std::min(chunk_rows, wanted - first);
-    backend.run(relational::GatherRows{relation.rows(), list.view().slice(first, count), chunk.view()});
-    values.resize(count * arity);
-    backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));
-    sink(values, count);
-  }
 }
 
 }  // namespace warplog::runtime

@@ -1,4 +1,7 @@
+# The command sets the guard.
+warplog_library(call_guard HEADERS call_guard.hpp)
+
 warplog_library(functions
-  SOURCES answer_cache.cpp deep_stack.cpp host_functions.cpp pattern.cpp user_functors.cpp
+  SOURCES answer_cache.cpp backtracking.cpp deep_stack.cpp host_functions.cpp pattern.cpp user_functors.cpp
   PUBLIC warplog_symbols
   PRIVATE ffi::ffi warplog_fmt re2::re2 Threads::Threads ${CMAKE_DL_LIBS})

@@ -53,11 +53,11 @@ struct HostFunctions::State {
     return symbols.intern("");
   }
 
-  Value match(Value source, std::string_view text) {
+  std::optional<Value> match(Value source, std::string_view text, Allowance& allowance) {
     auto pattern = patterns.find(source);
     if (pattern == patterns.end()) pattern = patterns.emplace(source, compile(symbols.text(source))).first;
     if (!pattern->second) return -1;
-    return pattern->second->matches_all_of(text) ? 1 : 0;
+    return pattern->second->matches_all_of(text, allowance);
   }
 
   std::unique_ptr<Pattern> compile(std::string_view source) {
@@ -93,7 +93,8 @@ void HostFunctions::unbind(std::uint32_t first) { state_->functors.unbind(first)
 
 HostFunctions::~HostFunctions() = default;
 
-std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments) {
+std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments,
+                                             Allowance& allowance) {
   const auto text = [&](std::size_t i) { return state_->symbols.text(arguments[i]); };
   switch (call.function) {
     case Function::Cat:
@@ -109,7 +110,7 @@ std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::sp
     case Function::Contains:
       return text(1).find(text(0)) == std::string_view::npos ? 0 : 1;
     case Function::Match:
-      return state_->match(arguments[0], text(1));
+      return state_->match(arguments[0], text(1), allowance);
     case Function::User:
       return state_->functors.call(call.functor, arguments, state_->symbols);
   }

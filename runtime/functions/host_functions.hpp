@@ -10,6 +10,7 @@
 
 #include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
+#include "runtime/functions/allowance.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
@@ -53,8 +54,9 @@ class HostFunctions {
   /// For the functors from this number on, which the program no longer has.
   void unbind(std::uint32_t first);
 
-  /// Of `call`, only the function, the functor and the kind count. Only FromString can be without an answer.
-  std::optional<Value> evaluate(const frontend::Call& call, std::span<const Value> arguments);
+  /// Of `call`, only the function, the functor and the kind count. Only FromString can be without an answer, and
+  /// a Match that passes the allowance.
+  std::optional<Value> evaluate(const frontend::Call& call, std::span<const Value> arguments, Allowance& allowance);
 
   /// How much memory such a call may take, where that can be far more than its arguments do.
   [[nodiscard]] std::size_t bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const;

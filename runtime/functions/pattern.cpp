@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/functions/backtracking.hpp"
 #include "runtime/functions/deep_stack.hpp"
 
 namespace warplog::runtime {
@@ -159,12 +160,12 @@ Pattern::Pattern(std::string_view source)
 
 Pattern::~Pattern() = default;
 
-bool Pattern::matches_all_of(std::string_view text) const {
+std::optional<bool> Pattern::matches_all_of(std::string_view text, Allowance& allowance) const {
   if (!backtracking_) return RE2::FullMatch({text.data(), text.size()}, *linear_);
   const std::size_t per_byte = kStackPerState * most_states_;
-  bool matches = false;
+  std::optional<bool> matches;
   run_with_stack(per_byte * std::min(text.size() + 1, kLargestStack / per_byte),
-                 [&] { matches = std::regex_match(text.begin(), text.end(), *backtracking_); });
+                 [&] { matches = match_within(*backtracking_, text, allowance); });
   return matches;
 }
 

@@ -6,6 +6,8 @@
 #include <regex>
 #include <string_view>
 
+#include "runtime/functions/allowance.hpp"
+
 namespace re2 {
 class RE2;
 }  // namespace re2
@@ -24,7 +26,8 @@ class Pattern {
   Pattern& operator=(const Pattern&) = delete;
   ~Pattern();
 
-  [[nodiscard]] bool matches_all_of(std::string_view text) const;
+  /// Gives nothing if backtracking passes the allowance.
+  [[nodiscard]] std::optional<bool> matches_all_of(std::string_view text, Allowance& allowance) const;
 
  private:
   std::unique_ptr<re2::RE2> linear_;

@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "frontend/diagnostic.hpp"
+#include "runtime/functions/call_guard.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -27,6 +28,13 @@ ffi_type* c_type(Kind kind) {
   if (kind == Kind::Symbol) return &ffi_type_pointer;
   if (kind == Kind::Float) return &ffi_type_double;
   return kind == Kind::Unsigned ? &ffi_type_uint64 : &ffi_type_sint64;
+}
+
+FunctorCall::Argument c_value(Kind kind, frontend::Value value, const SymbolTable& symbols) {
+  if (kind == Kind::Symbol) return symbols.text(value).data();
+  if (kind == Kind::Float) return std::bit_cast<double>(value);
+  if (kind == Kind::Unsigned) return static_cast<std::uint64_t>(value);
+  return value;
 }
 
 }  // namespace
@@ -109,15 +117,16 @@ UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Va
   Binding& binding = bindings_.at(functor);
   if (binding.supplied) return binding.answers.answer(arguments, [&] { return binding.supplied(arguments); });
   const frontend::Functor& declaration = binding.declaration;
-  std::vector<Value> words(arguments.begin(), arguments.end());
-  std::vector<void*> addresses(words.size());
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (declaration.parameters[i] == Kind::Symbol) words[i] = std::bit_cast<Value>(symbols.text(words[i]).data());
-    addresses[i] = &words[i];
+  std::vector<FunctorCall::Argument> values(arguments.size());
+  std::vector<void*> addresses(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = c_value(declaration.parameters[i], arguments[i], symbols);
+    addresses[i] = std::visit([](auto& value) { return static_cast<void*>(&value); }, values[i]);
   }
 
   Value result = 0;
-  ffi_call(&binding.signature, binding.address, &result, addresses.data());
+  const auto invoke = [&] { ffi_call(&binding.signature, binding.address, &result, addresses.data()); };
+  call_guard == nullptr ? invoke() : call_guard({declaration.name, values}, std::cref(invoke));
   if (declaration.result != Kind::Symbol) return result;
   const auto* const text = std::bit_cast<const char*>(result);
   return symbols.intern(text == nullptr ? "" : text);

@@ -11,8 +11,12 @@ namespace warplog::runtime {
                                                            std::span<const frontend::Column> columns,
                                                            const Dictionary& dictionary);
 
-/// Gives the rows of `source` in the order of their content, which for records is not that of their numbers.
-[[nodiscard]] RowSource order_by_content(RowSource source, const frontend::Relation& relation,
-                                         const Dictionary& dictionary);
+/// What `read_by_content` takes for each row that it holds.
+[[nodiscard]] std::size_t sorting_bytes_per_row(std::size_t arity);
+
+/// Gives the distinct rows of `source` in the order of their content, which for records is not that of their numbers.
+/// It holds at most `capacity` rows, which must be 2 or more, and reads the source as often as that takes.
+void read_by_content(const RowSource& source, std::span<const frontend::Column> columns, const Dictionary& dictionary,
+                     std::size_t capacity, const RowSink& sink);
 
 }  // namespace warplog::runtime

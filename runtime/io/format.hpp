@@ -53,6 +53,7 @@ struct Destination {
   std::deque<StagedFile> files;  ///< Complete and closed, but not yet published.
   std::map<std::filesystem::path, std::unique_ptr<Transaction>> transactions;
   Warnings warnings;
+  std::size_t buffer_bytes = std::size_t{1} << 20;  ///< For the text of the relation that is being written.
 
   /// Adds a file, which the caller writes and closes.
   StagedFile& add_file(const Transfer& transfer);

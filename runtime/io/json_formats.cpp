@@ -11,6 +11,7 @@
 
 #include "runtime/io/bad_fact.hpp"
 #include "runtime/io/input_bytes.hpp"
+#include "runtime/io/text_buffer.hpp"
 #include "runtime/numerals.hpp"
 #include "warplog/errors.hpp"
 
@@ -23,8 +24,6 @@ using frontend::Relation;
 using frontend::Value;
 using frontend::ValueType;
 using nlohmann::json;
-
-constexpr std::size_t kBlockBytes = std::size_t{1} << 16;
 
 /// A list is only named, as spelling out a deep one would recurse.
 std::string describe(const json& node) { return node.is_structured() ? node.type_name() : node.dump(); }
@@ -134,7 +133,7 @@ class JsonWriter {
  public:
   JsonWriter(const Dictionary& dictionary, bool as_objects) : dictionary_(dictionary), as_objects_(as_objects) {}
 
-  void append_row(std::span<const Column> columns, std::span<const Value> row, std::string& out) {
+  void append_row(std::span<const Column> columns, std::span<const Value> row, TextBuffer& out) {
     if (columns.empty()) {
       out += "null";
       return;
@@ -164,13 +163,27 @@ class JsonWriter {
     }
   }
 
-  void open(const Compound& parts, std::string& out) {
+  /// Quoting makes copies, so a long symbol goes in pieces, which are cut between characters.
+  static void append_symbol(std::string_view text, TextBuffer& out) {
+    constexpr std::size_t kPieceBytes = 4096;
+    out += '"';
+    while (!text.empty()) {
+      std::size_t length = std::min(text.size(), kPieceBytes);
+      while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
+      const std::string piece = quoted(text.substr(0, length));
+      out += std::string_view(piece).substr(1, piece.size() - 2);
+      text.remove_prefix(length);
+    }
+    out += '"';
+  }
+
+  void open(const Compound& parts, TextBuffer& out) {
     if (parts.branch != nullptr) out.append("{").append(quoted("$" + parts.branch->name)).append(": ");
     out += as_objects_ ? '{' : '[';
     open_.emplace_back(parts, 0);
   }
 
-  void append_value(const Column& column, Value value, std::string& out) {
+  void append_value(const Column& column, Value value, TextBuffer& out) {
     if (const ValueType* const type = dictionary_.type_of(column)) {
       if (is_nil(*type, value)) {
         out += "null";
@@ -178,7 +191,7 @@ class JsonWriter {
         open(dictionary_.unpack(*type, value, open_.size() - 1), out);
       }
     } else if (column.kind == Kind::Symbol) {
-      out += quoted(dictionary_.text(value));
+      append_symbol(dictionary_.text(value), out);
     } else if (column.kind == Kind::Float) {
       const auto number = std::bit_cast<double>(value);
       out += std::isfinite(number) ? json(number).dump() : quoted(fmt::to_string(number));
@@ -193,19 +206,19 @@ class JsonWriter {
 };
 
 void write_json(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
-                const std::function<void(std::string_view)>& write) {
+                std::size_t buffer_bytes, const TextBuffer::Writer& write) {
   JsonWriter writer(dictionary, transfer.as_objects);
   const std::size_t arity = relation.columns.size();
-  std::string block = "[";
+  TextBuffer block(buffer_bytes, write);
+  block += '[';
   std::string_view separator;
   rows([&](std::span<const Value> values, std::uint64_t count) {
     for (std::uint64_t row = 0; row < count; ++row) {
       block += std::exchange(separator, ",\n");
       writer.append_row(relation.columns, values.subspan(row * arity, arity), block);
-      if (block.size() >= kBlockBytes) write(std::exchange(block, {}));
     }
   });
-  write(block + "]\n");
+  block.append("]\n").flush();
 }
 
 }  // namespace
@@ -218,7 +231,7 @@ const Format kJsonFile{[](const Transfer& transfer, const Relation& relation, co
                        [](const Transfer& transfer, const Relation& relation, const RowSource& rows,
                           const Dictionary& dictionary, Destination& destination) {
                          StagedFile& file = destination.add_file(transfer);
-                         write_json(transfer, relation, rows, dictionary,
+                         write_json(transfer, relation, rows, dictionary, destination.buffer_bytes,
                                     [&](std::string_view block) { file.write(block); });
                          file.close();
                        }};
@@ -229,7 +242,7 @@ const Format kJsonConsole{
     },
     [](const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
        Destination& destination) {
-      write_json(transfer, relation, rows, dictionary,
+      write_json(transfer, relation, rows, dictionary, destination.buffer_bytes,
                  [&](std::string_view block) { check_console(destination.console << block); });
     }};
 

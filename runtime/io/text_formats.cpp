@@ -9,9 +9,8 @@
 
 #include "frontend/wording.hpp"
 #include "runtime/io/input_bytes.hpp"
-#include "runtime/io/ordered_work.hpp"
-#include "runtime/io/text_formatter.hpp"
 #include "runtime/io/text_reader.hpp"
+#include "runtime/io/text_writer.hpp"
 #include "warplog/errors.hpp"
 
 namespace warplog::runtime {
@@ -19,8 +18,6 @@ namespace {
 
 using frontend::Relation;
 
-/// How many values one thread formats at a time.
-constexpr std::size_t kValuesPerBlock = std::size_t{1} << 16;
 constexpr std::string_view kSingleRule = "---------------\n";
 constexpr std::string_view kDoubleRule = "===============\n";
 
@@ -62,46 +59,11 @@ Warnings read_console(const Transfer& transfer, const Relation& relation, const 
                    origin.threads, dictionary, sink);
 }
 
-struct Block {
-  std::string text;
-  bool is_faithful = true;
-};
-
-/// Returns whether the lines read back as the same rows.
-bool write_lines(const RowSource& rows, const Relation& relation, const Dialect& dialect, const Dictionary& dictionary,
-                 unsigned threads, const std::function<void(std::string_view)>& write) {
-  bool is_faithful = true;
-  OrderedWork<Block> work(threads, [&](const Block& block) {
-    write(block.text);
-    is_faithful = is_faithful && block.is_faithful;
-  });
-  const std::size_t arity = relation.columns.size();
-  // A symbol takes many times the room of a number.
-  const std::size_t weight = arity + 8 * (arity - std::ranges::count_if(relation.columns, is_numeric));
-  const std::size_t block_rows = kValuesPerBlock / std::max<std::size_t>(weight, 1);
-  rows([&](std::span<const frontend::Value> chunk, std::uint64_t chunk_rows) {
-    for (std::size_t first = 0; first < chunk_rows; first += block_rows) {
-      const std::size_t count = std::min(block_rows, chunk_rows - first);
-      const auto slice = chunk.subspan(first * arity, count * arity);
-      work.add([&, count, values = std::vector(slice.begin(), slice.end())] {
-        TextFormatter formatter(relation.columns, dialect, dictionary);
-        Block block;
-        for (std::size_t row = 0; row < count; ++row)
-          formatter.append_row(std::span(values).subspan(row * arity, arity), block.text);
-        block.is_faithful = formatter.is_faithful();
-        return block;
-      });
-    }
-  });
-  work.finish();
-  return is_faithful;
-}
-
 void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
                 Destination& destination) {
   StagedFile& file = destination.add_file(transfer);
   if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
-  if (!write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
+  if (!write_lines(rows, relation, transfer.dialect, dictionary, destination,
                    [&](std::string_view block) { file.write(block); })) {
     destination.warnings.push_back(
         fmt::format("{}: warning: a symbol holds a delimiter or a line break, so this file will not read back as it "
@@ -117,7 +79,7 @@ void write_console(const Transfer& transfer, const Relation& relation, const Row
   console << kSingleRule << transfer.name << '\n';
   if (transfer.dialect.headers) console << transfer.dialect.header << '\n';
   console << kDoubleRule;
-  write_lines(rows, relation, transfer.dialect, dictionary, destination.threads,
+  write_lines(rows, relation, transfer.dialect, dictionary, destination,
               [&](std::string_view block) { check_console(console << block); });
   console << kDoubleRule;
 }

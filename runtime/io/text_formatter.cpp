@@ -8,20 +8,21 @@ namespace warplog::runtime {
 
 using frontend::Kind;
 
-void TextFormatter::append_row(std::span<const Value> row, std::string& out) {
+void TextFormatter::append_row(std::span<const Value> row, TextBuffer& out) {
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     if (column > 0) out += dialect_.delimiter;
     append_field(columns_[column], row[column], out);
+    is_at_start_ = false;
   }
   if (columns_.empty()) out += "()";
   out += '\n';
 }
 
-void TextFormatter::append_field(const frontend::Column& column, Value value, std::string& out) {
+void TextFormatter::append_field(const frontend::Column& column, Value value, TextBuffer& out) {
   const bool quoted = dialect_.rfc4180 && (column.kind == Kind::Symbol || column.type);
   if (quoted) out += '"';
   begin_value(column, value, out);
-  while (!open_.empty()) {
+  while (!open_.empty() && !out.has_overflowed()) {
     auto& [parts, done] = open_.back();
     if (done == parts.values.size()) {
       out += parts.branch == nullptr ? ']' : ')';
@@ -32,10 +33,11 @@ void TextFormatter::append_field(const frontend::Column& column, Value value, st
     if (field > 0) out += ", ";
     begin_value(parts.fields[field], parts.values[field], out);
   }
+  open_.clear();
   if (quoted) out += '"';
 }
 
-void TextFormatter::begin_value(const frontend::Column& column, Value value, std::string& out) {
+void TextFormatter::begin_value(const frontend::Column& column, Value value, TextBuffer& out) {
   const frontend::ValueType* const type = dictionary_.type_of(column);
   if (column.kind == Kind::Symbol) {
     append_symbol(dictionary_.text(value), out);
@@ -56,12 +58,12 @@ void TextFormatter::begin_value(const frontend::Column& column, Value value, std
 }
 
 // Under RFC 4180 a symbol within a record has quotes of its own, and every quote within the field is doubled.
-void TextFormatter::append_symbol(std::string_view text, std::string& out) {
+void TextFormatter::append_symbol(std::string_view text, TextBuffer& out) {
   if (!dialect_.rfc4180) {
     const bool splits = !dialect_.delimiter.empty() && text.find(dialect_.delimiter) != std::string_view::npos;
     const bool ends_early = !open_.empty() && text.find_first_of(open_.back().parts.branch == nullptr ? ",]" : ",)") !=
                                                   std::string_view::npos;
-    const bool loses_mark = out.empty() && text.starts_with(kByteOrderMark);
+    const bool loses_mark = is_at_start_ && open_.empty() && text.starts_with(kByteOrderMark);
     if (splits || ends_early || loses_mark || text.find('\n') != std::string_view::npos || text.ends_with('\r'))
       is_faithful_ = false;
     out += text;

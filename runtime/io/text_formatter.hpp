@@ -2,12 +2,12 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "frontend/program.hpp"
 #include "runtime/io/dictionary.hpp"
+#include "runtime/io/text_buffer.hpp"
 #include "runtime/io/transfer.hpp"
 
 namespace warplog::runtime {
@@ -17,12 +17,13 @@ class TextFormatter {
  public:
   using Value = frontend::Value;
 
-  /// All three must outlive it.
-  TextFormatter(std::span<const frontend::Column> columns, const Dialect& dialect, const Dictionary& dictionary)
-      : columns_(columns), dialect_(dialect), dictionary_(dictionary) {}
+  /// The first three must outlive it.
+  TextFormatter(std::span<const frontend::Column> columns, const Dialect& dialect, const Dictionary& dictionary,
+                bool starts_file)
+      : columns_(columns), dialect_(dialect), dictionary_(dictionary), is_at_start_(starts_file) {}
 
-  /// Appends the row and its line end. Throws OutputError.
-  void append_row(std::span<const Value> row, std::string& out);
+  /// Appends the row and its line end, or gives up if the buffer overflows. Throws OutputError.
+  void append_row(std::span<const Value> row, TextBuffer& out);
   /// False once a symbol has been written that a reader would split.
   [[nodiscard]] bool is_faithful() const { return is_faithful_; }
 
@@ -33,13 +34,14 @@ class TextFormatter {
     std::size_t done = 0;
   };
 
-  void append_field(const frontend::Column& column, Value value, std::string& out);
-  void begin_value(const frontend::Column& column, Value value, std::string& out);
-  void append_symbol(std::string_view text, std::string& out);
+  void append_field(const frontend::Column& column, Value value, TextBuffer& out);
+  void begin_value(const frontend::Column& column, Value value, TextBuffer& out);
+  void append_symbol(std::string_view text, TextBuffer& out);
 
   std::span<const frontend::Column> columns_;
   const Dialect& dialect_;
   const Dictionary& dictionary_;
+  bool is_at_start_;
   bool is_faithful_ = true;
   std::vector<Open> open_;  // A long list is a deep record, too deep for recursion.
 };

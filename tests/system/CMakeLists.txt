@@ -6,12 +6,13 @@ warplog_tests(system GPU
   SOURCES case_file.cpp cases_test.cpp command_test.cpp database_test.cpp drawings_test.cpp explanations_test.cpp
           formats_test.cpp library_test.cpp limits_test.cpp listener_test.cpp mishaps_test.cpp outputs_test.cpp
           process.cpp profile_test.cpp repl_terminal_test.cpp repl_test.cpp saved_files_test.cpp support.cpp
-          tutorial_test.cpp ${oracle_users}
+          functor_guard_test.cpp tutorial_test.cpp writing_limits_test.cpp ${oracle_users}
   PRIVATE warplog_oracle warplog_planner warplog_runtime nlohmann_json::nlohmann_json)
-add_dependencies(system_tests warplog)
+add_dependencies(system_tests warplog functors)
 
 add_library(functors MODULE functors.cpp)
 set_target_properties(functors PROPERTIES CXX_VISIBILITY_PRESET default)
 warplog_tests(functions SOURCES functions_test.cpp PRIVATE warplog_functions)
-target_compile_definitions(functions_tests PRIVATE WARPLOG_FUNCTOR_DIRECTORY="$<TARGET_FILE_DIR:functors>")
+set_source_files_properties(functions_test.cpp functor_guard_test.cpp
+  PROPERTIES COMPILE_DEFINITIONS WARPLOG_FUNCTOR_DIRECTORY="$<TARGET_FILE_DIR:functors>")
 add_dependencies(functions_tests functors)

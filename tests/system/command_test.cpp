@@ -174,6 +174,8 @@ TEST_CASE("wrong usage ends with status 2 and names the fault", "[command]") {
       {{"--max-iterations", "-1", "paths.dl"}, "--max-iterations"},
       {{"--max-iterations", "99999999999999999999", "paths.dl"}, "--max-iterations"},
       {{"paths.dl", "-F"}, "--fact-dir"},
+      {{"--gpu", "-1", "paths.dl"}, "--gpu"},
+      {{"--lib=m", "paths.dl"}, "--lib is ambiguous: it may be --libraries or --library-dir"},
   };
   for (const auto& [arguments, fault] : mistakes) {
     const Finished finished = run_warplog(workspace.path(), arguments);
@@ -181,6 +183,27 @@ TEST_CASE("wrong usage ends with status 2 and names the fault", "[command]") {
     CHECK(finished.exit_status == 2);
     CHECK(finished.out.empty());
   }
+}
+
+TEST_CASE("long flags may be cut short, but their values are left alone", "[command]") {
+  const Workspace workspace;
+  fs::create_directory(workspace.path() / "--out");
+  for (Words words : {Words{"--out", "--out"}, Words{"--outp=--out"}, Words{"-wD", "--out"}, Words{"-D--out"}}) {
+    // --profile is whole, though --profile-frequency begins with it.
+    words.insert(words.end(), {"--job=1", "--no-w", "--profile", "profile.json", "--gp", "0", "paths.dl"});
+    check_success(workspace.run(words));
+    CHECK(fs::remove(workspace.path() / "--out/path.csv"));
+    CHECK(fs::remove(workspace.path() / "profile.json"));
+  }
+}
+
+TEST_CASE("--gpu names the GPU to open", "[command][gpu]") {
+  skip_without_gpu();
+  const Workspace workspace;
+  check_success(workspace.run({"--gpu", "0", "paths.dl"}, "gpu"));
+  const Finished finished = workspace.run({"--gpu", "999", "paths.dl"}, "gpu");
+  CHECK(finished.exit_status == 1);
+  CHECK_THAT(finished.err, ContainsSubstring("999"));
 }
 
 TEST_CASE("an error ends with status 1, a message, a receipt and no output", "[command]") {

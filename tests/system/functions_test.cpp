@@ -17,7 +17,7 @@ using frontend::Value;
 
 struct Host {
   std::optional<Value> call(Function function, const std::vector<Value>& arguments, Kind kind = Kind::Number) {
-    return functions.evaluate({.function = function, .kind = kind}, arguments);
+    return functions.evaluate({.function = function, .kind = kind}, arguments, allowance);
   }
   std::string spell(Function function, const std::vector<Value>& arguments, Kind kind = Kind::Number) {
     return std::string(symbols.text(call(function, arguments, kind).value_or(0)));
@@ -28,6 +28,7 @@ struct Host {
 
   runtime::SymbolTable symbols;
   runtime::HostFunctions functions{symbols};
+  runtime::Allowance allowance;
 };
 
 TEST_CASE_METHOD(Host, "string functions", "[functions]") {
@@ -60,6 +61,20 @@ TEST_CASE_METHOD(Host, "a long symbol exhausts neither time nor the stack", "[fu
   CHECK(match("(a)(b|a)*\\1", text) == 1);
 }
 
+TEST_CASE_METHOD(Host, "backtracking keeps to its allowance", "[functions]") {
+  int checks = 0;
+  allowance.is_time_up = [&] { return ++checks % 100 == 0; };
+  for (const char* pattern : {"(a|aa)*\\1*b", "(?=(a|aa)*b).*", "(a|aa){0,2000}b", "(|){60}(?!a)"}) {
+    CAPTURE(pattern);
+    CHECK_FALSE(match(pattern, std::string(100, 'a')));
+  }
+  CHECK(match("(a)\\1", "aa") == 1);
+
+  allowance = {.bytes = 1 << 20};
+  CHECK_FALSE(match("(a)(b|a)*\\1", std::string(200'000, 'a')));
+  CHECK(allowance.peak_bytes > allowance.bytes);
+}
+
 TEST_CASE_METHOD(Host, "an invalid pattern warns once", "[functions]") {
   CHECK(match("a[", "a") == -1);
   CHECK(match("a[", "b") == -1);
@@ -78,8 +93,9 @@ TEST_CASE("users' functors take and give C's types", "[functions]") {
 
   runtime::HostFunctions functions(symbols, libraries);
   functions.bind(program.rules, program.functors);
-  const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}).value_or(0);
-  const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")});
+  runtime::Allowance allowance;
+  const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}, allowance).value_or(0);
+  const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")}, allowance);
   CHECK(symbols.text(text.value_or(0)) == "-1 18446744073709551615 1.500000 s");
 
   CHECK_THROWS_WITH(runtime::HostFunctions(symbols, {.names = {"none"}}).bind(program.rules, program.functors),

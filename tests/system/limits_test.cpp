@@ -19,6 +19,10 @@ const std::string kEndlessRound =
     ".decl n(x: number)\n.output n\nn(x) :- x = range(0, 1000000), y = range(0, 1000000000), x + y < 0.\n";
 const std::string kExplosion =
     ".decl n(x: number)\n.output n\nn(1).\nn(x) :- n(x), x < 0.\nn(x * 64 + y) :- n(x), y = range(0, 40).\n";
+const std::string kEndlessMatch =
+    ".decl n(x: symbol)\n.output n\nn(x) :- x = \"" + std::string(90, 'a') + R"(", !match("(a|aa)*\\1*b", x).)";
+const std::string kDeepMatch =
+    ".decl n(x: symbol)\n.output n\nn(x) :- x = \"" + std::string(60'000, 'a') + R"(", match("(a)(b|a)*\\1", x).)";
 
 nlohmann::json run_to_limit(const std::string& program, std::vector<std::string> flags, const std::string& device) {
   const ScratchDirectory directory;
@@ -32,7 +36,7 @@ nlohmann::json run_to_limit(const std::string& program, std::vector<std::string>
 }
 
 void check_limits(const std::string& device) {
-  for (const std::string& program : {kEndlessRounds, kEndlessRound})
+  for (const std::string& program : {kEndlessRounds, kEndlessRound, kEndlessMatch})
     CHECK(run_to_limit(program, {"--timeout", "0.2"}, device).at("status").get<std::string>() == "time_limit");
 
   const nlohmann::json receipt = run_to_limit(kExplosion, {"--memory-limit", "200M"}, device);
@@ -62,6 +66,26 @@ TEST_CASE("a cancelled run can be run again", "[limits]") { check_cancellation(D
 TEST_CASE("a run cancelled on the GPU can be run again", "[limits][gpu]") {
   skip_without_gpu();
   check_cancellation(Device::Gpu);
+}
+
+TEST_CASE("backtracking counts against the limit on memory", "[limits]") {
+  CHECK_THAT(run_to_limit(kDeepMatch, {"--memory-limit", "4M"}, "cpu").at("message").get<std::string>(),
+             ContainsSubstring("backtrack in the pattern \"(a)(b|a)*"));
+}
+
+TEST_CASE("a match that was cancelled is not remembered as answered", "[limits]") {
+  Database database(".decl s(x: symbol)", {.device = Device::Cpu});
+  database.insert("s", {{std::string(90, 'a')}});
+  REQUIRE(database.run().status == Status::Converged);
+  auto query = database.prepare(R"(s(x), match("(a|aa)*\\1*b", x))");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    std::stop_source stop;
+    const std::jthread canceller([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      stop.request_stop();
+    });
+    CHECK_THROWS_AS(query.run({}, {.stop = stop.get_token()}), QueryError);
+  }
 }
 
 TEST_CASE("a limit that is no amount is wrong usage", "[limits]") {

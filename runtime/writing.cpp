@@ -1,0 +1,73 @@
+#include "runtime/writing.hpp"
+
+#include <algorithm>
+
+#include "runtime/io/content_order.hpp"
+#include "runtime/io/text_writer.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+constexpr u64 kLeastBufferBytes = u64{4} << 10;
+/// Holding a smaller part of the rows would take too many passes over them.
+constexpr u64 kMostPartsToSort = 32;
+
+/// Buffers only make writing faster, so the sort has the first claim on memory.
+u64 choose_buffer_bytes(u64 rows, u64 arity, unsigned threads, u64 available) {
+  const u64 spare = available - std::min<u64>(available, 2 * rows * sizeof(relational::RowRef));
+  return std::max(std::min<u64>(useful_buffer_bytes(rows * arity, threads), spare / 4), kLeastBufferBytes);
+}
+
+/// The host sorts the symbols once, for all the relations.
+void rank_symbols(RunContext& context) {
+  constexpr u64 kBytesPerSymbol = 24;
+  const HostReservation sorting(context, context.symbols.size() * kBytesPerSymbol);
+  static_cast<void>(context.ranks.view(SymbolOrder::ByText));
+}
+
+/// Only the host can compare records.
+void sort_on_host(RunContext& context, const RowSource& source, u64 rows, std::span<const frontend::Column> columns,
+                  const Dictionary& dictionary, const RowSink& sink) {
+  const u64 row_bytes = sorting_bytes_per_row(columns.size());
+  // The rest is for the chunks that the source brings.
+  const u64 fitting = context.backend().pool().available() / 4 * 3 / row_bytes;
+  const u64 capacity = std::max<u64>(std::clamp(fitting, rows / kMostPartsToSort, rows), 2);
+  const HostReservation held_rows(context, capacity * row_bytes);
+  read_by_content(source, columns, dictionary, capacity, sink);
+}
+
+}  // namespace
+
+void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
+                const std::stop_token& stop) {
+  const frontend::Relation& relation = session.program().relations[transfer.relation];
+  const Dictionary dictionary = session.dictionary();
+  const auto stoppable = [&](const RowSink& sink) -> RowSink {
+    return [&](std::span<const frontend::Value> values, u64 count) {
+      if (stop.stop_requested()) throw OutputError("cancelled while writing " + transfer.name);
+      sink(values, count);
+    };
+  };
+  session.evaluator_so_far().inquire([&](Inquiry& inquiry) {
+    RunContext& context = inquiry.context();
+    const RelationId id =
+        part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);
+    const u64 rows = context.catalog.rows(id);
+    const bool has_records =
+        rows > 0 && std::ranges::count(relation.columns, frontend::Kind::Record, &frontend::Column::kind) > 0;
+    if (rows > 0 && !has_records && std::ranges::any_of(relation.columns, is_symbol)) rank_symbols(context);
+    const HostReservation records(context, has_records ? context.catalog.record_bytes() : 0);
+    destination.buffer_bytes =
+        choose_buffer_bytes(rows, relation.columns.size(), destination.threads, context.backend().pool().available());
+    const HostReservation buffers(context, destination.buffer_bytes);
+
+    const auto unsorted = [&](const RowSink& sink) { inquiry.read_unsorted(id, stoppable(sink)); };
+    const auto sorted = [&](const RowSink& sink) {
+      has_records ? sort_on_host(context, unsorted, rows, relation.columns, dictionary, stoppable(sink))
+                  : inquiry.read_sorted(id, stoppable(sink));
+    };
+    format_of(transfer.medium).write(transfer, relation, sorted, dictionary, destination);
+  });
+}
+
+}  // namespace warplog::runtime
