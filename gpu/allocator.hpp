@@ -25,6 +25,7 @@ class DeviceAllocator final : public relational::Allocator {
   void release(void* block, u64 bytes) noexcept override;
   void reclaim() override;
   std::optional<u64> measure_budget(u64 held) override;
+  [[nodiscard]] bool is_host_memory() const override { return false; }
 
   /// Leaves the pool only as much idle memory as a small run takes.
   void trim();

@@ -64,7 +64,9 @@ u64 Pool::bytes_around(const void* address) const {
 }
 
 void Pool::charge(u64 bytes) {
-  if (bytes > charged_ && !make_room(bytes - charged_)) refuse(bytes - charged_);
+  const u64 added = bytes - lesser(bytes, charged_);
+  const bool is_unbounded = !allocator_.is_host_memory() && added <= limit_ - lesser(limit_, used_);
+  if (added > 0 && !is_unbounded && !make_room(added)) refuse(added);
   used_ = used_ - std::exchange(charged_, bytes) + bytes;
   peak_ = greater(peak_, used_);
 }

@@ -26,6 +26,7 @@ class Allocator {
   virtual void reclaim() {}
   /// How much a pool that holds `held` bytes could hold in all, if that changes as others take and free memory.
   virtual std::optional<u64> measure_budget(u64 /*held*/) { return std::nullopt; }
+  [[nodiscard]] virtual bool is_host_memory() const { return true; }
 };
 
 class Pool;
@@ -70,7 +71,8 @@ class Pool {
   /// The size of that buffer, or 0.
   [[nodiscard]] u64 bytes_around(const void* address) const;
 
-  /// Counts this much memory that is held elsewhere, in place of the last such amount. Throws OutOfMemory.
+  /// Counts this much of the host's memory, in place of the last such amount. On a GPU, it counts only against the
+  /// limit. Throws OutOfMemory.
   void charge(u64 bytes);
 
   /// Asks the allocator for the budget again, as a shortage does.
@@ -79,11 +81,12 @@ class Pool {
   void set_limit(u64 bytes) { limit_ = bytes; }
   [[nodiscard]] u64 used() const { return used_; }
   [[nodiscard]] u64 peak() const { return peak_; }
-  [[nodiscard]] u64 available() const { return greater(lesser(budget_, limit_), used_) - used_; }
+  [[nodiscard]] u64 available() const { return greater(lesser(budget_ + charged_elsewhere(), limit_), used_) - used_; }
 
  private:
   friend class Buffer;
 
+  [[nodiscard]] u64 charged_elsewhere() const { return allocator_.is_host_memory() ? 0 : charged_; }
   bool make_room(u64 bytes);
   [[noreturn]] void refuse(u64 bytes);
   void record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes);

@@ -34,8 +34,8 @@ class Session {
 
   /// A forked child leaves the session undestroyed if it cannot use it.
   template <class Program>
-  static std::shared_ptr<Session> make(Program program, const Options& options) {
-    return {new Session(std::move(program), options), [](Session* session) {
+  static std::shared_ptr<Session> make(Program&& program, const Options& options) {
+    return {new Session(std::forward<Program>(program), options), [](Session* session) {
               if (!session->lock_.is_abandoned() && !session->placement_.is_on_parents_gpu()) delete session;
             }};
   }
