@@ -143,6 +143,16 @@ TEST_CASE("the budget follows what the application takes and frees", "[gpu]") {
   CHECK_NOTHROW(later->pool().allocate(2048 * kMebibyte));
 }
 
+TEST_CASE("the host's memory counts against a GPU's limit, but not against its budget", "[gpu]") {
+  const auto backend = gpu_or_skip();
+  relational::Pool& pool = backend->pool();
+  const u64 available = pool.available();
+  pool.charge(2 * available);
+  CHECK(pool.available() == available);
+  pool.set_limit(3 * available);
+  CHECK_THROWS_AS(pool.charge(4 * available), relational::OutOfMemory);
+}
+
 TEST_CASE("memory that is no longer needed goes back to the device", "[gpu]") {
   const auto backend = gpu_or_skip();
   const u64 before = free_bytes();
