@@ -114,8 +114,9 @@ void SymbolCollector::collect_if_due(const frontend::Program& program, Evaluator
   // The marks need a little room, and the garbage may have taken it all.
   pool.charge(0);
   try {
+    const u64 version = symbols_.version();
     symbols_.keep_only(find_live_symbols(program, evaluator));
-    functions_.sweep();
+    functions_.sweep(symbols_.version() != version);
     pool.charge(symbols_.bytes());
   } catch (const relational::OutOfMemory&) {
     // The next call that needs memory says so.

@@ -21,11 +21,13 @@ AnswerCache::Value AnswerCache::answer(std::span<const Value> arguments, const s
 }
 
 void AnswerCache::sweep(const EntryTest& is_valid) {
+  constexpr std::size_t kMostBytesUnused = std::size_t{128} << 20;
+  const bool keeps_unused = bytes() < kMostBytesUnused;
   AnswerCache kept;
   for (std::size_t at = 0; at < is_used_.size(); ++at) {
     const std::size_t width = entries_.size() / is_used_.size();
     const auto entry = std::span<const Value>(entries_).subspan(at * width, width);
-    if (is_used_[at] && is_valid(entry)) kept.answer(entry.first(width - 1), [&] { return entry.back(); });
+    if ((keeps_unused || is_used_[at]) && is_valid(entry)) kept.answer(entry.first(width - 1), [&] { return entry.back(); });
   }
   kept.is_used_.flip();
   *this = std::move(kept);

@@ -20,7 +20,7 @@ class AnswerCache {
   /// Calls `compute` unless the answer is known. If that throws, nothing is remembered.
   Value answer(std::span<const Value> arguments, const std::function<Value()>& compute);
 
-  /// Keeps the entries that pass the test and have been used since the last sweep.
+  /// Keeps the entries that pass the test. A very large cache also drops those unused since the last sweep.
   void sweep(const EntryTest& is_valid);
 
   [[nodiscard]] std::size_t bytes() const;

@@ -125,9 +125,9 @@ std::size_t HostFunctions::bytes_needed(const frontend::Call& call, std::span<co
   return 2 * length;
 }
 
-void HostFunctions::sweep() {
+void HostFunctions::sweep(bool has_freed) {
   std::erase_if(state_->patterns, [&](const auto& pattern) { return !state_->symbols.contains(pattern.first); });
-  state_->functors.sweep(state_->symbols);
+  state_->functors.sweep(state_->symbols, has_freed);
 }
 
 std::size_t HostFunctions::remembered_bytes() const {

@@ -61,8 +61,8 @@ class HostFunctions {
   /// How much memory such a call may take, where that can be far more than its arguments do.
   [[nodiscard]] std::size_t bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const;
 
-  /// After symbols have been freed: forgets the patterns and the answers that had them, and answers no longer in use.
-  void sweep();
+  /// After a collection: forgets the patterns and the answers that had a symbol which it has freed.
+  void sweep(bool has_freed);
   /// About how much memory the patterns and the answers take.
   [[nodiscard]] std::size_t remembered_bytes() const;
 

@@ -94,14 +94,14 @@ void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
   bindings_[id] = std::move(binding);
 }
 
-void UserFunctors::sweep(const SymbolTable& symbols) {
+void UserFunctors::sweep(const SymbolTable& symbols, bool has_freed) {
   for (auto& [id, binding] : bindings_) {
     std::vector<Kind> kinds = binding.declaration.parameters;
     kinds.push_back(binding.declaration.result);
     binding.answers.sweep([&](std::span<const Value> entry) {
       // A record may hold symbols that have been freed.
       return std::ranges::equal(kinds, entry, [&](Kind kind, Value value) {
-        return kind == Kind::Symbol ? symbols.contains(value) : kind != Kind::Record;
+        return kind == Kind::Symbol ? symbols.contains(value) : kind != Kind::Record || !has_freed;
       });
     });
   }

@@ -28,7 +28,7 @@ class UserFunctors {
   void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
     bindings_[functor] = {std::move(function), declaration};
   }
-  void sweep(const SymbolTable& symbols);
+  void sweep(const SymbolTable& symbols, bool has_freed);
   [[nodiscard]] std::size_t remembered_bytes() const;
   void unbind(std::uint32_t first) { bindings_.erase(bindings_.lower_bound(first), bindings_.end()); }
 

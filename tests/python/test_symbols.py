@@ -195,3 +195,15 @@ def test_a_functor_is_asked_once_by_runs_and_queries(device):
     database.register_functor("f", lambda x: -x)
     database.run()
     assert list(database["b"]) == [(-3,), (-2,)]
+
+
+def test_an_answer_outlasts_collections():
+    database = warplog.Database(".functor f(x: number): number .decl seen(s: symbol)", device="cpu")
+    calls = []
+    database.register_functor("f", lambda x: calls.append(x) or x)
+    database.run()
+    assert list(database.query("y = @f(1)")) == [(1,)]
+    for letter in "abcd":
+        assert not database.query("seen(s)", s=letter * 5_000_000)
+    assert list(database.query("y = @f(1)")) == [(1,)]
+    assert calls == [1]
