@@ -212,8 +212,9 @@ void Database::print_outputs(std::ostream& console, Directives which) {
 std::vector<std::string> Database::export_file(const std::string& relation, const std::filesystem::path& file,
                                                const std::stop_token& stop) {
   return session_->call([&] {
-    const runtime::Transfer transfer =
+    runtime::Transfer transfer =
         runtime::transfer_for_file(*session_, Action::Output, session_->find_readable(relation), file);
+    transfer.dialect.header_policy = runtime::Dialect::HeaderPolicy::Detect;
     std::ostringstream unused;
     return runtime::write_outputs(*session_, {&transfer, 1}, "", unused, stop);
   });

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from . import _native
 
@@ -25,6 +26,17 @@ def choose(relation: _native.Relation, given: Sequence[Hashable], *, by_name: bo
         message = f"{relation.name()}({', '.join(wanted)}): {'; '.join(doubts)}. Rename or reorder the columns"
         warnings.warn(message, UserWarning, stacklevel=_CALLER_OF_INSERT)
     return chosen
+
+
+def doubt_series(relation: _native.Relation, series: Sequence[Any]) -> None:
+    """Warn if pandas' series, which are read as columns, look like the rows of a square frame."""
+    wanted = {_fold(name) for name, _ in relation.columns()}
+    if len(wanted) == 1 or any(len(part) != len(series) or _fold(part.name) in wanted for part in series):
+        return
+    is_labelled = all(isinstance(label, str) for label in series[0].index)
+    if is_labelled or not any(isinstance(part.name, str | None) for part in series):
+        message = f"{relation.name()}: each series is read as a column. If they are a frame's rows, pass the frame"
+        warnings.warn(message, UserWarning, stacklevel=_CALLER_OF_INSERT)
 
 
 def _misplaced(given: Sequence[Hashable], wanted: Sequence[str]) -> list[str]:

@@ -38,6 +38,8 @@ def change(database: _native.Database, relation: str, facts: Any, *, removes: bo
         columns = [named[at][1] for at in _columns.choose(database.relation(relation), [name for name, _ in named])]
         return _change_columns(database, relation, columns, removes)
     if isinstance(facts, tuple | list) and facts and all(_is_tensor(part) or _is_arrow(part) for part in facts):
+        if all(_is_instance(part, "pandas", "Series") for part in facts):
+            _columns.doubt_series(database.relation(relation), facts)
         titles = [str(getattr(part, "name", "")) for part in facts]
         _columns.choose(database.relation(relation), titles, by_name=False)
         return _change_columns(database, relation, facts, removes)
@@ -68,10 +70,12 @@ def _change_columns(database: _native.Database, relation: str, columns: Sequence
 
 
 def _named_rows(facts: Any) -> tuple[Sequence[str], Iterator[Any]]:
-    """The names of the fields, if the rows are named tuples or a structured array's, and the rows."""
+    """The names of the fields, if the rows are named tuples, a MultiIndex's or a structured array's, and the rows."""
     rows = iter(_values(_from_pandas(facts)))
     if _is_instance(facts, "numpy", "ndarray"):
         return facts.dtype.names or (), rows
+    if _is_instance(facts, "pandas", "MultiIndex"):
+        return list(facts.names), rows
     first = list(islice(rows, 1))
     return getattr(first[0], "_fields", ()) if first else (), chain(first, rows)
 

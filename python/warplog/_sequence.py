@@ -1,27 +1,34 @@
-"""The base of Rows: a Sequence to everyone but the constructor of Polars' DataFrame.
+"""The items of Rows: tuples that Polars takes for rows, where it would take plain ones for columns."""
 
-That constructor takes the items of any Sequence for columns, and asks for an Arrow stream only otherwise. Yet
-`random.sample`, pandas and users' own checks need a Sequence. A subclass could not deny being one, so this class is
-none, and claims to be through `__class__`.
-"""
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any, ClassVar
 
-import sys
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    RowSequence = Sequence
-else:
+class _Fields:
+    """Polars asks the class whether it is a named tuple. pandas asks a row, and is to go on numbering the columns."""
 
-    class RowSequence(Collection):
-        __abc_tpflags__ = 1 << 5  # Py_TPFLAGS_SEQUENCE, for the patterns of `match`.
-        __reversed__ = Sequence.__reversed__
-        count = Sequence.count
-        index = Sequence.index
+    def __get__(self, row: Sequence[Any] | None, owner: type) -> Sequence[str | int]:
+        return tuple(owner.__annotations__) if row is None else range(len(row))
 
-        @property
-        def __class__(self) -> type:
-            asker = sys._getframe(1)
-            if asker.f_code.co_name != "__instancecheck__" or asker.f_back is None:
-                return type(self)
-            return type(self) if asker.f_back.f_globals.get("__name__") == "polars.dataframe.frame" else Sequence
+
+class _Row(tuple[Any, ...]):
+    """Has the marks of a named tuple. Polars finds the names in a subclass's annotations."""
+
+    __slots__ = ()
+    _fields = _Fields()
+    _field_defaults: ClassVar[dict[str, Any]] = {}
+    _replace = None
+
+    def __new__(cls, *values: Any) -> Any:
+        """Libraries rebuild a named tuple in this way."""
+        return values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
+@lru_cache(maxsize=256)
+def row_maker(names: tuple[str, ...]) -> Callable[[Iterable[Any]], tuple[Any, ...]]:
+    kind = type("Row", (_Row,), {"__slots__": (), "__annotations__": dict.fromkeys(names, Any)})
+    return partial(tuple.__new__, kind)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _display, _native
 from ._errors import NotReadyError, UnknownNameError, UsageError
-from ._sequence import RowSequence
+from ._sequence import row_maker
 from ._values import Column, Row
 
 if TYPE_CHECKING:
@@ -42,11 +43,12 @@ class Tensor:
         return array.copy() if copy else array
 
 
-class Rows(RowSequence[Row]):
+class Rows(Sequence[Row]):
     """Sorted rows on the host, which never change."""
 
     def __init__(self, native: _native.Rows) -> None:
         self._native = native
+        self._names = tuple(name for name, _ in native.columns())
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -61,11 +63,14 @@ class Rows(RowSequence[Row]):
     def __getitem__(self, index: slice) -> list[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | list[Row]:
         places = range(len(self))[index]
-        return self._native.slice(places, 1)[0] if isinstance(places, int) else [self[place] for place in places]
+        return next(self._slice(places, 1)) if isinstance(places, int) else [self[place] for place in places]
 
     def __iter__(self) -> Iterator[Row]:
         for start in range(0, len(self), _ROWS_AT_A_TIME):
-            yield from self._native.slice(start, _ROWS_AT_A_TIME)
+            yield from self._slice(start, _ROWS_AT_A_TIME)
+
+    def _slice(self, start: int, count: int) -> Iterator[Row]:
+        return map(row_maker(self._names), self._native.slice(start, count))
 
     def __contains__(self, row: object) -> bool:
         return (tuple(row) if isinstance(row, tuple | list) else (row,)) in iter(self)
@@ -117,7 +122,8 @@ class Relation(Collection[Row]):
         return self._native.contains(row)
 
     def __iter__(self) -> Iterator[Row]:
-        return iter(self.rows())
+        rows = self.rows()._native
+        return chain.from_iterable(rows.slice(at, _ROWS_AT_A_TIME) for at in range(0, rows.size(), _ROWS_AT_A_TIME))
 
     def rows(self, limit: int | None = None) -> Rows:
         """Bring the rows to the host. With a limit, the first in order or, of several million, any."""

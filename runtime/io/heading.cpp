@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <span>
 
 #include "runtime/io/bad_fact.hpp"
@@ -42,7 +43,11 @@ class HeadingFinder {
     } else {
       look_for_names();
     }
-    if (skipped_ > 0) check_order(lines_[skipped_ - 1]);
+    if (skipped_ > 0) {
+      const Line& header = lines_[skipped_ - 1];
+      heading_.header = header.onward.substr(0, header.onward.size() - header.below.size());
+      check_order(header);
+    }
     return std::move(heading_);
   }
 
@@ -76,7 +81,7 @@ class HeadingFinder {
                         splitter.rest(),
                         {fields.begin(), fields.end()},
                         judge.is_heading(fields),
-                        onward.starts_with('#') || is_title(fields, dialect_.width())});
+                        is_title(fields, dialect_.width())});
     }
     skipped_ = dialect_.headers && !lines_.empty() ? 1 : 0;
   }
@@ -91,24 +96,38 @@ class HeadingFinder {
   /// Any line could be a row of symbols, so only the columns' names tell a header.
   void look_for_names() {
     const auto header = std::ranges::find_if(lines_, [&](const Line& line) { return names_columns(line); });
-    // A row may well equal names such as a and b.
     const bool is_telling = std::ranges::any_of(relation_.columns, has_telling_name);
     if (header == lines_.end()) return doubt_first_line();
     const std::span<const Line> above(lines_.begin(), header);
+    heading_.namesake = header->onward;
     if (above.size() < skipped_) return;
 
     const bool is_below_titles = std::ranges::all_of(above, &Line::is_title);
     const auto is_short = [&](const Line& line) { return line.fields.size() < dialect_.width(); };
-    const bool expects_header = dialect_.headers || starts_with_comment_ || std::ranges::any_of(above, is_short) ||
-                                (dialect_.header_policy == Policy::Detect && is_telling);
-    if (is_below_titles && expects_header) {
+    const bool is_sure =
+        std::ranges::any_of(above, is_short) || (is_telling && (dialect_.headers || starts_with_comment_));
+    if (is_below_titles && is_sure) {
       skip_to(above.size() + 1);
-    } else if (is_below_titles) {
+    } else if (is_below_titles && is_telling && dialect_.header_policy == Policy::Detect) {
+      skip_unannounced_header(above.size());
+    } else if (is_below_titles && !dialect_.headers) {
       warn(*header, "this row repeats the columns' names; if it is a header, read it by .input with headers=true");
     } else if (is_telling) {
       warn(*header, "this row repeats the columns' names; if it is a header, remove the lines down to it");
     } else {
       doubt_first_line();
+    }
+  }
+
+  /// A header that stands twice, as an export writes it, loses no row.
+  void skip_unannounced_header(std::size_t at) {
+    skip_to(at + 1);
+    const auto twin = std::ranges::find(lines_ | std::views::drop(at + 1), lines_[at].fields, &Line::fields);
+    if (twin != lines_.end()) {
+      heading_.namesake = twin->onward;
+    } else {
+      heading_.remarks.back() = {lines_[at].onward, "warning",
+                                 "skipped this line as a header; if it is a row, read the file by .input to keep it"};
     }
   }
 
@@ -140,8 +159,6 @@ class HeadingFinder {
                              "with columns=\"{}\"",
                              relation_.name, fmt::join(places, ":")));
   }
-
-  static bool has_telling_name(const frontend::Column& column) { return column.name.size() > 1; }
 
   static std::size_t place_of(const frontend::Column& column, const Line& line) {
     const auto is_name = [&](const std::string& field) { return spells_name(field, column.name); };

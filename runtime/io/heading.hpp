@@ -19,6 +19,8 @@ struct Heading {
 
   std::string_view body;  ///< The text below the heading.
   std::vector<Remark> remarks;
+  std::string_view header;    ///< The last line that was skipped, with its end.
+  std::string_view namesake;  ///< The text on from a row with the columns' names that needs no further warning.
 };
 
 /// Skips the lines that cannot be rows, and warns of those that may be none.

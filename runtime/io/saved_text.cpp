@@ -4,6 +4,7 @@
 #include <cctype>
 #include <limits>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -100,12 +101,10 @@ Dialect infer_delimiter(std::string_view text, const frontend::Relation& relatio
 bool is_blank(std::string_view field) { return field.find_first_not_of(" \t") == kNowhere; }
 
 bool spells_name(std::string_view field, std::string_view name) {
-  const auto letters = [](std::string_view text) {
-    std::string kept(text);
-    std::erase_if(kept, [](char byte) { return std::string_view(" \"_-").find(byte) != kNowhere; });
-    return kept;
-  };
-  return !is_blank(field) && same_word(letters(field), letters(name));
+  const auto letters =
+      std::views::filter([](char byte) { return byte != ' ' && byte != '"' && byte != '_' && byte != '-'; }) |
+      std::views::transform([](unsigned char byte) { return std::tolower(byte); });
+  return std::ranges::equal(field | letters, name | letters) && !is_blank(field);
 }
 
 bool is_title(std::span<const std::string_view> fields, std::size_t width) {

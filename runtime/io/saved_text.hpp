@@ -21,6 +21,9 @@ inline constexpr std::string_view kVerbatimHint = " (verbatim=true silences this
 /// Whether a field is that name, apart from case and from what stands between and around its words.
 [[nodiscard]] bool spells_name(std::string_view field, std::string_view name);
 
+/// A row may well equal names such as a and b.
+[[nodiscard]] inline bool has_telling_name(const frontend::Column& column) { return column.name.size() > 1; }
+
 /// Whether a line fills no more than a title would of a table with `width` columns.
 [[nodiscard]] bool is_title(std::span<const std::string_view> fields, std::size_t width);
 

@@ -1,7 +1,7 @@
 #include "runtime/io/sqlite_connection.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <chrono>
@@ -20,15 +20,35 @@ constexpr std::chrono::seconds kLongestWait{10};
 constexpr std::chrono::milliseconds kPause{5};
 
 /// SQLite's connections to one file share descriptors, so all of ours need one table. It lasts while any is open.
+struct SharedThread {
+  std::mutex mutex;
+  std::weak_ptr<IsolatedThread> thread;
+  bool is_left_behind = false;  ///< By a fork, which also copied SQLite's record of locks that nobody will release.
+};
+constinit SharedThread shared;
+
+[[maybe_unused]] const int kForkHandlers = pthread_atfork([] { shared.mutex.lock(); }, [] { shared.mutex.unlock(); },
+                                                          [] {
+                                                            shared.is_left_behind = !shared.thread.expired();
+                                                            shared.mutex.unlock();
+                                                          });
+
 std::shared_ptr<IsolatedThread> sqlite_thread() {
-  static std::mutex mutex;
-  static std::weak_ptr<IsolatedThread> shared;
-  static pid_t owner = 0;  // A fork leaves the thread behind.
-  const std::scoped_lock lock(mutex);
-  std::shared_ptr<IsolatedThread> thread = owner == getpid() ? shared.lock() : nullptr;
-  if (!thread) shared = thread = std::make_shared<IsolatedThread>();
-  owner = getpid();
+  const std::scoped_lock lock(shared.mutex);
+  if (shared.is_left_behind) {
+    throw SqliteError(
+        "this process was forked while another thread used SQLite, whose locks it cannot release; fork at another "
+        "time, or spawn the process");
+  }
+  std::shared_ptr<IsolatedThread> thread = shared.thread.lock();
+  if (!thread) shared.thread = thread = std::make_shared<IsolatedThread>();
   return thread;
+}
+
+/// The URI that wrote a database should read it too, but create nothing. The last mode counts.
+std::string read_only(const std::string& uri) {
+  const std::string whole = uri.substr(0, uri.find('#'));
+  return whole + (whole.find('?') == std::string::npos ? "?" : "&") + "mode=ro";
 }
 
 /// Whether the process has two descriptors of the file, and so one that is not this connection's.
@@ -54,13 +74,14 @@ SqliteConnection::SqliteConnection(std::string name, bool is_uri, Access access,
 SqliteConnection::~SqliteConnection() { close(); }
 
 void SqliteConnection::open(bool is_uri) {
-  // A URI may not ask for more than the flags allow, and the one that wrote a database should read it too.
-  const bool writes = access_ == Access::Write || (is_uri && name_.find("mode=rw") != std::string::npos);
-  const int flags = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+  // A URI may not ask for more than the flags allow.
+  const bool writes = access_ == Access::Write;
+  const int flags = writes || is_uri ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   std::error_code ignored;
   is_new_ = writes && !is_uri && fs::symlink_status(name_, ignored).type() == fs::file_type::not_found;
   // An absolute path cannot be mistaken for a URI or for ":memory:".
-  const std::string name = is_uri ? name_ : fs::absolute(name_).string();
+  std::string name = is_uri ? name_ : fs::absolute(name_).string();
+  if (is_uri && !writes) name = read_only(name);
   check(sqlite3_open_v2(name.c_str(), &handle_, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr));
   if (const char* const file = sqlite3_db_filename(handle_, "main")) file_ = file;
   if (file_.empty()) throw SqliteError("this URI names no file");

@@ -125,8 +125,7 @@ void StagedFile::stage() {
     return create_temporary(fs::temp_directory_path(), kPrivate);
   }
   create_temporary(folder, kPrivate);
-  if (earlier.st_nlink > 1) {
-    if (!is_writable(target_)) checked(-1);
+  if (earlier.st_nlink > 1 && is_writable(target_)) {
     copies_ = true;
     return;
   }

@@ -42,8 +42,14 @@ std::string_view describe_symbols(Doubt doubt) {
     case Doubt::Quoted:
       return "a symbol keeps its quotes; if they only enclose the field, use .input with rfc4180=true and the "
              "delimiter";
+    case Doubt::SingleQuoted:
+      return "a symbol keeps its single quotes; if they only enclose the field, remove them";
+    case Doubt::ControlZ:
+      return "a symbol ends in Ctrl-Z; if that only marks the end of a file, remove it";
+    case Doubt::Header:
+      return "this row repeats the header or the columns' names; if files were joined here, remove it";
     case Doubt::Padded:
-      return "a symbol keeps the spaces around it; if they are padding, remove them";
+      return "a symbol keeps the spaces or tabs around it; if they are padding, remove them";
     case Doubt::CarriageReturn:
       return "a symbol holds a carriage return; if CR ends a line here, save the file with one kind of line end";
     case Doubt::InvisibleCharacter:
@@ -70,8 +76,11 @@ std::string describe(Doubt doubt, const frontend::Relation& relation) {
   return std::string(describe_symbols(doubt)).append(kVerbatimHint);
 }
 
-SymbolCheck::SymbolCheck(std::string_view text, const frontend::Relation& relation, const Dialect& dialect)
-    : dialect_(dialect),
+SymbolCheck::SymbolCheck(std::string_view text, const frontend::Relation& relation, const Dialect& dialect,
+                         const Heading& heading)
+    : relation_(relation),
+      dialect_(dialect),
+      heading_(heading),
       only_symbols_(std::ranges::all_of(relation.columns, is_symbol)),
       has_numbers_(std::ranges::any_of(relation.columns, is_numeric)) {
   for (std::size_t column = 0; column < relation.columns.size() && !dialect.is_verbatim; ++column)
@@ -81,17 +90,31 @@ SymbolCheck::SymbolCheck(std::string_view text, const frontend::Relation& relati
   has_odd_characters_ = find_odd_character(text).has_value();
 }
 
+bool SymbolCheck::repeats_header(std::string_view row, LineJudge::Fields fields) const {
+  if (!only_symbols_ || row.data() == heading_.namesake.data()) return false;
+  if (!heading_.header.empty() && row.starts_with(heading_.header)) return true;
+  const auto is_named = [&](const auto& column, std::size_t source) {
+    return spells_name(fields[source], column.name);
+  };
+  return std::ranges::equal(relation_.columns, sources_, is_named) &&
+         std::ranges::any_of(relation_.columns, has_telling_name);
+}
+
 void SymbolCheck::check(std::string_view row, LineJudge::Fields fields, Doubts& doubts) const {
   if (sources_.empty()) return;
   const auto raise = [&](Doubt doubt) { doubts.try_emplace(doubt, row); };
   if (only_symbols_ && std::ranges::all_of(fields, is_blank)) return raise(Doubt::Blank);
   if (row.starts_with("# ") || row.starts_with("```")) return raise(Doubt::Comment);
+  if (repeats_header(row, fields)) raise(Doubt::Header);
   if (has_numbers_ && (fields.front() == "Total" || fields.front() == "TOTAL" || fields.front() == "Grand Total"))
     raise(Doubt::Total);
   for (const std::size_t source : sources_) {
     const std::string_view symbol = fields[source];
     if (symbol.starts_with('"') && !dialect_.rfc4180) raise(Doubt::Quoted);
-    if (symbol.starts_with(' ') || symbol.ends_with(' ')) raise(Doubt::Padded);
+    if (symbol.size() > 1 && symbol.starts_with('\'') && symbol.ends_with('\'')) raise(Doubt::SingleQuoted);
+    if (symbol.starts_with(' ') || symbol.ends_with(' ') || symbol.starts_with('\t') || symbol.ends_with('\t'))
+      raise(Doubt::Padded);
+    if (symbol.ends_with('\x1A')) raise(Doubt::ControlZ);
     if (has_carriage_returns_ && has_lone_carriage_return(symbol)) raise(Doubt::CarriageReturn);
     if (!has_odd_characters_) continue;
     if (const std::optional<Doubt> odd = find_odd_character(symbol)) raise(*odd);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/io/heading.hpp"
 #include "runtime/io/saved_text.hpp"
 
 namespace warplog::runtime {
@@ -15,13 +16,16 @@ namespace warplog::runtime {
 enum class Doubt : std::uint8_t {
   ExtraFields,
   Quoted,
+  SingleQuoted,
   Padded,
+  ControlZ,
   CarriageReturn,
   InvisibleCharacter,
   SeparateAccent,
   NotUtf8,
   Blank,
   Comment,
+  Header,
   Total
 };
 
@@ -32,14 +36,19 @@ using Doubts = std::map<Doubt, std::string_view>;
 
 class SymbolCheck {
  public:
-  /// For the rows of `text`. The dialect must outlive it.
-  SymbolCheck(std::string_view text, const frontend::Relation& relation, const Dialect& dialect);
+  /// For the rows of `text`. The arguments must outlive it.
+  SymbolCheck(std::string_view text, const frontend::Relation& relation, const Dialect& dialect,
+              const Heading& heading);
 
   /// `fields` must have one for each column.
   void check(std::string_view row, LineJudge::Fields fields, Doubts& doubts) const;
 
  private:
+  [[nodiscard]] bool repeats_header(std::string_view row, LineJudge::Fields fields) const;
+
+  const frontend::Relation& relation_;
   const Dialect& dialect_;
+  const Heading& heading_;
   std::vector<std::size_t> sources_;  // The fields to check.
   bool only_symbols_;
   bool has_numbers_;

@@ -6,8 +6,10 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "frontend/wording.hpp"
+#include "runtime/io/heading.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/io/text_reader.hpp"
 #include "runtime/io/text_writer.hpp"
@@ -63,8 +65,15 @@ void write_file(const Transfer& transfer, const Relation& relation, const RowSou
                 Destination& destination) {
   StagedFile& file = destination.add_file(transfer);
   if (transfer.dialect.headers) file.write(transfer.dialect.header + '\n');
-  if (!write_lines(rows, relation, transfer.dialect, dictionary, destination,
-                   [&](std::string_view block) { file.write(block); })) {
+  // An import would skip a row that has the columns' names. A copy of it serves as the header, and adds no row for a
+  // reader that expects none.
+  bool may_need_header = transfer.dialect.header_policy == Dialect::HeaderPolicy::Detect;
+  const auto write = [&](std::string_view block) {
+    if (!block.empty() && std::exchange(may_need_header, false))
+      file.write(find_heading(block, relation, transfer.dialect).header);
+    file.write(block);
+  };
+  if (!write_lines(rows, relation, transfer.dialect, dictionary, destination, write)) {
     destination.warnings.push_back(
         fmt::format("{}: warning: a symbol holds a delimiter or a line break, so this file will not read back as it "
                     "was; write it with rfc4180=true",

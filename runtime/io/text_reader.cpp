@@ -48,11 +48,11 @@ class TextReader {
         only_numbers_(std::ranges::all_of(relation.columns, is_numeric)) {}
 
   /// The text without what stands before its first row.
-  [[nodiscard]] std::string_view body(Warnings& warnings) const {
+  [[nodiscard]] std::string_view body(Warnings& warnings) {
     refuse_nul(text_.substr(0, kPieceBytes));
-    const Heading heading = find_heading(text_, relation_, dialect_);
-    for (const auto& [place, severity, text] : heading.remarks) warnings.push_back(message(place, severity, text));
-    return heading.body;
+    heading_ = find_heading(text_, relation_, dialect_);
+    for (const auto& [place, severity, text] : heading_.remarks) warnings.push_back(message(place, severity, text));
+    return heading_.body;
   }
 
   /// Takes whole rows from the front of `text`. Where a quoted field may hold a line end, only a splitter finds them.
@@ -70,7 +70,7 @@ class TextReader {
     refuse_nul(piece);
     Rows& rows = part.rows;
     ValueParser parser(dictionary);
-    const SymbolCheck symbols(piece, relation_, dialect_);
+    const SymbolCheck symbols(piece, relation_, dialect_, heading_);
     // A program that picks its columns knows that there are others.
     bool warns_of_more = width_ > 0 && width_ == relation_.columns.size() && std::ranges::is_sorted(dialect_.sources);
     for (RowSplitter splitter(piece, dialect_); !splitter.rest().empty();) {
@@ -153,6 +153,7 @@ class TextReader {
   const frontend::Relation& relation_;
   Dialect dialect_;
   LineJudge judge_;
+  Heading heading_;
   std::size_t width_;  // How many fields of a row are looked at.
   bool only_numbers_;  // Beside symbols, quotes go only if the dialect takes theirs too.
 };
@@ -172,7 +173,7 @@ void renumber_symbols(Part& part, const frontend::Relation& relation, Dictionary
 
 Warnings read_text(const InputBytes& bytes, std::string_view origin, const frontend::Relation& relation,
                    const Dialect& dialect, unsigned threads, Dictionary& dictionary, const RowSink& sink) {
-  const TextReader reader(bytes.view(), origin, relation, dialect);
+  TextReader reader(bytes.view(), origin, relation, dialect);
   Warnings warnings;
   std::string_view rest = reader.body(warnings);
   // Records are numbered in one table.

@@ -122,3 +122,28 @@ def test_a_child_leaves_its_parents_gpu_alone():
         print(use(db))
     """
     assert play(script) == ["gpu 40000", "refused", "cpu 40000", "None", "gpu 40000"]
+
+
+def test_a_child_forked_during_a_write_to_sqlite_is_told_so(tmp_path):
+    script = """
+        import sqlite3
+        os.chdir(os.environ["FOLDER"])
+        def write():
+            own = warplog.Database('.decl e(x: number) e(1). .output e(IO=sqlite, dbname="k.db")', device="cpu")
+            own.run()
+            own.write_outputs(".")
+            return "written"
+        db = None
+        write()
+        in_child(write)
+        # A reader keeps the write from ending.
+        reader = sqlite3.connect("k.db")
+        reader.executescript("BEGIN; SELECT * FROM e")
+        (writer := threading.Thread(target=write)).start()
+        while not os.path.exists("k.db-journal"):
+            time.sleep(0.005)
+        in_child(write)
+        reader.close()
+        writer.join()
+    """
+    assert play(script, FOLDER=str(tmp_path)) == ["written", "refused"]

@@ -1,6 +1,7 @@
 """Names, missing values and times in data frames, and results that become frames."""
 
 import collections
+import pickle
 import random
 import warnings
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from support import CHAIN_PATHS, stored, table
 
-from warplog import InputError
+from warplog import InputError, Rows
 
 pa = pytest.importorskip("pyarrow")
 pd = pytest.importorskip("pandas")
@@ -149,6 +150,30 @@ def test_polars_takes_rows_as_rows(chain):
         assert (frame.columns, frame.rows()) == (["a", "b"], CHAIN_PATHS)
     assert pl.DataFrame(chain.query("path(4, x)")).schema == {"x": pl.Int64}
     assert pl.DataFrame(chain["path"].rows(), schema=["x", "y"], orient="row").rows() == CHAIN_PATHS
+
+
+def test_polars_takes_rows_as_records_and_with_a_schema(chain):
+    rows = chain["path"].rows()
+    assert pl.from_records(rows).rows() == CHAIN_PATHS
+    frame = pl.DataFrame(rows, schema={"p": pl.Int32, "q": pl.Int32}, orient="row")
+    assert (frame.schema, frame.rows()) == ({"p": pl.Int32, "q": pl.Int32}, CHAIN_PATHS)
+
+
+def test_the_items_of_rows_behave_as_tuples(chain):
+    rows = chain["path"].rows()
+    assert issubclass(Rows, Sequence)
+    assert (repr(list(rows)), set(rows)) == (repr(CHAIN_PATHS), set(CHAIN_PATHS))
+    assert pickle.loads(pickle.dumps(list(rows))) == CHAIN_PATHS
+    assert pd.DataFrame(rows).equals(pd.DataFrame(CHAIN_PATHS))
+    assert stored(EDGE, list(rows)) == CHAIN_PATHS
+
+
+def test_rows_of_a_square_frame_and_a_misplaced_index_warn():
+    frame = pd.DataFrame({"to": [1, 2], "from": [3, 4]})
+    with pytest.warns(UserWarning, match="each series is read as a column"):
+        stored(EDGE, [row for _, row in frame.iterrows()])
+    with pytest.warns(UserWarning, match="by position"):
+        stored(EDGE, pd.MultiIndex.from_frame(frame))
 
 
 def test_rows_are_a_sequence_to_all_others():

@@ -101,3 +101,11 @@ def test_an_integer_is_a_number_beside_a_table_with_an_underscore(own, definitio
     write("r")
     own.executescript(f"CREATE TABLE _price AS SELECT 3 AS x; CREATE {definition} price AS SELECT * FROM _price")
     assert read("price", "float") == [(3.0,)]
+
+
+@pytest.mark.parametrize("query", ["", "?mode=rwc", "?mode=rwc#part", "?cache=private&mode=rwc"])
+def test_reading_a_uri_creates_nothing(own, tmp_path, query):
+    assert read(parameters=f'IO=sqlite, dbname="file:app.db{query}"') == own.execute("SELECT x FROM item").fetchall()
+    with pytest.raises(warplog.InputError):
+        read(parameters=f'IO=sqlite, dbname="file:nope.db{query}"')
+    assert not (tmp_path / "nope.db").exists()

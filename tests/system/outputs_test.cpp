@@ -34,6 +34,27 @@ TEST_CASE_METHOD(Outputs, "a replaced file keeps its mode and its hard links", "
   CHECK(shell("umask 027; rm " + file + "; run --receipt receipt; stat -c %a " + file) == "640\n");
 }
 
+TEST_CASE_METHOD(Outputs, "a read-only file with hard links is replaced", "[outputs]") {
+  write("p.dl", kOneRow + ".output r");
+  // Root could write it.
+  const std::string as_user = geteuid() == 0 ? "setpriv --bounding-set=-dac_override --inh-caps=-dac_override " : "";
+  if (shell(as_user + "echo able") != "able\n") SKIP("root cannot give up its rights here");
+  CHECK(shell("echo earlier > r.csv; ln r.csv other; chmod 444 r.csv; " + as_user +
+              "warplog --device cpu p.dl; cat r.csv other") == "1\nearlier\n");
+}
+
+TEST_CASE_METHOD(Outputs, "an import tells of a row that it skips, and skips none of an export", "[outputs]") {
+  const std::string start = ".decl n, m(name: symbol)\nn(\"name\"). n(\"zed\").\n";
+  const std::string import = ".import m n.tsv\n?- m(x).\n";
+  write("trip", start + ".export n n.tsv\n" + import);
+  CHECK(shell("warplog --device cpu < trip 2> errors; grep -c warning errors") == "name\nzed\n0\n");
+  write("trip", start + "n(\"\").\n.export n n.tsv\n" + import);
+  CHECK(shell("warplog --device cpu < trip 2> errors") == "\nname\nzed\n");
+  write("n.tsv", "name\nzed\n");
+  write("trip", start + import);
+  CHECK(shell("warplog --device cpu < trip 2> errors; grep -c 'warning.*to keep it' errors") == "zed\n1\n");
+}
+
 TEST_CASE_METHOD(Outputs, "a replaced file keeps its owner", "[outputs]") {
   write("p.dl", kOneRow + ".output r");
   write("r.csv", "earlier\n");

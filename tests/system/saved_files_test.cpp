@@ -110,6 +110,12 @@ TEST_CASE("symbols that may be misread are kept, with a warning", "[facts]") {
       {kSymbols, "\"a\"\t\"b\"\n", "", ":1:", "rfc4180"},
       {kMixed, "a\t1\n\"b, c\"\t2\n", "", ":2:", "rfc4180"},
       {kSymbols, "a\tb\nc \td\n", "", ":2:", "spaces"},
+      {kSymbols, "'a'\t'b'\n", "", ":1:", "single quotes"},
+      {kSymbols, "a,\tb\n", "delimiter=\",\",", ":1:", "tabs"},
+      {kSymbols, "a\tb\x1A", "", ":1:", "Ctrl-Z"},
+      {"name: symbol", "a\n\x1A", "", ":2:", "Ctrl-Z"},
+      {kSymbols, "from\tto\na\tb\nfrom\tto\nc\td\n", "headers=true,", ":3:", "joined"},
+      {kSymbols, "x\ty\na\tb\nx\ty\nc\td\n", "headers=true,", ":3:", "joined"},
       {"name: symbol", "a\rb\n", "", ":1:", "carriage return"},
       {kSymbols, "a\tb\u00A0c\n", "", ":1:", "no-break"},
       {kSymbols, "a\tb\n\uFEFFc\td\n", "", ":2:", "byte-order mark"},
@@ -134,6 +140,13 @@ TEST_CASE("symbols that may be misread are kept, with a warning", "[facts]") {
     CHECK(meant.rows == warned.rows);
     CHECK_THAT(meant.messages, !ContainsSubstring("warning"));
   }
+}
+
+TEST_CASE("a header with enough fields hides no row", "[facts]") {
+  for (const std::string header : {"# from\tto\n", "from\t\n"})
+    CHECK(load("a: symbol, b: symbol", header + "a\tb\nb\tc\n", "headers=true").rows == "a\tb\nb\tc\n");
+  CHECK(load("x: symbol", "#name\nx\ny\n", "headers=true").rows == "x\ny\n");
+  CHECK(load(kSymbols, "# x\ty\nfrom\tto\n", "headers=true").rows == "from\tto\n");
 }
 
 TEST_CASE("a doubtful line is refused, not skipped", "[facts]") {
