@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <ostream>
 #include <set>
 #include <stdexcept>
@@ -61,6 +62,13 @@ Warnings read_console(const Transfer& transfer, const Relation& relation, const 
                    origin.threads, dictionary, sink);
 }
 
+/// What an import would skip as the header of a text that starts so.
+std::string_view header_to_import(std::string_view start, const Relation& relation, Dialect dialect) {
+  dialect.sources.resize(relation.columns.size());
+  std::iota(dialect.sources.begin(), dialect.sources.end(), 0);
+  return find_heading(start, relation, dialect).header;
+}
+
 void write_file(const Transfer& transfer, const Relation& relation, const RowSource& rows, const Dictionary& dictionary,
                 Destination& destination) {
   StagedFile& file = destination.add_file(transfer);
@@ -70,7 +78,7 @@ void write_file(const Transfer& transfer, const Relation& relation, const RowSou
   bool may_need_header = transfer.dialect.header_policy == Dialect::HeaderPolicy::Detect;
   const auto write = [&](std::string_view block) {
     if (!block.empty() && std::exchange(may_need_header, false))
-      file.write(find_heading(block, relation, transfer.dialect).header);
+      file.write(header_to_import(block, relation, transfer.dialect));
     file.write(block);
   };
   if (!write_lines(rows, relation, transfer.dialect, dictionary, destination, write)) {

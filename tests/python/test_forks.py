@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 PRELUDE = """
-import gc, os, signal, sys, threading, time, warnings
+import gc, os, signal, sqlite3, sys, threading, time, warnings
 import warplog
 
 warnings.simplefilter("ignore", DeprecationWarning)
@@ -126,7 +126,6 @@ def test_a_child_leaves_its_parents_gpu_alone():
 
 def test_a_child_forked_during_a_write_to_sqlite_is_told_so(tmp_path):
     script = """
-        import sqlite3
         os.chdir(os.environ["FOLDER"])
         def write():
             own = warplog.Database('.decl e(x: number) e(1). .output e(IO=sqlite, dbname="k.db")', device="cpu")

@@ -148,7 +148,7 @@ def test_polars_columns_of_nulls():
 def test_polars_takes_rows_as_rows(chain):
     for frame in (pl.DataFrame(chain["path"].rows()), pl.LazyFrame(chain.query("path(a, b)")).collect()):
         assert (frame.columns, frame.rows()) == (["a", "b"], CHAIN_PATHS)
-    assert pl.DataFrame(chain.query("path(4, x)")).schema == {"x": pl.Int64}
+    assert pl.DataFrame(pa.table(chain.query("path(4, x)"))).schema == {"x": pl.Int64}
     assert pl.DataFrame(chain["path"].rows(), schema=["x", "y"], orient="row").rows() == CHAIN_PATHS
 
 

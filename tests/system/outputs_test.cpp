@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Outputs, "an import tells of a row that it skips, and skips non
   const std::string start = ".decl n, m(name: symbol)\nn(\"name\"). n(\"zed\").\n";
   const std::string import = ".import m n.tsv\n?- m(x).\n";
   write("trip", start + ".export n n.tsv\n" + import);
-  CHECK(shell("warplog --device cpu < trip 2> errors; grep -c warning errors") == "name\nzed\n0\n");
+  CHECK(shell("warplog --device cpu < trip 2> errors; ! grep warning errors") == "name\nzed\n");
   write("trip", start + "n(\"\").\n.export n n.tsv\n" + import);
   CHECK(shell("warplog --device cpu < trip 2> errors") == "\nname\nzed\n");
   write("n.tsv", "name\nzed\n");
