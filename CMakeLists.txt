@@ -15,6 +15,7 @@ include(cmake/Targets.cmake)
 
 # A folder uses only those before it.
 add_subdirectory(warplog)
+add_subdirectory(souffle)
 add_subdirectory(operators)
 add_subdirectory(grammar)
 add_subdirectory(frontend)

@@ -123,6 +123,11 @@ struct RulePrinter {
   [[nodiscard]] std::string print(const Aggregate& aggregate) const {
     constexpr std::array kNames = {"count", "sum", "min", "max", "mean"};
     const std::string value = aggregate.value.is_wildcard() ? "" : ' ' + print(aggregate.value);
+    if (aggregate.op == Aggregator::User) {
+      return assign(aggregate.result,
+                    fmt::format("@@{}{} : {}, {{ {} }}", program.functors[aggregate.functor].name, value,
+                                rule.variables[aggregate.initial].name, print(aggregate.body)));
+    }
     return assign(aggregate.result, fmt::format("{}{} : {{ {} }}", kNames.at(static_cast<std::size_t>(aggregate.op)),
                                                 value, print(aggregate.body)));
   }
@@ -156,13 +161,14 @@ struct RulePrinter {
   }
 };
 
+std::string_view type_name(const Program& program, const Column& column) {
+  return column.type ? program.types[*column.type].name : spelling(column.kind);
+}
+
 std::string attributes(const Program& program, const std::vector<Column>& columns) {
   std::vector<std::string> texts;
   texts.reserve(columns.size());
-  for (const Column& column : columns) {
-    const std::string_view type = column.type ? program.types[*column.type].name : spelling(column.kind);
-    texts.push_back(fmt::format("{}: {}", column.name, type));
-  }
+  for (const Column& column : columns) texts.push_back(fmt::format("{}: {}", column.name, type_name(program, column)));
   return fmt::to_string(fmt::join(texts, ", "));
 }
 
@@ -178,11 +184,12 @@ std::string declaration(const Program& program, const ValueType& type) {
   return fmt::format(".type {} = {}\n", type.name, fmt::join(branches, " | "));
 }
 
-std::string declaration(const Functor& functor) {
+std::string declaration(const Program& program, const Functor& functor) {
   std::vector<std::string> parameters;
   parameters.reserve(functor.parameters.size());
-  for (const Kind kind : functor.parameters) parameters.emplace_back(spelling(kind));
-  return fmt::format(".functor {}: {}\n", call(functor.name, parameters), spelling(functor.result));
+  for (const Column& parameter : functor.parameters) parameters.emplace_back(type_name(program, parameter));
+  return fmt::format(".functor {}: {}{}\n", call(functor.name, parameters), type_name(program, functor.result),
+                     functor.is_stateful ? " stateful" : "");
 }
 
 std::string declaration(const Program& program, const Relation& relation) {
@@ -196,6 +203,8 @@ std::string declaration(const Program& program, const Relation& relation) {
     domains.push_back(call("", names));
   }
   if (!domains.empty()) text += fmt::format(" choice-domain {}", fmt::join(domains, ", "));
+  for (const auto& [column, functor] : relation.lattice_joins)
+    text += fmt::format(" /* @{} joins {} */", program.functors[functor].name, relation.columns[column].name);
   if (relation.size_limit) text += fmt::format("\n.limitsize {}(n={})", relation.name, *relation.size_limit);
   return text + '\n';
 }
@@ -295,7 +304,7 @@ std::string to_string(const Program& program, const Rule& rule, const Body& part
 std::string to_string(const Program& program) {
   std::string text;
   for (const ValueType& type : program.types) text += declaration(program, type);
-  for (const Functor& functor : program.functors) text += declaration(functor);
+  for (const Functor& functor : program.functors) text += declaration(program, functor);
   for (const Relation& relation : program.relations) text += declaration(program, relation);
   for (const Directive& directive : program.directives) text += directive_line(program, directive);
   for (const Relation& relation : program.relations) text += facts(program, relation);

@@ -25,6 +25,8 @@ using ValueTypeId = std::uint32_t;
 enum class Kind : std::uint8_t { Number, Unsigned, Float, Symbol, Record };
 
 constexpr Value kNil = 0;
+/// The one record without fields, which no table stores.
+constexpr Value kEmptyRecord = 1;
 
 /// A place in the user's own files, counted from 1.
 struct Position {
@@ -149,15 +151,18 @@ struct Body {
 /// `result = op value : { body }`, over relations of earlier components. It binds the result or tests it.
 ///
 /// The body shares the rule's numbering of variables, and binds none outside itself. Each distinct binding of `locals`
-/// and `value` contributes once. Of none, a count or a sum is 0 and the others fail.
+/// and `value` contributes once. Of none, a count or a sum is 0, a user's is its initial value, and the others fail.
 struct Aggregate {
   Aggregator op = Aggregator::Count;
-  Kind kind = Kind::Number;  ///< Of the value and, except for a mean, which is a float, of the result.
+  Kind kind = Kind::Number;  ///< Of the result and, unless the aggregate is a user's, of the value.
   VariableId result = 0;
   Term value;                     ///< A wildcard for a count.
   std::vector<VariableId> outer;  ///< What the body and the value take from the enclosing body, which must bind them.
   std::vector<VariableId> locals;
   Body body;
+  /// A user's folds the values with this functor, in the order of the locals, from one of the outer variables.
+  std::uint32_t functor = 0;
+  VariableId initial = 0;
 
   bool operator==(const Aggregate&) const = default;
 };
@@ -197,7 +202,7 @@ struct Branch {
 struct ValueType {
   enum class Form : std::uint8_t {
     Record,  ///< Nil, or a record of `fields`.
-    /// A record of the branch's number and its payload: 0 if it has no field, the field if one, else a record of them.
+    /// A record of the branch's number and its payload: the field if it has one, else a record of them.
     Algebraic,
     Enumeration,  ///< No branch has a field, and a value is its branch's number, of the kind Number.
   };
@@ -215,6 +220,8 @@ struct Relation {
   std::uint64_t fact_count = 0;
   bool is_equivalence = false;
   std::vector<std::vector<std::uint32_t>> choice_domains;  ///< Each a list of columns.
+  /// For each column of a lattice, the functor that gives least upper bounds. The other columns are a key.
+  std::map<std::uint32_t, std::uint32_t> lattice_joins;
   std::optional<std::uint64_t> size_limit;
   bool is_inlined = false;  ///< Whether some of its rules exist only where it is used, so that it cannot be listed.
   bool is_observed = true;  ///< Whether an `.output` or a `.printsize` depends on it. If not, its files may be missing.
@@ -233,15 +240,10 @@ struct Directive {
 /// A function of a shared library.
 struct Functor {
   std::string name;
-  std::vector<Kind> parameters;
-  Kind result = Kind::Number;
+  std::vector<Column> parameters;
+  Column result;
   Position position;
-};
-
-/// Something that is well formed, but that warplog cannot run.
-struct Refusal {
-  std::string message;
-  Position position;
+  bool is_stateful = false;  ///< It gets the tables of symbols and records, and its values as words.
 };
 
 struct Program {
@@ -253,8 +255,6 @@ struct Program {
   std::map<std::size_t, std::vector<Value>> records;
   std::vector<ValueType> types;  ///< By ValueTypeId.
   std::vector<Functor> functors;
-  std::vector<Refusal> refusals;  ///< If there is one, the program has only been checked, and its rules may be missing.
-
   /// Every relation once, grouped by mutual recursion. A group reads only itself and those before it.
   std::vector<std::vector<RelationId>> components;
 };

@@ -32,6 +32,6 @@ enum class Operator : std::uint8_t {
   Max,
 };
 
-enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean };
+enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean, User };
 
 }  // namespace warplog::operators

@@ -69,6 +69,8 @@ class Bindings {
   void finish(Visit&& visit) {
     finishing_ = true;
     settle(visit);
+    concluding_ = true;
+    settle(visit);
   }
 
  private:
@@ -84,6 +86,9 @@ class Bindings {
     return has(record.record) || (wanted(record.record.variable()) &&
                                   std::ranges::all_of(record.fields, [&](const Term& field) { return has(field); }));
   }
+  [[nodiscard]] bool ready(const Request& request) const {
+    return (concluding_ || !request.is_last) && wanted(request.result) && cover(request.arguments);
+  }
   [[nodiscard]] bool ready(const auto& definition) const {
     return wanted(definition.result) && cover(definition.arguments);
   }
@@ -98,6 +103,7 @@ class Bindings {
 
   const Rule* rule_;
   bool finishing_ = false;
+  bool concluding_ = false;
   std::vector<bool> bound_;
   std::vector<bool> done_;
 };

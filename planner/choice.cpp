@@ -85,7 +85,8 @@ Rule contest_rule(RelationId relation, std::size_t arity, Choice choice, const f
 
 Rule choice_rule(const frontend::Program& program, RelationId relation, Schedule& schedule) {
   const frontend::Relation& declared = program.relations[relation];
-  Choice choice{.earlier_rows_win = true, .shapes = ShapeList(program, schedule).of(declared.columns)};
+  Choice choice{.priority = relational::Priority::Earliest,
+                .shapes = ShapeList(program, schedule).of(declared.columns)};
   for (const std::vector<u32>& domain : declared.choice_domains) {
     ColumnSet key = 0;
     for (const u32 column : domain) key |= column_bit(column);
@@ -100,6 +101,14 @@ void assign_tiers(RelationId relation, Stratum& stratum) {
     for (Rule& rule : *rules)
       if (rule.head.relation == relation && !rule.is_fact) rule.tier = next++;
   }
+}
+
+Rule latest_join_rule(const frontend::Program& program, RelationId relation) {
+  const frontend::Relation& declared = program.relations[relation];
+  ColumnSet key = all_columns(declared.columns.size());
+  for (const auto& [column, functor] : declared.lattice_joins) key &= ~column_bit(column);
+  return contest_rule(relation, declared.columns.size(), {.keys = {key}, .priority = relational::Priority::Latest},
+                      declared.position);
 }
 
 Rule least_label_rule(RelationId labels, const frontend::Position& position) {

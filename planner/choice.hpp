@@ -11,6 +11,9 @@ Rule choice_rule(const frontend::Program& program, RelationId relation, Schedule
 /// Gives the relation's rules tiers in their order, after its facts, as programs write defaults that way.
 void assign_tiers(RelationId relation, Stratum& stratum);
 
+/// For a relation with lattices: each key's latest row is the join of all so far, and replaces the others.
+Rule latest_join_rule(const frontend::Program& program, RelationId relation);
+
 /// Keeps each element's least label.
 Rule least_label_rule(RelationId labels, const frontend::Position& position);
 

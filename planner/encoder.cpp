@@ -83,7 +83,7 @@ u32 Encoder::add_contest(RelationId relation, const Choice& choice) {
   for (const ColumnSet columns : choice.keys) {
     const IndexKey key{relation, columns, Holding::Champion};
     place(key);
-    tables_.contests[key] = {first_shape, choice.earlier_rows_win, choice.keys.size() > 1};
+    tables_.contests[key] = {first_shape, choice.priority, choice.keys.size() > 1};
   }
   return first_index;
 }

@@ -14,7 +14,8 @@ class Flow {
   explicit Flow(const frontend::Program& program) : program_(program) {
     for (const frontend::Relation& relation : program.relations) {
       first_column_.push_back(add_nodes(relation.columns.size()));
-      const bool is_ordered = relation.is_equivalence || !relation.choice_domains.empty();
+      const bool is_ordered =
+          relation.is_equivalence || !relation.choice_domains.empty() || !relation.lattice_joins.empty();
       for (std::size_t column = 0; column < relation.columns.size(); ++column) {
         const Kind kind = relation.columns[column].kind;
         if (is_ordered || kind == Kind::Float || kind == Kind::Record) connect(first_column_.back() + column, kExposed);
@@ -94,6 +95,7 @@ class Flow {
     for (const frontend::Counter& counter : body.counters) expose({Term::of_variable(counter.result)});
     for (const frontend::Aggregate& aggregate : body.aggregates) {
       expose({Term::of_variable(aggregate.result), aggregate.value});
+      if (aggregate.op == frontend::Aggregator::User) expose({Term::of_variable(aggregate.initial)});
       follow(aggregate.body, true);
     }
   }

@@ -18,7 +18,7 @@ using relational::Reply;
 
 constexpr std::array kFunctionNames{"cat",         "strlen",   "substr", "to_string",
                                     "from_string", "contains", "match",  "functor"};
-constexpr std::array kAggregatorNames{"count", "sum", "min", "max", "mean"};
+constexpr std::array kAggregatorNames{"count", "sum", "min", "max", "mean", "aggregate"};
 
 std::vector<Term> terms_of(const std::vector<VariableId>& variables) {
   std::vector<Term> terms;
@@ -52,13 +52,16 @@ void Lowering::add(Rule rule, Stratum& stratum) {
   rule = simplify(std::move(rule));
   for (Rule& guard : division_guards(rule)) rules_like(guard, stratum).push_back(simplify(std::move(guard)));
   extract_independent_parts(rule, stratum, schedule_);
+  if (const auto memo = schedule_.lattice_memos.find(rule.head.relation);
+      memo != schedule_.lattice_memos.end() && !rule.subsumes)
+    join_lattice_values(rule, memo->second);
   rules_like(rule, stratum).push_back(std::move(rule));
 }
 
 void Lowering::lower(Rule& rule, frontend::Construction construction) {
   if (construction.fields.empty()) {
-    rule.body.comparisons.push_back(
-        {frontend::Comparator::Equal, Kind::Record, construction.record, Term::of_constant(Kind::Record, 1)});
+    rule.body.comparisons.push_back({frontend::Comparator::Equal, Kind::Record, construction.record,
+                                     Term::of_constant(Kind::Record, frontend::kEmptyRecord)});
     return;
   }
   const RelationId table = schedule_.record_table(construction.fields.size());
@@ -96,6 +99,7 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
     inner.variables = rule.variables;
     inner.body.constructions.push_back({bundle, arguments});
     lower(rule, frontend::Construction{bundle, std::exchange(arguments, {bundle})});
+    if (aggregate.op == frontend::Aggregator::User) arguments.push_back(Term::of_variable(aggregate.initial));
   }
   // Each batch starts from its own requests, or many small batches would each scan the body's relations.
   inner.starts_at_first_atom = !arguments.empty();
@@ -113,12 +117,28 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
 
   Aggregation aggregation{
       aggregate.op, aggregate.kind, pending.relation, inner.head.relation, {.relations = {inner.head.relation}}};
+  aggregation.functor = aggregate.functor;
+  aggregation.initial_column =
+      static_cast<u32>(std::ranges::find(arguments, Term::of_variable(aggregate.initial)) - arguments.begin());
   inner.body.atoms.insert(inner.body.atoms.begin(), std::move(pending));
   add(std::move(inner), aggregation.stratum);
 
   const RelationId memo = schedule_.add_relation(name, kinds_of(rule, arguments));
   schedule_.responders.emplace(memo, std::move(aggregation));
   rule.requests.push_back({memo, std::move(arguments), aggregate.result});
+}
+
+/// The head gets the join of all that has been derived for its key, in place of its own values.
+void Lowering::join_lattice_values(Rule& rule, RelationId memo) {
+  Request request{.memo = memo, .arguments = rule.head.terms, .is_last = true};
+  std::vector<Term> joined;
+  for (const auto& [column, functor] : std::get<LatticeJoin>(schedule_.responders.at(memo)).functors)
+    joined.push_back(rule.head.terms[column] = add_variable(rule, schedule_.relations[memo].columns[column]));
+  const Term answer = joined.size() == 1 ? joined.front() : add_variable(rule, Kind::Record);
+  if (joined.size() > 1) lower(rule, frontend::Construction{answer, joined});
+  request.result = answer.variable();
+  rule.requests.push_back(std::move(request));
+  rule = simplify(std::move(rule));
 }
 
 void Lowering::lower_counters(Rule& rule) {

@@ -21,6 +21,7 @@ class Lowering {
   void lower(Rule& rule, frontend::Call call);
   void lower(Rule& rule, frontend::Aggregate aggregate);
   void lower_counters(Rule& rule);
+  void join_lattice_values(Rule& rule, RelationId memo);
 
   Schedule& schedule_;
   /// All calls of a function with as many arguments share their answers.

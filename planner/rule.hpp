@@ -9,6 +9,7 @@
 
 #include "frontend/program.hpp"
 #include "relational/code.hpp"
+#include "relational/index.hpp"
 #include "relational/rows.hpp"
 
 namespace warplog::planner {
@@ -47,11 +48,12 @@ struct Request {
   std::vector<Term> arguments;
   VariableId result = 0;
   relational::Reply reply = relational::Reply::Value;
+  bool is_last = false;  ///< Asking has an effect, so only bindings that have passed all else may.
 };
 
 struct Choice {
   std::set<ColumnSet> keys;
-  bool earlier_rows_win = false;
+  relational::Priority priority = relational::Priority::Least;
   std::vector<relational::Shape> shapes;  ///< The columns' come first. Their tables are RelationIds.
 };
 

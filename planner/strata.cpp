@@ -68,6 +68,8 @@ class Stratifier {
       } else if (!relation.choice_domains.empty()) {
         assign_tiers(id, stratum);
         stratum.judging_rules.push_back(choice_rule(program_, id, schedule_));
+      } else if (!relation.lattice_joins.empty()) {
+        stratum.judging_rules.push_back(latest_join_rule(program_, id));
       }
     }
     return stratum;
@@ -82,6 +84,11 @@ class Stratifier {
                                                         schedule_.add_relation("classes of " + relation.name, pair)};
       stratum.relations.push_back(classes.links);
       limited = classes.labels;
+    }
+    if (!relation.lattice_joins.empty()) {
+      const RelationId memo = schedule_.lattice_memos[id] =
+          schedule_.add_relation("joins of " + relation.name, schedule_.relations[id].columns);
+      schedule_.responders.emplace(memo, LatticeJoin{relation.lattice_joins});
     }
     stratum.relations.push_back(limited);
     schedule_.relations[limited].size_limit = relation.size_limit;

@@ -46,12 +46,21 @@ struct Aggregation {
   RelationId pending = 0;   ///< The requests, each followed by its position.
   RelationId bindings = 0;  ///< A request's position, the local variables, then any value.
   Stratum stratum;          ///< Derives the second from the first.
+  /// Of a user's: its functor, and the column of a request that has the initial value.
+  u32 functor = 0;
+  u32 initial_column = 0;
 };
 
 struct Numbering {};
 
+/// A request is a derived row of a relation with lattices. Its answer is the join of all such rows with its key so far:
+/// the value or, if there are several, a record of them.
+struct LatticeJoin {
+  std::map<u32, u32> functors;  ///< By column.
+};
+
 /// Who answers the requests in a relation. Of a call, only what it calls counts.
-using Responder = std::variant<frontend::Call, Aggregation, Numbering>;
+using Responder = std::variant<frontend::Call, Aggregation, Numbering, LatticeJoin>;
 
 /// A program as strata, in the order of their evaluation.
 struct Schedule {
@@ -66,6 +75,8 @@ struct Schedule {
   /// For an equivalence relation: one that has the number of its pairs as its only row.
   std::map<RelationId, RelationId> pair_counts;
   std::map<RelationId, Classes> classes;
+  /// For a relation with lattices: that of its requests.
+  std::map<RelationId, RelationId> lattice_memos;
 
   [[nodiscard]] RelationId given(RelationId relation) const { return first_given + relation; }
   [[nodiscard]] bool is_given(RelationId relation) const {

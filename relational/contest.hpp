@@ -47,9 +47,11 @@ WARPLOG_SHARED u32 tier_of(const Loop& loop, u32 relation, u64 row) {
 
 WARPLOG_SHARED bool beats(const Loop& loop, const IndexView& index, u64 row, u64 other) {
   const RelationView& relation = loop.relations[index.relation];
+  if (index.contest.priority == Priority::Latest) return row > other;
   const bool is_old = row < relation.cursor.delta_begin;
-  if (index.contest.earlier_rows_win && (is_old != (other < relation.cursor.delta_begin) ||
-                                         tier_of(loop, index.relation, row) != tier_of(loop, index.relation, other)))
+  if (index.contest.priority == Priority::Earliest &&
+      (is_old != (other < relation.cursor.delta_begin) ||
+       tier_of(loop, index.relation, row) != tier_of(loop, index.relation, other)))
     return row < other;
   for (u32 column = 0; column < relation.log.arity(); ++column) {
     const Value a = relation.log.columns[column].read(relation.log.words.row(row));

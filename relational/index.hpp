@@ -27,10 +27,17 @@ struct Payload {
   bool is_row_number = false;
 };
 
+/// Which of two rows wins a key.
+enum class Priority : u8 {
+  Least,     ///< By their content.
+  Earliest,  ///< That of an earlier round or tier, and then the least.
+  Latest,    ///< The later in the log.
+};
+
 /// The terms on which rows compete for a key; see contest.hpp.
 struct Contest {
-  u32 shapes = 0;                 ///< Where those of the relation's columns begin in `Code::shapes`.
-  bool earlier_rows_win = false;  ///< Those of an earlier round or tier. Then their content decides.
+  u32 shapes = 0;  ///< Where those of the relation's columns begin in `Code::shapes`.
+  Priority priority = Priority::Least;
   bool has_other_keys = false;
 
   bool operator==(const Contest&) const = default;

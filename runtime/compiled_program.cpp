@@ -77,8 +77,6 @@ CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Option
 
 void CompiledProgram::require_runnable() const {
   std::vector<Diagnostic> errors;
-  for (const frontend::Refusal& refusal : program.refusals)
-    errors.push_back({.position = refusal.position, .message = refusal.message});
   for (const Transfer& transfer : transfers) {
     const std::vector<frontend::Column>& columns = program.relations[transfer.relation].columns;
     const bool is_plain = !columns.empty() && std::ranges::none_of(columns, is_compound);

@@ -139,7 +139,7 @@ std::string Database::plan(const std::string& rule) {
     frontend::Program with_rule;
     const auto new_rules =
         positions.empty() ? compile_new_rule(*session_, text, with_rule) : std::vector<frontend::Rule>{};
-    session_->bind_functors(new_rules);
+    session_->bind_functors(frontend::called_functors(new_rules));
     std::string plan;
     session_->current_evaluator().inquire([&](runtime::Inquiry& inquiry) {
       plan = plan_present_rules(positions, inquiry);

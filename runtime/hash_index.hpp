@@ -35,7 +35,7 @@ class HashIndex {
   template <typename IsKey, typename Store>
   std::size_t intern(std::uint64_t hash, const IsKey& is_key, const Store& store, std::size_t number) {
     if (2 * size_ >= slots_.size()) rehash(2 * slots_.size());
-    const auto tag = static_cast<std::uint32_t>(hash ^ (hash >> 32));
+    const std::uint32_t tag = tag_of(hash);
     std::size_t place = wrap(tag);
     for (; slots_[place].number != kFree; place = wrap(place + 1)) {
       if (slots_[place].tag == tag && is_key(slots_[place].number)) return slots_[place].number;
@@ -45,6 +45,15 @@ class HashIndex {
     slots_[place] = {tag, static_cast<std::uint32_t>(number)};
     ++size_;
     return number;
+  }
+
+  template <typename IsKey>
+  [[nodiscard]] bool contains(std::uint64_t hash, const IsKey& is_key) const {
+    if (slots_.empty()) return false;
+    const std::uint32_t tag = tag_of(hash);
+    for (std::size_t place = wrap(tag); slots_[place].number != kFree; place = wrap(place + 1))
+      if (slots_[place].tag == tag && is_key(slots_[place].number)) return true;
+    return false;
   }
 
   template <typename IsErased>
@@ -78,6 +87,7 @@ class HashIndex {
     std::uint32_t number = kFree;
   };
 
+  static std::uint32_t tag_of(std::uint64_t hash) { return static_cast<std::uint32_t>(hash ^ (hash >> 32)); }
   [[nodiscard]] std::size_t wrap(std::size_t place) const { return place & (slots_.size() - 1); }
 
   void rehash(std::size_t slots) {

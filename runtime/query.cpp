@@ -106,7 +106,7 @@ const std::vector<Column>& Query::parameters() const { return prepared_->paramet
 Rows Query::run(const Row& arguments, const QueryOptions& options) const {
   return session_->call([&] {
     runtime::Evaluator& evaluator = session_->current_evaluator();
-    session_->bind_functors(prepared_->compiled.rules);
+    session_->bind_functors(frontend::called_functors(prepared_->compiled.rules));
     runtime::Dictionary dictionary = session_->open_dictionary();
     std::vector<frontend::Value> values;
     try {

@@ -1,8 +1,8 @@
 #include "runtime/record_table.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <string_view>
+#include <ranges>
+#include <utility>
 
 #include "runtime/hash_index.hpp"
 
@@ -22,6 +22,16 @@ struct Shelf {
 struct RecordTable::State {
   std::map<std::size_t, Shelf> shelves;
   std::size_t size = 0;
+  bool keeps_addresses = false;
+  std::vector<std::vector<Value>> outgrown;
+
+  void reserve(std::vector<Value>& values, std::size_t more) {
+    if (!keeps_addresses || values.size() + more <= values.capacity()) return;
+    std::vector<Value> larger;
+    larger.reserve(2 * values.size() + more);
+    larger.assign(values.begin(), values.end());
+    outgrown.push_back(std::exchange(values, std::move(larger)));
+  }
 };
 
 RecordTable::RecordTable() : state_(std::make_unique<State>()) {}
@@ -36,7 +46,7 @@ RecordTable& RecordTable::operator=(RecordTable&&) noexcept = default;
 RecordTable::~RecordTable() = default;
 
 Value RecordTable::intern(std::span<const Value> fields) {
-  if (fields.empty()) return 1;
+  if (fields.empty()) return frontend::kEmptyRecord;
   Shelf& shelf = state_->shelves[fields.size()];
   const auto stored = [&](std::size_t i) { return std::span(shelf.values).subspan(i * fields.size(), fields.size()); };
   while (shelf.index.size() * fields.size() < shelf.values.size()) {
@@ -45,7 +55,8 @@ Value RecordTable::intern(std::span<const Value> fields) {
   const std::size_t place = shelf.index.intern(
       hash_values(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
       [&] {
-        shelf.values.insert(shelf.values.end(), fields.begin(), fields.end());
+        state_->reserve(shelf.values, fields.size());
+        for (const Value field : fields) shelf.values.push_back(field);
         ++state_->size;
       });
   return static_cast<Value>(place) + 1;
@@ -53,6 +64,7 @@ Value RecordTable::intern(std::span<const Value> fields) {
 
 std::span<Value> RecordTable::extend(std::size_t arity, std::size_t count) {
   std::vector<Value>& values = state_->shelves[arity].values;
+  state_->reserve(values, arity * count);
   values.resize(values.size() + arity * count);
   state_->size += count;
   return std::span(values).last(arity * count);
@@ -69,6 +81,13 @@ std::span<const Value> RecordTable::all(std::size_t arity) const {
   const auto shelf = state_->shelves.find(arity);
   if (shelf == state_->shelves.end()) return {};
   return shelf->second.values;
+}
+
+void RecordTable::keep_addresses() { state_->keeps_addresses = true; }
+
+std::vector<std::size_t> RecordTable::arities() const {
+  const auto arities = std::views::keys(state_->shelves);
+  return {arities.begin(), arities.end()};
 }
 
 std::size_t RecordTable::size() const { return state_->size; }

@@ -27,9 +27,13 @@ class RecordTable {
   /// Numbers `count` records that are known to be new and distinct, and returns the room for their fields.
   std::span<Value> extend(std::size_t arity, std::size_t count);
 
+  /// From now on, views stay valid for as long as the table lives, which may double its memory.
+  void keep_addresses();
+
   /// These views are valid until a record is added. `fields` is empty for a number that no such record has.
   [[nodiscard]] std::span<const Value> fields(std::size_t arity, Value record) const;
   [[nodiscard]] std::span<const Value> all(std::size_t arity) const;
+  [[nodiscard]] std::vector<std::size_t> arities() const;
   /// How many records are stored, of all arities together.
   [[nodiscard]] std::size_t size() const;
 

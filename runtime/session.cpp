@@ -111,14 +111,14 @@ void Session::start(const Compile& compile) {
   compiled_->require_runnable();
   first_added_transfer_ = compiled_->transfers.size();
   draft_ = std::move(first.draft);
-  functions_.emplace(symbols_, compiled_->libraries);
+  functions_.emplace(symbols_, records_, compiled_->libraries);
   collector_.emplace(symbols_, records_, *functions_);
   constants_ = hold_constants();
   if (depends_on_symbol_order(program())) symbols_.keep_order();
   if (draft_) return;
   symbols_ = SymbolTable(program().symbols);
   records_ = RecordTable(program().records);
-  bind_functors(program().rules);
+  bind_functors(frontend::called_functors(program(), true));
 }
 
 Session::Session(const std::filesystem::path& file, const Options& options)
@@ -277,11 +277,12 @@ void Session::register_functor(const std::string& name, Functor functor) {
     Dictionary values = dictionary();
     Row row;
     for (std::size_t at = 0; at < arguments.size(); ++at)
-      row.push_back(decode(arguments[at], {.kind = declaration.parameters[at]}, values));
+      row.push_back(decode(arguments[at], declaration.parameters[at], values));
     const Row result{functor(row)};
     try {
       std::vector<frontend::Value> encoded;
-      encode(result, std::array{frontend::Column{"its result", declaration.result}}, values, encoded);
+      encode(result, std::array{frontend::Column{"its result", declaration.result.kind, declaration.result.type}},
+             values, encoded);
       return encoded.front();
     } catch (const InputError& cause) {
       throw InputError(fmt::format("the functor {}: {}", declaration.name, cause.what()));
@@ -290,9 +291,9 @@ void Session::register_functor(const std::string& name, Functor functor) {
   if (evaluator_) evaluator_->forget_results();
 }
 
-void Session::bind_functors(std::span<const frontend::Rule> rules) {
+void Session::bind_functors(const frontend::FunctorSet& called) {
   try {
-    functions_.value().bind(rules, program().functors);
+    functions_.value().bind(called, program().functors);
   } catch (const MissingFunctor& missing) {
     refuse_errors({missing.cause()});
   }
@@ -313,7 +314,7 @@ Receipt Session::run(const RunOptions& options) {
       if (watched.contains(program().relations[id].name)) settings.watched.insert(id);
     settings.watcher = std::bind_front(&Session::tell_listener, this);
   }
-  bind_functors(program().rules);
+  bind_functors(frontend::called_functors(program(), options_.outputs_only));
   if (options.memory_limit) placement_.set_memory_limit(*options.memory_limit);
 
   // A symbol that a rule makes may live on as a mere number.

@@ -95,7 +95,7 @@ class Session {
 
   void register_functor(const std::string& name, Functor functor);
   /// Throws ProgramError.
-  void bind_functors(std::span<const frontend::Rule> rules);
+  void bind_functors(const frontend::FunctorSet& called);
 
   Receipt run(const RunOptions& options);
   [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->backend().pool().peak() : 0; }

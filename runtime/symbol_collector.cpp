@@ -13,10 +13,11 @@ namespace {
 
 using frontend::Kind;
 
-bool sums_floats(const frontend::Body& body) {
+bool folds_in_order(const frontend::Body& body) {
   return std::ranges::any_of(body.aggregates, [](const frontend::Aggregate& aggregate) {
-    return aggregate.op == frontend::Aggregator::Mean ||
-           (aggregate.op == frontend::Aggregator::Sum && aggregate.kind == Kind::Float) || sums_floats(aggregate.body);
+    return aggregate.op == frontend::Aggregator::Mean || aggregate.op == frontend::Aggregator::User ||
+           (aggregate.op == frontend::Aggregator::Sum && aggregate.kind == Kind::Float) ||
+           folds_in_order(aggregate.body);
   });
 }
 
@@ -78,7 +79,7 @@ bool depends_on_symbol_order(const frontend::Program& program) {
     return !relation.choice_domains.empty() && !std::ranges::all_of(relation.columns, is_numeric);
   };
   const auto depends = [](const frontend::Rule& rule) {
-    return rule.exposes_numbering || !rule.body.counters.empty() || sums_floats(rule.body);
+    return rule.exposes_numbering || !rule.body.counters.empty() || folds_in_order(rule.body);
   };
   return std::ranges::any_of(program.relations, chooses) || std::ranges::any_of(program.rules, depends);
 }

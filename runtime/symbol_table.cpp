@@ -70,6 +70,11 @@ std::vector<SymbolTable::Value> SymbolTable::intern_all(const SymbolTable& other
   return numbers;
 }
 
+bool SymbolTable::has_text(std::string_view text) const {
+  return index_.contains(std::hash<std::string_view>{}(text),
+                         [&](std::size_t symbol) { return texts_[symbol] == text; });
+}
+
 std::string_view SymbolTable::store(std::string_view text) {
   if (room_.size() <= text.size()) {
     const std::size_t bytes = std::max(kBlockBytes, text.size() + 1);

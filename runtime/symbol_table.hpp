@@ -41,6 +41,7 @@ class SymbolTable {
   [[nodiscard]] bool contains(Value symbol) const {
     return static_cast<std::size_t>(symbol) < size() && text(symbol).data() != kFreed.data();
   }
+  [[nodiscard]] bool has_text(std::string_view text) const;
   /// About how much memory the table takes.
   [[nodiscard]] std::size_t bytes() const {
     return stored_bytes_ + index_.size() * kBytesPerSymbol + (size() - index_.size()) * sizeof(std::string_view);

@@ -27,8 +27,8 @@ struct Proof {
     Equivalence,  ///< A pair of an `eqrel`, which its premises connect.
     Cut,          ///< A fact whose premises lie deeper than was asked for.
     Negation,     ///< No such row exists.
-    Aggregate,
-    Condition,  ///< A comparison, or the value of an expression.
+    Aggregate,    ///< Also a fact whose lattice has joined several values.
+    Condition,    ///< A comparison, or the value of an expression.
   };
 
   struct Step {

@@ -51,14 +51,16 @@ Program copy_without_facts(Program& program) {
 }  // namespace
 
 syntax::Scope Draft::State::declarations() const {
-  syntax::Scope scope{.types = tree.scope.types, .functors = tree.scope.functors, .pragmas = tree.scope.pragmas};
+  syntax::Scope scope{.types = tree.scope.types,
+                      .functors = tree.scope.functors,
+                      .lattices = tree.scope.lattices,
+                      .pragmas = tree.scope.pragmas};
   scope.relations.reserve(tree.scope.relations.size());
   for (const syntax::RelationDeclaration& relation : tree.scope.relations) {
     // Any other inline relation is all stored, and can be read without restrictions.
     const bool is_inlined = program.relations[scope.relations.size()].is_inlined;
     scope.relations.push_back({.name = relation.name, .columns = relation.columns, .delta_of = relation.delta_of});
     if (is_inlined) scope.relations.back().qualifiers = relation.qualifiers;
-    for (syntax::Attribute& column : scope.relations.back().columns) column.is_lattice = false;
   }
   return scope;
 }

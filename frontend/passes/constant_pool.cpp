@@ -16,8 +16,7 @@ std::size_t ConstantPool::Hash::operator()(const std::vector<Value>& fields) con
 }
 
 Term ConstantPool::record(const std::vector<Term>& fields) {
-  // There is only one record without fields, and it needs no table.
-  if (fields.empty()) return Term::of_constant(Kind::Record, 1);
+  if (fields.empty()) return Term::of_constant(Kind::Record, kEmptyRecord);
 
   std::vector<Value> values(fields.size());
   std::ranges::transform(fields, values.begin(), &Term::value);

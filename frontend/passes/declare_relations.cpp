@@ -64,6 +64,19 @@ std::vector<std::uint32_t> choice_domain(const std::vector<syntax::Name>& names,
   return {domain.begin(), domain.end()};
 }
 
+/// For the column that comes next. What is missing has been reported.
+void declare_lattice_column(const syntax::Name& type, Relation& relation, Signature& signature, const Unit& unit) {
+  const auto column = static_cast<std::uint32_t>(relation.columns.size());
+  for (const syntax::LatticeDeclaration& lattice : unit.tree.scope.lattices) {
+    if (lattice.type.text != type.text) continue;
+    signature.lattices[column] = &lattice;
+    for (const auto& [key, value] : lattice.entries) {
+      const auto functor = unit.functors.find(value.name.text);
+      if (key.text == "Lub" && functor != unit.functors.end()) relation.lattice_joins[column] = functor->second.number;
+    }
+  }
+}
+
 void declare(const syntax::RelationDeclaration& declaration, Unit& unit) {
   const syntax::Name& name = declaration.name;
   const auto [entry, is_new] =
@@ -91,6 +104,7 @@ void declare(const syntax::RelationDeclaration& declaration, Unit& unit) {
       signature.is_sound = false;
       continue;
     }
+    if (column.is_lattice) declare_lattice_column(column.type, relation, signature, unit);
     signature.columns.push_back(*type);
     relation.columns.push_back(unit.make_column(column.name.text, *type));
   }
@@ -102,6 +116,10 @@ void declare(const syntax::RelationDeclaration& declaration, Unit& unit) {
   }
   for (const std::vector<syntax::Name>& names : declaration.choice_domains) {
     relation.choice_domains.push_back(choice_domain(names, declaration, unit.reporter));
+  }
+  if (!signature.lattices.empty() && (relation.is_equivalence || !relation.choice_domains.empty())) {
+    unit.reporter.error(
+        name.span, fmt::format("'{}' has a lattice, and cannot be an 'eqrel' or have a 'choice-domain'", name.text));
   }
   unit.program.relations.push_back(std::move(relation));
   unit.signatures.push_back(std::move(signature));

@@ -121,6 +121,7 @@ class Flattener {
                      .arguments = flatten(expression.operands)},
                     kind);
       case Form::Aggregate:
+      case Form::UserAggregate:
         return flatten_aggregate(expression);
       default:
         return Term::wildcard();
@@ -132,8 +133,7 @@ class Flattener {
     const Term tag = number(constructor.number);
     if (unit_.types.types[constructor.type].kind == Kind::Number) return tag;
     std::vector<Term> fields = flatten(branch.operands);
-    if (fields.empty()) return construct({tag, number(0)});
-    if (std::ranges::all_of(fields, &Term::is_wildcard)) return construct({tag, Term::wildcard()});
+    if (!fields.empty() && std::ranges::all_of(fields, &Term::is_wildcard)) return construct({tag, Term::wildcard()});
     return construct({tag, fields.size() == 1 ? fields.front() : construct(std::move(fields))});
   }
 
@@ -211,7 +211,13 @@ class Flattener {
   }
 
   Term flatten_aggregate(const Expression& expression) {
-    Aggregate aggregate{.op = aggregator_of(expression.name.text), .kind = kind_of(expression)};
+    const bool is_users = expression.form == Form::UserAggregate;
+    Aggregate aggregate{.op = is_users ? Aggregator::User : aggregator_of(expression.name.text),
+                        .kind = kind_of(expression)};
+    if (is_users) {
+      aggregate.functor = unit_.functors.at(expression.name.text).number;
+      aggregate.initial = flatten(expression.operands.back()).variable();
+    }
     for (const std::string& name : all_variables(expression)) {
       if (const auto found = ids_.find(name); found != ids_.end()) aggregate.outer.push_back(found->second);
     }
@@ -220,11 +226,14 @@ class Flattener {
     const auto outer_ids = ids_;
     Body* const outer_body = std::exchange(body_, &aggregate.body);
     auto local = static_cast<VariableId>(rule_.variables.size());
+    // A user's folds in the order of the body's columns, as Soufflé scans them.
+    if (is_users) declare(expression.body);
     declare(expression.operands);
     declare(expression.body);
     while (local < rule_.variables.size()) aggregate.locals.push_back(local++);
     for (const Condition& condition : expression.body) add(condition);
-    if (!expression.operands.empty()) aggregate.value = flatten(expression.operands.front());
+    if (is_users) aggregate.value = number(0);
+    if (expression.operands.size() > (is_users ? 1 : 0)) aggregate.value = flatten(expression.operands.front());
     for (const Sequence& sequence : aggregate.body.sequences) aggregate.locals.push_back(sequence.result);
     // How often a value comes makes no difference to these.
     if (aggregate.op == Aggregator::Min || aggregate.op == Aggregator::Max) aggregate.locals.clear();

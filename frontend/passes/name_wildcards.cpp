@@ -61,8 +61,8 @@ void name_wildcards(Unit& unit) {
   for (syntax::Clause& clause : unit.clauses) {
     std::size_t count = 0;
     walk(clause, [&](Expression& expression) {
-      const bool counts = expression.form == Expression::Form::Aggregate && expression.name.text != "min" &&
-                          expression.name.text != "max";
+      const bool counts = expression.form == Expression::Form::UserAggregate ||
+                          (expression.is_aggregate() && expression.name.text != "min" && expression.name.text != "max");
       if (counts) name_counted(expression, count, unit.reporter);
     });
   }

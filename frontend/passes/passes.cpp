@@ -19,6 +19,7 @@ void run_passes(Unit& unit) {
   resolve_atoms(unit);
   check_usage(unit);
   check_subsumptions(unit);
+  lower_lattices(unit);
   scope_aggregates(unit);
   // Types are checked as they are written: an inlined rule no longer passes through its relation's columns.
   infer_types(unit);
@@ -29,11 +30,8 @@ void run_passes(Unit& unit) {
   stratify(unit);
   if (unit.reporter.has_errors()) return;
 
-  list_refusals(unit);
-  if (unit.reporter.has_errors()) return;
-
   number_symbols(unit);
-  if (unit.program.refusals.empty()) flatten_clauses(unit);
+  flatten_clauses(unit);
 }
 
 }  // namespace warplog::frontend

@@ -38,6 +38,9 @@ void resolve_atoms(Unit& unit);
 /// Checks that each subsumption compares the rows of one relation, which can lose them.
 void check_subsumptions(Unit& unit);
 
+/// Turns matching on the columns of lattices into calls of their `Glb`.
+void lower_lattices(Unit& unit);
+
 /// Renames the variables that are an aggregate's own, and binds witnesses outside it. From here on, an aggregate shares
 /// just those variables whose names also stand in a scope around it.
 void scope_aggregates(Unit& unit);
@@ -67,9 +70,6 @@ void name_wildcards(Unit& unit);
 
 /// Fills the program's components, and checks that none negates or aggregates itself.
 void stratify(Unit& unit);
-
-/// Fills the program's refusals. Those of a query are errors.
-void list_refusals(Unit& unit);
 
 /// Gives a draft's symbols the numbers of its `Constants`. It comes late, so that a rejected text adds none.
 void number_symbols(Unit& unit);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -103,6 +104,7 @@ class Scoper {
  private:
   void resolve(const Scope& scope) {
     if (scope.aggregates().empty()) return;
+    hoist_initial_values(scope);
     name_ignored_results(*scope.body);
     while (!failed_ && bind_witnesses(scope)) {
     }
@@ -114,6 +116,21 @@ class Scoper {
     }
     check_independence(members);
     for (const Member& member : members) resolve(inside(*member.aggregate, member.shared));
+  }
+
+  /// The initial value of a user's aggregate belongs to the scope around it.
+  void hoist_initial_values(const Scope& scope) {
+    std::vector<Expression*> aggregates = scope.aggregates();
+    std::list<Condition> added;
+    for (std::size_t at = 0; at < aggregates.size(); ++at) {
+      if (aggregates[at]->form != Expression::Form::UserAggregate) continue;
+      Expression& initial = aggregates[at]->operands.back();
+      const Span span = initial.span;
+      const Expression variable = variable_named(tagged("initial", ++tags_), span);
+      syntax::walk_scope(added.emplace_back(equate(variable, std::exchange(initial, variable), span)),
+                         [&](Expression& part) { aggregates.push_back(&part); });
+    }
+    std::ranges::move(added, std::back_inserter(*scope.body));
   }
 
   /// `_ = min x : { ... }` asks for the witnesses alone.

@@ -26,7 +26,40 @@ const Entry* find(const std::map<std::string, Entry, std::less<>>& entries, cons
   return nullptr;
 }
 
+bool check_arity(const syntax::Expression& use, std::size_t declared, std::string_view noun, Reporter& reporter) {
+  if (use.operands.size() == declared) return true;
+  reporter.error(use.span, fmt::format("'{}' has {}, but is given {}", use.name.text, counted(declared, noun),
+                                       counted(use.operands.size(), "argument")));
+  return false;
+}
+
 }  // namespace
+
+bool Unit::check_name(const syntax::Expression& expression) const {
+  using syntax::Expression;
+  switch (expression.form) {
+    case Expression::Form::Branch: {
+      const Constructor* constructor = find_constructor(expression.name);
+      return constructor != nullptr && check_arity(expression, constructor->fields.size(), "field", reporter);
+    }
+    case Expression::Form::UserFunctor: {
+      const FunctorSignature* functor = find_functor(expression.name);
+      return functor != nullptr && check_arity(expression, functor->parameters.size(), "parameter", reporter);
+    }
+    case Expression::Form::UserAggregate: {
+      const FunctorSignature* functor = find_functor(expression.name);
+      if (functor == nullptr) return false;
+      if (functor->parameters.size() == 2) return true;
+      reporter.error(expression.name.span,
+                     fmt::format("to aggregate, '{}' must take the result so far and a value", expression.name.text));
+      return false;
+    }
+    case Expression::Form::Cast:
+      return find_sound_type(expression.name).has_value();
+    default:
+      return true;
+  }
+}
 
 std::optional<TypeId> Unit::find_type(const syntax::Name& name) const {
   const TypeId* id = find(type_ids, name, "type", reporter);

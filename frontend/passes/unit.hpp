@@ -30,6 +30,7 @@ struct Signature {
   Span declaration;
   bool is_sound = true;  ///< If not, an error has been reported, and uses of the relation go unchecked.
   std::optional<RelationId> delta_of;
+  std::map<std::uint32_t, const syntax::LatticeDeclaration*> lattices;  ///< By column.
   std::size_t component = 0;  ///< In the program's components. Set by `stratify`.
 };
 
@@ -37,7 +38,6 @@ struct FunctorSignature {
   std::uint32_t number = 0;  ///< In the program's functors.
   std::vector<Field> parameters;
   std::optional<TypeId> result;  ///< Nothing if it has an error.
-  bool is_stateful = false;
 };
 
 struct Unit {
@@ -69,6 +69,8 @@ struct Unit {
   [[nodiscard]] const FunctorSignature* find_functor(const syntax::Name& name) const;
   [[nodiscard]] std::optional<RelationId> find_relation(const syntax::Name& name) const;
 
+  /// Whether the branch, functor or type that an expression names exists, and takes its operands.
+  bool check_name(const syntax::Expression& expression) const;  // NOLINT(modernize-use-nodiscard): it reports.
   /// Like `find_type`, but gives nothing, and says nothing, for a type whose declaration has an error.
   [[nodiscard]] std::optional<TypeId> find_sound_type(const syntax::Name& name) const;
 

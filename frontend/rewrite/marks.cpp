@@ -47,7 +47,9 @@ Marks to_inline(const Unit& unit) {
   }
   for (RelationId id = 0; id < marks.size(); ++id) {
     const Relation& relation = unit.program.relations[id];
-    if (relation.is_equivalence || !relation.choice_domains.empty() || unit.signatures[id].delta_of) marks[id] = false;
+    if (relation.is_equivalence || !relation.choice_domains.empty() || !relation.lattice_joins.empty() ||
+        unit.signatures[id].delta_of)
+      marks[id] = false;
   }
   for (const syntax::Clause& clause : unit.clauses) {
     if (clause.subsumes) marks[clause.head.relation] = false;

@@ -10,6 +10,7 @@
 #include "planner/strata.hpp"
 #include "runtime/evaluation/index.hpp"
 #include "runtime/evaluation/relation.hpp"
+#include "runtime/functions/lattice_table.hpp"
 #include "runtime/record_table.hpp"
 
 namespace warplog::runtime {
@@ -64,6 +65,9 @@ class Catalog final : public planner::Statistics {
   [[nodiscard]] bool is_growing(RelationId relation) const { return entries_[relation].growing; }
   /// One that holds requests or records is made on first use.
   Relation& relation(RelationId id);
+  /// What the requests in a lattice's memo have come to. It goes with the memo.
+  std::optional<LatticeTable>& lattice(RelationId memo) { return entries_[memo].lattice; }
+  [[nodiscard]] RecordTable& records() const { return records_; }
   /// Made on first use.
   Index& index(const planner::IndexKey& key);
   [[nodiscard]] const std::map<planner::IndexKey, Index>& indexes() const { return indexes_; }
@@ -82,6 +86,7 @@ class Catalog final : public planner::Statistics {
     std::vector<Range> measured_ranges;
     u64 measured_rows = 0;
     std::optional<planner::Sample> sample;
+    std::optional<LatticeTable> lattice;
   };
 
   void drop_indexes(RelationId relation);

@@ -14,10 +14,11 @@ namespace warplog::runtime {
 /// What the strata of one run share.
 struct RunContext {
   planner::Schedule& schedule;
-  const SymbolTable& symbols;
+  SymbolTable& symbols;
   HostFunctions& functions;
   Catalog& catalog;
   SymbolRanks& ranks;
+  std::span<const frontend::ValueType> types;
   EvaluationOptions options;
   Evaluation evaluation;
   std::optional<Watchdog> watchdog;

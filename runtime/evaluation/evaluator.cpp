@@ -47,7 +47,7 @@ std::vector<std::pair<RelationId, std::size_t>> components_of(const frontend::Pr
 
 /// All that lives in one back end.
 struct Evaluator::State {
-  State(planner::Schedule& schedule, const SymbolTable& symbols, RecordTable& record_table, HostFunctions& functions,
+  State(planner::Schedule& schedule, SymbolTable& symbols, RecordTable& record_table, HostFunctions& functions,
         Backend& device, bool updatable)
       : records(record_table),
         backend(device),
@@ -71,6 +71,7 @@ Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, Rec
       outputs_only_(outputs_only),
       schedule_(planner::stratify(program, outputs_only)),
       state_(std::make_unique<State>(schedule_, symbols, records, functions, backend, !outputs_only)) {
+  state_->context.types = program.types;
   if (outputs_only) identifiers_ = planner::find_identifiers(program);
   for (RelationId id = 0; id < program.relations.size(); ++id)
     give(id, program.relations[id].facts, program.relations[id].fact_count);
@@ -156,6 +157,7 @@ void Evaluator::change_program(const frontend::Program& program) {
     is_current_ = false;
   }
   program_ = &program;
+  state_->context.types = program.types;
 }
 
 /// A relation can be carried on from if it has kept its rules and its component, whose rounds tell its rows' order.
@@ -202,6 +204,7 @@ void Evaluator::move_to(Backend& backend) {
   }
   forget_results();
   state_ = std::move(moved);
+  state_->context.types = program_->types;
 }
 
 void Evaluator::export_records() { state_->catalog.export_records(); }

@@ -1,12 +1,7 @@
 #include "runtime/evaluation/responders.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <numeric>
-
 #include "planner/domain.hpp"
-#include "relational/errors.hpp"
+#include "runtime/evaluation/host_answers.hpp"
 #include "runtime/evaluation/sorted_rows.hpp"
 #include "runtime/evaluation/stratum_run.hpp"
 
@@ -36,36 +31,12 @@ class Responding {
   }
 
  private:
-  void answer(const frontend::Call& call) {
-    const u32 arity = requests_.arity();
-    const u64 working_bytes = answers_.rows() * ((arity + 1) * sizeof(Value) + sizeof(Answer));
-    context_.charge_host_memory(working_bytes);
-    std::vector<Value> values(answers_.rows() * arity);
-    backend_.download(values.data(), requests_.words.data(), requests_.words.bytes());
-    const auto arguments = [&](u64 request) { return std::span(values).subspan(request * arity, arity); };
-
-    // Workers ask in any order, which should not show in the numbers of new symbols or in a functor's side effects.
-    std::vector<u64> order(answers_.rows());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order,
-                      [&](u64 a, u64 b) { return std::ranges::lexicographical_compare(arguments(a), arguments(b)); });
-    std::vector<Answer> answers(order.size());
-    Allowance allowance{[this] { return context_.watchdog->has_fired(); }};
-    for (const u64 request : order) {
-      if (context_.watchdog->has_fired()) break;
-      context_.charge_host_memory(working_bytes + context_.functions.bytes_needed(call, arguments(request)));
-      allowance.bytes = backend_.pool().available();
-      if (const std::optional<Value> value = context_.functions.evaluate(call, arguments(request), allowance))
-        answers[request] = {*value, 1};
-      if (allowance.peak_bytes > allowance.bytes) {
-        throw relational::OutOfMemory(
-            fmt::format("no room to backtrack in the pattern {:?}", context_.symbols.text(arguments(request).front())));
-      }
-      if (allowance.peak_bytes > 0) context_.charge_host_memory(working_bytes + std::exchange(allowance.peak_bytes, 0));
-    }
-    context_.charge_host_memory();
+  void take(const std::vector<Answer>& answers) {
     backend_.upload(answers_.data(), answers.data(), answers_.view().bytes());
   }
+
+  void answer(const frontend::Call& call) { take(answer_calls(context_, call, requests_)); }
+  void answer(const planner::LatticeJoin& join) { take(join_lattice_values(context_, join, memo_, requests_)); }
 
   void answer(const planner::Numbering& /*numbering*/) {
     const std::vector<frontend::Kind>& kinds = context_.schedule.relations[memo_].columns;
@@ -91,6 +62,7 @@ class Responding {
   }
 
   void reduce(const planner::Aggregation& aggregation) {
+    if (aggregation.op == frontend::Aggregator::User) return take(fold_with_functor(context_, aggregation, requests_));
     const std::vector<frontend::Kind>& kinds = context_.schedule.relations[aggregation.bindings].columns;
     relational::Bindings bindings{.value_column = static_cast<u32>(kinds.size() - 1),
                                   .aggregator = aggregation.op,

@@ -19,6 +19,8 @@ std::string remark(const Proof::Step& step) {
       return "  (... cut at this depth)";
     case Proof::Reason::Negation:
       return "  (no such row)";
+    case Proof::Reason::Aggregate:
+      return step.relation.empty() ? "" : "  (the least upper bound of what its rules derive)";
     default:
       return "";
   }

@@ -73,7 +73,9 @@ class Prover {
     if (is_given(goal.fact)) {
       proof_.steps[goal.step].reason = Reason::Given;
     } else if (goal.depth < depth_ && !follows_by_equivalence(goal)) {
-      add_premises(goal, find_derivation(goal.fact));
+      if (const std::optional<Derivation> derivation = find_derivation(goal.fact))
+        return add_premises(goal, *derivation);
+      proof_.steps[goal.step].reason = Reason::Aggregate;
     }
   }
 
@@ -137,15 +139,16 @@ class Prover {
     return known->second;
   }
 
-  /// Most facts have few derivations, or many that will do. Rows that were subsumed are a last resort.
-  Derivation find_derivation(const Fact& fact) {
+  /// Most facts have few derivations, or many that will do. Rows that were subsumed are a last resort. None for a
+  /// lattice's join of several values.
+  std::optional<Derivation> find_derivation(const Fact& fact) {
     constexpr u64 kFewWays = 1024;
     for (Explainer::Search search{kFewWays};;) {
       std::vector<Derivation> candidates;
       bool has_all = true;
       for (const ConcreteRule& rule : rules_for(fact.relation)) {
         std::vector<Binding> ways = explainer_.solve(rule.rule, rule.conditions, fact.values, search);
-        if (!ways.empty() && !rule.is_recursive) return {&rule, std::move(ways.front())};
+        if (!ways.empty() && !rule.is_recursive) return Derivation{&rule, std::move(ways.front())};
         has_all = has_all && ways.size() < search.enough;
         for (Binding& way : ways) candidates.push_back({&rule, std::move(way)});
       }
@@ -155,9 +158,9 @@ class Prover {
         continue;
       }
       const std::vector<RelationId> tried = std::exchange(search.with_dead_rows, subsuming_relations(fact.relation));
-      if (tried == search.with_dead_rows)
-        throw InquiryFailed("no rule derives " + spell(explainer_, fact) +
-                            " again; has a functor changed its answers?");
+      if (tried != search.with_dead_rows) continue;
+      if (!program_.relations[fact.relation].lattice_joins.empty()) return std::nullopt;
+      throw InquiryFailed("no rule derives " + spell(explainer_, fact) + " again; has a functor changed its answers?");
     }
   }
 
@@ -167,6 +170,8 @@ class Prover {
       if (rule.subsumes && components_[rule.head.relation] == components_[member] &&
           !is_equivalence(rule.head.relation))
         relations.push_back(rule.head.relation);
+    for (const RelationId id : *components_[member])
+      if (!program_.relations[id].lattice_joins.empty()) relations.push_back(id);
     return relations;
   }
 

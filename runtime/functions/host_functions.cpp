@@ -78,11 +78,11 @@ struct HostFunctions::State {
   bool warned_of_substr = false;
 };
 
-HostFunctions::HostFunctions(SymbolTable& symbols, FunctorLibraries libraries)
-    : state_(new State{.symbols = symbols, .functors = UserFunctors(std::move(libraries))}) {}
+HostFunctions::HostFunctions(SymbolTable& symbols, RecordTable& records, FunctorLibraries libraries)
+    : state_(new State{.symbols = symbols, .functors = UserFunctors(symbols, records, std::move(libraries))}) {}
 
-void HostFunctions::bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors) {
-  state_->functors.bind(rules, functors);
+void HostFunctions::bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors) {
+  state_->functors.bind(called, functors);
 }
 
 void HostFunctions::supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
@@ -92,6 +92,16 @@ void HostFunctions::supply(std::uint32_t functor, const frontend::Functor& decla
 void HostFunctions::unbind(std::uint32_t first) { state_->functors.unbind(first); }
 
 HostFunctions::~HostFunctions() = default;
+
+const frontend::Functor& HostFunctions::declaration(std::uint32_t functor) const {
+  return state_->functors.declaration(functor);
+}
+SouffleSymbols& HostFunctions::souffle_symbols() { return state_->functors.souffle_symbols; }
+SouffleRecords& HostFunctions::souffle_records() { return state_->functors.souffle_records; }
+
+Value HostFunctions::call_functor(std::uint32_t functor, std::span<const Value> arguments) {
+  return state_->functors.call(functor, arguments);
+}
 
 std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments,
                                              Allowance& allowance) {
@@ -112,7 +122,7 @@ std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::sp
     case Function::Match:
       return state_->match(arguments[0], text(1), allowance);
     case Function::User:
-      return state_->functors.call(call.functor, arguments, state_->symbols);
+      return call_functor(call.functor, arguments);
   }
   throw std::invalid_argument("not a function");
 }
@@ -127,7 +137,7 @@ std::size_t HostFunctions::bytes_needed(const frontend::Call& call, std::span<co
 
 void HostFunctions::sweep(bool has_freed) {
   std::erase_if(state_->patterns, [&](const auto& pattern) { return !state_->symbols.contains(pattern.first); });
-  state_->functors.sweep(state_->symbols, has_freed);
+  state_->functors.sweep(has_freed);
 }
 
 std::size_t HostFunctions::remembered_bytes() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -8,17 +9,23 @@
 #include <string>
 #include <vector>
 
+#include "frontend/called_functors.hpp"
 #include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
 #include "runtime/functions/allowance.hpp"
+#include "runtime/record_table.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
+
+class SouffleSymbols;
+class SouffleRecords;
 
 /// Where the program's functors are to be found.
 struct FunctorLibraries {
   std::vector<std::string> names;
   std::vector<std::string> directories;
+  std::map<std::string, void (*)()> linked;  ///< Those of the executable itself, which come first.
 };
 
 /// No library has a functor that a rule calls.
@@ -41,18 +48,26 @@ class HostFunctions {
  public:
   using Value = frontend::Value;
 
-  /// The symbols must outlive it.
-  explicit HostFunctions(SymbolTable& symbols, FunctorLibraries libraries = {});
+  /// The tables must outlive it.
+  HostFunctions(SymbolTable& symbols, RecordTable& records, FunctorLibraries libraries = {});
   HostFunctions(const HostFunctions&) = delete;
   HostFunctions& operator=(const HostFunctions&) = delete;
   ~HostFunctions();
 
-  /// Finds the functors that the rules call. It opens no library unless it needs one. Throws MissingFunctor.
-  void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
+  /// Finds the functors that are called. It opens no library unless it needs one. Throws MissingFunctor.
+  void bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors);
   /// Its answers are remembered.
   void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function);
   /// For the functors from this number on, which the program no longer has.
   void unbind(std::uint32_t first);
+
+  /// Of one that has been bound.
+  [[nodiscard]] const frontend::Functor& declaration(std::uint32_t functor) const;
+  /// The tables as stateful functors see them.
+  [[nodiscard]] SouffleSymbols& souffle_symbols();
+  [[nodiscard]] SouffleRecords& souffle_records();
+
+  Value call_functor(std::uint32_t functor, std::span<const Value> arguments);
 
   /// Of `call`, only the function, the functor and the kind count. Only FromString can be without an answer, and
   /// a Match that passes the allowance.

@@ -6,23 +6,15 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
-#include <set>
 #include <stdexcept>
 
 #include "frontend/diagnostic.hpp"
-#include "runtime/functions/call_guard.hpp"
+#include "warplog/errors.hpp"
 
 namespace warplog::runtime {
 namespace {
 
 using frontend::Kind;
-
-void collect_functors(const frontend::Body& body, std::set<std::uint32_t>& called) {
-  for (const frontend::Call& call : body.calls) {
-    if (call.function == frontend::Function::User) called.insert(call.functor);
-  }
-  for (const frontend::Aggregate& aggregate : body.aggregates) collect_functors(aggregate.body, called);
-}
 
 ffi_type* c_type(Kind kind) {
   if (kind == Kind::Symbol) return &ffi_type_pointer;
@@ -31,7 +23,8 @@ ffi_type* c_type(Kind kind) {
 }
 
 FunctorCall::Argument c_value(Kind kind, frontend::Value value, const SymbolTable& symbols) {
-  if (kind == Kind::Symbol) return symbols.text(value).data();
+  // A cast can make a number pass for a symbol.
+  if (kind == Kind::Symbol) return symbols.contains(value) ? symbols.text(value).data() : "";
   if (kind == Kind::Float) return std::bit_cast<double>(value);
   if (kind == Kind::Unsigned) return static_cast<std::uint64_t>(value);
   return value;
@@ -41,18 +34,9 @@ FunctorCall::Argument c_value(Kind kind, frontend::Value value, const SymbolTabl
 
 void UserFunctors::CloseLibrary::operator()(void* library) const { dlclose(library); }
 
-void UserFunctors::bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors) {
-  if (bindings_.size() == functors.size()) return;
-  std::set<std::uint32_t> called;
-  for (const frontend::Rule& rule : rules) collect_functors(rule.body, called);
-  std::erase_if(called, [&](std::uint32_t id) { return bindings_.contains(id); });
-  if (called.empty()) return;
-
-  if (search_notes_.empty()) {
-    if (wanted_.names.empty()) open("functors", wanted_.directories);
-    for (const std::string& name : wanted_.names) open(name, wanted_.directories);
-  }
-  for (const std::uint32_t id : called) find(id, functors[id]);
+void UserFunctors::bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors) {
+  for (const std::uint32_t id : called)
+    if (!bindings_.contains(id)) find(id, functors[id]);
 }
 
 void UserFunctors::open(const std::string& name, std::span<const std::string> directories) {
@@ -72,12 +56,19 @@ void UserFunctors::open(const std::string& name, std::span<const std::string> di
   }
 }
 
-void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
-  Binding binding{.declaration = functor};
-  for (const auto& library : libraries_) {
-    binding.address = reinterpret_cast<void (*)()>(dlsym(library.get(), functor.name.c_str()));
-    if (binding.address != nullptr) break;
+void (*UserFunctors::find_address(const std::string& name))() {
+  if (const auto linked = wanted_.linked.find(name); linked != wanted_.linked.end()) return linked->second;
+  if (search_notes_.empty()) {
+    if (wanted_.names.empty()) open("functors", wanted_.directories);
+    for (const std::string& library : wanted_.names) open(library, wanted_.directories);
   }
+  for (const auto& library : libraries_)
+    if (void* const address = dlsym(library.get(), name.c_str())) return reinterpret_cast<void (*)()>(address);
+  return nullptr;
+}
+
+void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
+  Binding binding{.declaration = functor, .address = find_address(functor.name)};
   if (binding.address == nullptr) {
     frontend::Diagnostic diagnostic{.position = functor.position,
                                     .message = fmt::format("no library has the functor {}", functor.name),
@@ -86,22 +77,27 @@ void UserFunctors::find(std::uint32_t id, const frontend::Functor& functor) {
     throw MissingFunctor(std::move(diagnostic));
   }
 
-  for (const Kind kind : functor.parameters) binding.parameters.push_back(c_type(kind));
+  const auto type_of = [&](const frontend::Column& value) {
+    return functor.is_stateful ? &ffi_type_sint64 : c_type(value.kind);
+  };
+  if (functor.is_stateful) binding.parameters = {&ffi_type_pointer, &ffi_type_pointer};
+  for (const frontend::Column& parameter : functor.parameters) binding.parameters.push_back(type_of(parameter));
   if (ffi_prep_cif(&binding.signature, FFI_DEFAULT_ABI, static_cast<unsigned>(binding.parameters.size()),
-                   c_type(functor.result), binding.parameters.data()) != FFI_OK) {
+                   type_of(functor.result), binding.parameters.data()) != FFI_OK) {
     throw std::logic_error("libffi refuses a signature of words, doubles and pointers");
   }
   bindings_[id] = std::move(binding);
 }
 
-void UserFunctors::sweep(const SymbolTable& symbols, bool has_freed) {
+void UserFunctors::sweep(bool has_freed) {
   for (auto& [id, binding] : bindings_) {
-    std::vector<Kind> kinds = binding.declaration.parameters;
-    kinds.push_back(binding.declaration.result);
+    std::vector<Kind> kinds;
+    for (const frontend::Column& parameter : binding.declaration.parameters) kinds.push_back(parameter.kind);
+    kinds.push_back(binding.declaration.result.kind);
     binding.answers.sweep([&](std::span<const Value> entry) {
       // A record may hold symbols that have been freed.
       return std::ranges::equal(kinds, entry, [&](Kind kind, Value value) {
-        return kind == Kind::Symbol ? symbols.contains(value) : kind != Kind::Record || !has_freed;
+        return kind == Kind::Symbol ? symbols_.contains(value) : kind != Kind::Record || !has_freed;
       });
     });
   }
@@ -113,23 +109,34 @@ std::size_t UserFunctors::remembered_bytes() const {
   return bytes;
 }
 
-UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols) {
+UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Value> arguments) {
   Binding& binding = bindings_.at(functor);
   if (binding.supplied) return binding.answers.answer(arguments, [&] { return binding.supplied(arguments); });
   const frontend::Functor& declaration = binding.declaration;
-  std::vector<FunctorCall::Argument> values(arguments.size());
-  std::vector<void*> addresses(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = c_value(declaration.parameters[i], arguments[i], symbols);
-    addresses[i] = std::visit([](auto& value) { return static_cast<void*>(&value); }, values[i]);
+  shown_.clear();
+  words_.clear();
+  if (declaration.is_stateful) {
+    words_.push_back(std::bit_cast<Value>(static_cast<souffle::SymbolTable*>(&souffle_symbols)));
+    words_.push_back(std::bit_cast<Value>(static_cast<souffle::RecordTable*>(&souffle_records)));
   }
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    const auto& value = shown_.emplace_back(c_value(declaration.parameters[at].kind, arguments[at], symbols_));
+    words_.push_back(declaration.is_stateful ? arguments[at]
+                                             : std::visit([](auto bits) { return std::bit_cast<Value>(bits); }, value));
+  }
+  addresses_.clear();
+  for (Value& word : words_) addresses_.push_back(&word);
 
   Value result = 0;
-  const auto invoke = [&] { ffi_call(&binding.signature, binding.address, &result, addresses.data()); };
-  call_guard == nullptr ? invoke() : call_guard({declaration.name, values}, std::cref(invoke));
-  if (declaration.result != Kind::Symbol) return result;
-  const auto* const text = std::bit_cast<const char*>(result);
-  return symbols.intern(text == nullptr ? "" : text);
+  const auto invoke = [&] { ffi_call(&binding.signature, binding.address, &result, addresses_.data()); };
+  call_guard == nullptr ? invoke() : call_guard({declaration.name, shown_}, std::cref(invoke));
+  if (declaration.result.kind != Kind::Symbol) return result;
+  if (!declaration.is_stateful) {
+    const auto* const text = std::bit_cast<const char*>(result);
+    return symbols_.intern(text == nullptr ? "" : text);
+  }
+  if (symbols_.contains(result)) return result;
+  throw InputError(fmt::format("the functor {} returned {}, which is no symbol's number", declaration.name, result));
 }
 
 }  // namespace warplog::runtime

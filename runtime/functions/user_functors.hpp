@@ -11,7 +11,9 @@
 
 #include "frontend/program.hpp"
 #include "runtime/functions/answer_cache.hpp"
+#include "runtime/functions/call_guard.hpp"
 #include "runtime/functions/host_functions.hpp"
+#include "runtime/functions/souffle_tables.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
@@ -21,18 +23,24 @@ class UserFunctors {
  public:
   using Value = frontend::Value;
 
-  explicit UserFunctors(FunctorLibraries wanted) : wanted_(std::move(wanted)) {}
+  UserFunctors(SymbolTable& symbols, RecordTable& records, FunctorLibraries wanted)
+      : souffle_symbols(symbols), souffle_records(records), symbols_(symbols), wanted_(std::move(wanted)) {}
 
   /// These are HostFunctions'.
-  void bind(std::span<const frontend::Rule> rules, std::span<const frontend::Functor> functors);
+  void bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors);
   void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
     bindings_[functor] = {std::move(function), declaration};
   }
-  void sweep(const SymbolTable& symbols, bool has_freed);
+  void sweep(bool has_freed);
   [[nodiscard]] std::size_t remembered_bytes() const;
   void unbind(std::uint32_t first) { bindings_.erase(bindings_.lower_bound(first), bindings_.end()); }
+  [[nodiscard]] const frontend::Functor& declaration(std::uint32_t functor) const {
+    return bindings_.at(functor).declaration;
+  }
+  Value call(std::uint32_t functor, std::span<const Value> arguments);
 
-  Value call(std::uint32_t functor, std::span<const Value> arguments, SymbolTable& symbols);
+  SouffleSymbols souffle_symbols;
+  SouffleRecords souffle_records;
 
  private:
   struct CloseLibrary {
@@ -49,12 +57,18 @@ class UserFunctors {
   };
 
   void open(const std::string& name, std::span<const std::string> directories);
+  void (*find_address(const std::string& name))();
   void find(std::uint32_t id, const frontend::Functor& functor);
 
+  SymbolTable& symbols_;
   FunctorLibraries wanted_;
   std::vector<std::unique_ptr<void, CloseLibrary>> libraries_;
   std::vector<std::string> search_notes_;  // What became of each library, for the error about a missing function.
   std::map<std::uint32_t, Binding> bindings_;
+  // Of the call under way. They are kept for their capacity.
+  std::vector<FunctorCall::Argument> shown_;
+  std::vector<Value> words_;
+  std::vector<void*> addresses_;
 };
 
 }  // namespace warplog::runtime

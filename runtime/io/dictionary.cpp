@@ -31,7 +31,6 @@ Value Dictionary::pack(const frontend::ValueType& type, const frontend::Branch* 
   if (type.form == Form::Record) return records_.intern(fields);
   const Value number = branch - type.branches.data();
   if (type.form == Form::Enumeration) return number;
-  if (fields.empty()) return records_.intern(std::array{number, Value{0}});
   return records_.intern(std::array{number, fields.size() == 1 ? fields[0] : records_.intern(fields)});
 }
 

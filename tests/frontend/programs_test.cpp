@@ -162,19 +162,6 @@ TEST_CASE("a wildcard that an aggregate does not count is warned of") {
   CHECK(warnings("n(min x : { m(x), e(x, _) }).") == 0);
 }
 
-TEST_CASE("what is well formed but cannot run is listed once") {
-  const Program program = accept(std::string(kDeclarations) + R"(
-    .functor join(x: A, y: A): A stateful  .functor unused(): List stateful
-    .lattice A<> { Bottom -> 0, Lub -> @join(_, _) }  .decl best(x: A<>)
-    n(@join(1, @join(2, 3))).  n(x) :- x = @@join y : 0, { a(y) }.
-  )");
-  std::vector<std::string> messages;
-  for (const Refusal& refusal : program.refusals) messages.push_back(refusal.message);
-  CHECK(messages == std::vector<std::string>{"not supported yet: the lattice 'A'",
-                                             "not supported yet: the stateful functor 'join'",
-                                             "not supported yet: the user-defined aggregate 'join'"});
-}
-
 TEST_CASE("constant records are rows too, and are numbered once") {
   const std::string text = R"(.type List = [head: number, tail: List]
 .type Tree = Box {x: List} | Leaf {}

@@ -86,7 +86,6 @@ TEST_CASE("a query's errors lie in its own text") {
   CHECK(refusal("n(x)", {"y"}) == Strings{"q:1:1: parameter 'y' does not occur in the query"});
   CHECK(refusal("n(x)", {"x", "x"}) == Strings{"q:1:1: parameter 'x' is given twice"});
   CHECK(refusal("x = [1, 2, 3]") == Strings{"q:1:1: nothing says which type of record 'x' is"});
-  CHECK(refusal("x = @keep(1)") == Strings{"q:1:6: not supported yet: the stateful functor 'keep'"});
 }
 
 TEST_CASE("a query is one body and no more") {

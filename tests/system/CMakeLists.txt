@@ -10,9 +10,10 @@ warplog_tests(system GPU
   PRIVATE warplog_oracle warplog_planner warplog_runtime nlohmann_json::nlohmann_json)
 add_dependencies(system_tests warplog functors)
 
-add_library(functors MODULE functors.cpp)
+add_library(functors MODULE functors.cpp stateful_functors.cpp)
+target_link_libraries(functors PRIVATE warplog_souffle_headers)
 set_target_properties(functors PROPERTIES CXX_VISIBILITY_PRESET default)
 warplog_tests(functions SOURCES functions_test.cpp PRIVATE warplog_functions)
-set_source_files_properties(functions_test.cpp functor_guard_test.cpp
+set_source_files_properties(cases_test.cpp functions_test.cpp functor_guard_test.cpp
   PROPERTIES COMPILE_DEFINITIONS WARPLOG_FUNCTOR_DIRECTORY="$<TARGET_FILE_DIR:functors>")
 add_dependencies(functions_tests functors)

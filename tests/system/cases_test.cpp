@@ -21,8 +21,9 @@ Outcome play(const Case& example, Device device, const NamedTuning& variant) {
   inputs.write("case.dl", example.program);
   for (const auto& [name, text] : example.facts) inputs.write(name, text);
   try {
-    Database database =
-        Database::from_file(inputs.path() / "case.dl", {.device = device, .outputs_only = variant.outputs_only});
+    Database database = Database::from_file(
+        inputs.path() / "case.dl",
+        {.device = device, .outputs_only = variant.outputs_only, .library_directories = {WARPLOG_FUNCTOR_DIRECTORY}});
     database.load_inputs(inputs.path());
     const Receipt receipt = database.run({.max_iterations = example.max_iterations, .tuning = &variant.tuning});
     REQUIRE(receipt.device == device);

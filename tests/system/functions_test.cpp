@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "runtime/functions/host_functions.hpp"
+#include "runtime/functions/souffle_tables.hpp"
 
 namespace warplog::test {
 namespace {
@@ -27,7 +28,8 @@ struct Host {
   }
 
   runtime::SymbolTable symbols;
-  runtime::HostFunctions functions{symbols};
+  runtime::RecordTable records;
+  runtime::HostFunctions functions{symbols, records};
   runtime::Allowance allowance;
 };
 
@@ -83,25 +85,54 @@ TEST_CASE_METHOD(Host, "an invalid pattern warns once", "[functions]") {
 
 TEST_CASE("users' functors take and give C's types", "[functions]") {
   frontend::Program program;
-  program.functors = {{"half", {Kind::Float}, Kind::Float},
-                      {"describe", {Kind::Number, Kind::Unsigned, Kind::Float, Kind::Symbol}, Kind::Symbol},
+  program.functors = {{"half", {{.kind = Kind::Float}}, {.kind = Kind::Float}},
+                      {"describe",
+                       {{}, {.kind = Kind::Unsigned}, {.kind = Kind::Float}, {.kind = Kind::Symbol}},
+                       {.kind = Kind::Symbol}},
                       {"absent"}};
   auto& calls = program.rules.emplace_back().body.calls;
   calls = {{Function::User, 0}, {Function::User, 1}};
   runtime::SymbolTable symbols;
   const runtime::FunctorLibraries libraries{.directories = {"nowhere", WARPLOG_FUNCTOR_DIRECTORY}};
 
-  runtime::HostFunctions functions(symbols, libraries);
-  functions.bind(program.rules, program.functors);
+  runtime::RecordTable records;
+  runtime::HostFunctions functions(symbols, records, libraries);
+  functions.bind({0, 1}, program.functors);
   runtime::Allowance allowance;
   const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}, allowance).value_or(0);
   const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")}, allowance);
   CHECK(symbols.text(text.value_or(0)) == "-1 18446744073709551615 1.500000 s");
 
-  CHECK_THROWS_WITH(runtime::HostFunctions(symbols, {.names = {"none"}}).bind(program.rules, program.functors),
+  CHECK_THROWS_WITH(runtime::HostFunctions(symbols, records, {.names = {"none"}}).bind({0}, program.functors),
                     ContainsSubstring("libnone.so"));
-  calls.push_back({Function::User, 2});
-  CHECK_THROWS_WITH(functions.bind(program.rules, program.functors), ContainsSubstring("the functor absent"));
+  CHECK_THROWS_WITH(functions.bind({2}, program.functors), ContainsSubstring("the functor absent"));
+}
+
+TEST_CASE_METHOD(Host, "what the tables of stateful functors return stays in place", "[functions]") {
+  souffle::SymbolTable& texts = functions.souffle_symbols();
+  souffle::RecordTable& rows = functions.souffle_records();
+  const std::string& first = texts.decode(texts.encode("first"));
+  const Value* const fields = rows.unpack(rows.pack({7, 8}), 2);
+  for (Value more = 0; more < 100'000; ++more) {
+    texts.decode(texts.encode(std::to_string(more)));
+    rows.pack(rows.unpack(rows.pack({more, more}), 2), 2);
+  }
+  symbols.keep_only(std::vector<bool>(symbols.size()));
+  CHECK(first == "first");
+  CHECK(std::vector(fields, fields + 2) == std::vector<Value>{7, 8});
+  CHECK(texts.weakContains("99999"));
+  CHECK_FALSE(texts.weakContains("absent"));
+  CHECK(texts.findOrInsert("first") == std::pair<Value, bool>{0, false});
+  CHECK(texts.findOrInsert("absent").second);
+  CHECK(texts.begin()->first == "first");
+  CHECK(rows.pack(nullptr, 0) == frontend::kEmptyRecord);
+  CHECK(rows.unpack(frontend::kNil, 2) == nullptr);
+  CHECK_THROWS_AS(texts.decode(-1), std::out_of_range);
+
+  std::size_t count = 0;
+  rows.enumerate(
+      [&](const Value* row, std::size_t arity, Value record) { count += rows.pack(row, arity) == record ? 1 : 0; });
+  CHECK(count == 100'001);
 }
 
 TEST_CASE("symbols keep their numbers, and rank by their bytes", "[functions]") {

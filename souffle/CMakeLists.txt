@@ -1,0 +1,2 @@
+# Soufflé's C++ interface, as functors and drivers include it.
+warplog_library(souffle_headers)
