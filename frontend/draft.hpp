@@ -63,7 +63,8 @@ class Draft {
   /// The text has only facts and rules. The rules go from the program, and the facts are those to be taken back.
   [[nodiscard]] Revision retract(Text text) const;
 
-  [[nodiscard]] CompiledQuery query(Text body, std::span<const std::string> parameters) const;
+  /// With `names_rows`, the columns of lattices match only their very values.
+  [[nodiscard]] CompiledQuery query(Text body, std::span<const std::string> parameters, bool names_rows = false) const;
 
   /// Those of instances have qualified names. A fact that must be computed, such as `n(1 + 2).`, counts as a rule.
   [[nodiscard]] std::vector<WrittenRule> rules() const;

@@ -21,7 +21,7 @@ frontend::Text as_statement(std::string text, const char* name) {
 }
 
 Fact parse_fact(Session& session, const std::string& text) {
-  const frontend::CompiledQuery query = session.draft().query({text, "<fact>"}, {});
+  const frontend::CompiledQuery query = session.draft().query({text, "<fact>"}, {}, true);
   runtime::refuse_errors(query.diagnostics);
   const frontend::Body body = query.rules.size() == 1 ? query.rules.front().body : frontend::Body{};
   if (body.atoms.size() != 1 || body != frontend::Body{.atoms = body.atoms} ||

@@ -107,12 +107,14 @@ std::vector<syntax::Rule> rules_to_unfold(const Condition& body, const syntax::S
 
 }  // namespace
 
-CompiledQuery Draft::query(Text body, std::span<const std::string> parameters) const {
+CompiledQuery Draft::query(Text body, std::span<const std::string> parameters, bool names_rows) const {
   const std::size_t answers = state_->program.relations.size();
   Compiler compiler = state_->compiler();
   if (std::optional<Condition> condition = compiler.read_query(std::move(body))) {
     compiler.unit().reporter.blame(condition->span);
     syntax::Scope context = state_->declarations();
+    for (syntax::RelationDeclaration& relation : context.relations)
+      for (syntax::Attribute& column : relation.columns) column.is_lattice = column.is_lattice && !names_rows;
     context.rules = rules_to_unfold(*condition, state_->tree.scope, state_->program);
     state_->prepend(std::move(context), compiler.tree());
     add_rule(std::move(*condition), parameters, compiler.unit());

@@ -31,7 +31,7 @@ class Engine {
       : program_(compile(source)),
         symbols_(program_.symbols),
         records_(program_.records),
-        functions_(symbols_),
+        functions_(symbols_, records_),
         evaluator_(program_, symbols_, records_, functions_, backend, outputs_only) {}
 
   void give(const std::string& name, const std::vector<Value>& values) {

@@ -172,7 +172,7 @@ r([8, [7, nil]], $Box([7, nil])).
 )";
   const Program program = accept(text);
   CHECK(program.rules.empty());
-  CHECK(program.records.at(2) == std::vector<Value>{7, kNil, 1, 0, 8, 1, 0, 1});
+  CHECK(program.records.at(2) == std::vector<Value>{7, kNil, 1, kEmptyRecord, 8, 1, 0, 1});
   CHECK(to_string(program) == text);
 }
 
