@@ -27,7 +27,8 @@ void AnswerCache::sweep(const EntryTest& is_valid) {
   for (std::size_t at = 0; at < is_used_.size(); ++at) {
     const std::size_t width = entries_.size() / is_used_.size();
     const auto entry = std::span<const Value>(entries_).subspan(at * width, width);
-    if ((keeps_unused || is_used_[at]) && is_valid(entry)) kept.answer(entry.first(width - 1), [&] { return entry.back(); });
+    if ((keeps_unused || is_used_[at]) && is_valid(entry))
+      kept.answer(entry.first(width - 1), [&] { return entry.back(); });
   }
   kept.is_used_.flip();
   *this = std::move(kept);
