@@ -45,6 +45,10 @@ std::vector<std::string> expand_abbreviations(std::vector<std::string> words, st
       if (flag == nullptr) continue;
       if (flag->takes_value && word == name) ++at;
       word.replace(0, name.size(), flag->spelling);
+      if (flag->takes_value && word == flag->spelling + '=') {
+        word.pop_back();
+        words.emplace(words.begin() + static_cast<std::ptrdiff_t>(++at));
+      }
     } else if (word.starts_with('-') && ends_without_its_value(word, flags)) {
       ++at;
     }

@@ -7,7 +7,6 @@
 #include <functional>
 #include <iostream>
 #include <limits>
-#include <map>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -16,6 +15,8 @@
 
 #include "cli/abbreviations.hpp"
 #include "cli/graph_flags.hpp"
+#include "standalone/cpp_source.hpp"
+#include "standalone/installation.hpp"
 #include "warplog/version.hpp"
 
 namespace warplog::cli {
@@ -27,9 +28,9 @@ constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl"
                                   "no-rules-nor-facts",   "no-subsumptive-rule",  "stale-plan",
                                   "uncounted-wildcard",   "unused-relation",      "var-appears-once"};
 
+constexpr const char* kAboutTuning = "Soufflé's flags for tuning (-c, -m, ...) are accepted, and have no effect.\n";
 constexpr const char* kEpilogue =
-    R"(Soufflé's flags for tuning (-c, -m, ...) are accepted, and have no effect.
-A long flag may be cut short, as long as no other begins the same way.
+    R"(A long flag may be cut short, as long as no other begins the same way.
 
 Exit status:
   0  converged
@@ -41,6 +42,12 @@ Exit status:
 std::string version_line() {
   return "warplog " + std::string(version()) +
          (built_with_cuda() ? " (GPU and CPU back ends)" : " (CPU back end only)");
+}
+
+/// Tools read the version of the language and the size of a word from these lines.
+std::string souffle_version_lines() {
+  return "Version: 2.5\nWord size: 64 bits\nOptions enabled: ffi openmp sqlite zlib\nThis is " + version_line() +
+         ", in place of Soufflé.";
 }
 
 /// CLI11's own conversion would read 010 as 8, and let a count that is too large saturate.
@@ -70,9 +77,8 @@ double parse_amount(const std::string& flag, const std::string& text, std::strin
 }
 
 Device parse_device(const std::string& name) {
-  const std::map<std::string, Device> devices{{"auto", Device::Auto}, {"gpu", Device::Gpu}, {"cpu", Device::Cpu}};
-  if (!devices.contains(name)) throw CLI::ValidationError("--device", "expected auto, gpu or cpu, found " + name);
-  return devices.at(name);
+  if (const std::optional<Device> device = standalone::device_named(name)) return *device;
+  throw CLI::ValidationError("--device", "expected auto, gpu or cpu, found " + name);
 }
 
 using Text = const std::string&;
@@ -123,9 +129,10 @@ struct WarningFlags {
 
 void declare_run(const Section& section, Arguments& arguments) {
   Options& options = arguments.options;
-  section.option("-F,--fact-dir", "DIR", "Read NAME.facts from DIR (default: .)",
+  section.option(arguments.image ? "-F,--facts" : "-F,--fact-dir", "DIR", "Read NAME.facts from DIR (default: .)",
                  [&](Text path) { arguments.fact_directory = path; });
-  section.option("-D,--output-dir", "DIR|-", "Write NAME.csv to DIR (default: .), or print the rows",
+  section.option(arguments.image ? "-D,--output" : "-D,--output-dir", "DIR|-",
+                 "Write NAME.csv to DIR (default: .), or print the rows",
                  [&](Text path) { arguments.output_directory = path; });
   section.option("-j,--jobs", "N", "Threads for the CPU back end and for files; 0 or auto, the default, for all cores",
                  [&](Text count) {
@@ -174,7 +181,6 @@ void declare_source(const Section& section, Options& options) {
 }
 
 void declare_reports(const Section& section, Arguments& arguments, WarningFlags& warnings) {
-  section.flag("--check", "Stop after checking the program", [&] { arguments.only_check = true; });
   section.flag("-w,--no-warn", "Give no warnings", [&] { warnings.are_all_off = true; });
   section.option("-W,--warn", "NAME", "Give this warning in spite of -w",
                  [&](Text name) { warnings.enabled.insert(WarningFlags::checked("--warn", name)); });
@@ -185,6 +191,10 @@ void declare_reports(const Section& section, Arguments& arguments, WarningFlags&
                  [&](Text path) { arguments.receipt_file = path; });
   section.option("-p,--profile", "FILE", "Write what each rule cost: as a page to FILE.html, otherwise as JSON",
                  [&](Text path) { arguments.profile_file = path; });
+}
+
+void declare_inspection(const Section& section, Arguments& arguments) {
+  section.flag("--check", "Stop after checking the program", [&] { arguments.only_check = true; });
   section.option("--dump-graph", "FILE.dot", "Write the resident CUDA graph", [&](Text path) {
     arguments.graph_file = path;
     arguments.options.waits_for_gpu = true;
@@ -221,17 +231,39 @@ void declare_exploring(const Section& section, Arguments& arguments) {
                  });
 }
 
+void declare_generation(const Section& section, Generation& generation) {
+  section.option("-o,--dl-program", "FILE", "Make an executable that holds the program, and do not run it",
+                 [&](Text path) { generation.executable = path; });
+  section.option("-g,--generate", "FILE.cpp", "Write C++ that holds the program, behind Soufflé's interface",
+                 [&](Text path) { generation.file = path; });
+  section.option("-G,--generate-many", "DIR", "The same, as a header and a source in DIR",
+                 [&](Text path) { generation.folder = path; });
+  section.option("-N,--generate-namespace", "NAME", "The namespace of that C++ (default: souffle)", [&](Text name) {
+    if (!name.empty()) generation.name_space = name;
+  });
+  section.flag("--souffle-prefix", "Print the folder that has bin/souffle and include/souffle, and exit",
+               [] { throw CLI::CallForVersion(standalone::find_souffle_prefix().string(), 0); });
+}
+
+void check_generation(const CLI::App& app, const Generation& generation) {
+  for (const char* const flag : {"--dl-program", "--generate", "--generate-many"}) {
+    if (std::ranges::count(app[flag]->results(), "") > 0) throw CLI::ValidationError(flag, "needs a name");
+  }
+  if ((generation.file || generation.folder) && !standalone::is_namespace(generation.name_space))
+    throw CLI::ValidationError("--generate-namespace", "expected a C++ name, found " + generation.name_space);
+}
+
 /// With no program there is only the REPL.
 void check_without_program(const CLI::App& app, Arguments& arguments) {
-  for (const char* const flag :
-       {"--check", "--dump-graph", "--parse-errors", "--profile", "--receipt", "--show", "--why"}) {
+  for (const char* const flag : {"--check", "--dl-program", "--dump-graph", "--generate", "--generate-many",
+                                 "--parse-errors", "--profile", "--receipt", "--show", "--why"}) {
     if (app.count(flag) > 0) throw CLI::ValidationError(flag, "needs a program.dl");
   }
   arguments.interactive = true;
 }
 
 void check_reports(const CLI::App& app, const std::filesystem::path& program) {
-  for (const char* const flag : {"--dump-graph", "--profile", "--receipt"}) {
+  for (const char* const flag : {"--dl-program", "--dump-graph", "--generate", "--profile", "--receipt"}) {
     for (const std::string& file : app[flag]->results()) {
       if (std::error_code ignored; std::filesystem::equivalent(file, program, ignored))
         throw CLI::ValidationError(flag, "would replace the program");
@@ -239,27 +271,18 @@ void check_reports(const CLI::App& app, const std::filesystem::path& program) {
   }
 }
 
-/// What is asked for is well formed, so the usage would not help.
-struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 /// The rest of Soufflé's flags, so that its users' scripts run as they are.
 void declare_souffle(const Section& section, Arguments& arguments) {
   for (const char* const names :
        {"-c,--compile", "-C,--compile-many", "--emit-statistics", "--live-profile", "--profile-frequency"}) {
     section.flag(names, "", [] {});
   }
-  for (const char* const names : {"-a,--auto-schedule", "-m,--magic-transform", "-N,--generate-namespace",
-                                  "-r,--debug-report", "-z,--disable-transformers"}) {
+  for (const char* const names :
+       {"-a,--auto-schedule", "-m,--magic-transform", "-r,--debug-report", "-z,--disable-transformers"}) {
     section.option(names, "", "", [](Text) {});
   }
-  for (const std::string_view names : {"-g,--generate", "-G,--generate-many", "-o,--dl-program", "-s,--swig"}) {
-    section.option(std::string(names), "", "", [names](Text) {
-      throw Refusal(std::string(names.substr(0, 2)) +
-                    " generates C++, but warplog needs no compile step: run the program without it");
-    });
-  }
+  section.option("-s,--swig", "", "",
+                 [](Text) { throw UsageError("-s makes SWIG bindings; use warplog's Python module"); });
   section.option("-t,--provenance", "", "", [&](Text mode) {
     if (mode != "none" && mode != "explain" && mode != "explore")
       throw CLI::ValidationError("--provenance", "expected none, explain or explore, found " + mode);
@@ -272,15 +295,19 @@ void declare_souffle(const Section& section, Arguments& arguments) {
 }
 
 void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings) {
+  app.set_version_flag("--version", arguments.serves_tool ? souffle_version_lines() : version_line(),
+                       "Print the version and exit");
+  declare_run({app, "RUNNING"}, arguments);
+  declare_reports({app, "REPORTING"}, arguments, warnings);
+  if (arguments.image) return Section(app, "").option("-i,--index", "", "", [](Text) {});
   app.add_option_function<std::string>(
          "program.dl", [&](Text path) { arguments.program = path; },
          "The Datalog program, in Soufflé's syntax; without one, the REPL starts")
       ->type_name("");
-  app.set_version_flag("--version", version_line(), "Print the version and exit");
-  declare_run({app, "RUNNING"}, arguments);
   declare_source({app, "READING THE PROGRAM"}, arguments.options);
-  declare_reports({app, "REPORTING"}, arguments, warnings);
+  declare_inspection({app, "REPORTING"}, arguments);
   declare_exploring({app, "EXPLORING"}, arguments);
+  declare_generation({app, "IN PLACE OF SOUFFLE"}, arguments.generation);
   declare_souffle({app, ""}, arguments);  // With no heading, they stay out of the help.
 }
 
@@ -300,26 +327,55 @@ std::vector<std::string> words_for(const CLI::App& app, std::span<const char* co
   }
 }
 
+/// A generated program starts from the settings that it remembers.
+Arguments defaults_for(const std::string& name, std::optional<standalone::Image> image) {
+  if (!image) return {.serves_tool = name == "souffle"};
+  Arguments arguments{.program = image->source, .serves_tool = true, .options = image->options};
+  arguments.image = std::move(image);
+  return arguments;
+}
+
+void finish(const CLI::App& app, Arguments& arguments) {
+  Options& options = arguments.options;
+  if (arguments.image) {
+    // The folders that are typed come before those that are remembered.
+    std::ranges::rotate(options.library_directories,
+                        options.library_directories.begin() + std::ssize(arguments.image->options.library_directories));
+  } else {
+    arguments.program ? check_reports(app, *arguments.program) : check_without_program(app, arguments);
+    check_generation(app, arguments.generation);
+    // cclyzer++ is written for Soufflé 2.3, and has plans that 2.5 refuses.
+    if (arguments.serves_tool || arguments.generation.is_wanted()) options.pragmas.emplace("lenient-plans", "");
+  }
+  if (app.count("--device") == 0 && !arguments.generation.is_wanted())
+    options.device = standalone::device_of_environment().value_or(options.device);
+}
+
 }  // namespace
 
-std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv) {
-  Arguments arguments;
-  WarningFlags warnings;
-  CLI::App app("Runs a Datalog program to its fixpoint, on a GPU or on the CPU.", "warplog");
+std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv,
+                                                    std::optional<standalone::Image> image) {
+  const std::string name = argc > 0 ? std::filesystem::path(argv[0]).filename() : "";
+  Arguments arguments = defaults_for(name, std::move(image));
+  // Tools take what is on standard error for trouble.
+  WarningFlags warnings{.are_all_off = arguments.serves_tool};
+  CLI::App app("Runs " + (arguments.image ? arguments.image->source : "a Datalog program") +
+                   " to its fixpoint, on a GPU or on the CPU.",
+               arguments.serves_tool ? name : "warplog");
   declare_options(app, arguments, warnings);
   try {
     app.parse(words_for(app, {argv + std::min(argc, 1), argv + argc}));
-    arguments.program ? check_reports(app, *arguments.program) : check_without_program(app, arguments);
+    finish(app, arguments);
   } catch (const CLI::CallForHelp&) {
-    std::cout << app.help() << '\n' << kEpilogue << '\n';
+    std::cout << app.help() << '\n' << (arguments.image ? "" : kAboutTuning) << kEpilogue << '\n';
     return ExitStatus::Success;
   } catch (const CLI::CallForVersion& version) {
     std::cout << version.what() << '\n';
     return ExitStatus::Success;
   } catch (const CLI::ParseError& error) {
-    std::cerr << "warplog: " << error.what() << "\nRun warplog --help for the usage.\n";
+    std::cerr << "warplog: " << error.what() << "\nRun " << app.get_name() << " --help for the usage.\n";
     return ExitStatus::Usage;
-  } catch (const Refusal& refusal) {
+  } catch (const UsageError& refusal) {
     std::cerr << "warplog: " << refusal.what() << '\n';
     return ExitStatus::Usage;
   }

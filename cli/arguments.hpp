@@ -7,14 +7,28 @@
 #include <vector>
 
 #include "cli/exit_status.hpp"
+#include "standalone/image.hpp"
 #include "warplog/explanation.hpp"
 #include "warplog/graph_flags.hpp"
 #include "warplog/options.hpp"
 
 namespace warplog::cli {
 
+/// What is to be made of the program, instead of running it.
+struct Generation {
+  std::optional<std::filesystem::path> executable;
+  std::optional<std::filesystem::path> file;
+  std::optional<std::filesystem::path> folder;
+  std::string name_space = "souffle";
+
+  [[nodiscard]] bool is_wanted() const { return executable || file || folder; }
+};
+
 struct Arguments {
   std::optional<std::filesystem::path> program;
+  std::optional<standalone::Image> image;  ///< In a generated program, what stands for that file.
+  bool serves_tool = false;                ///< Whether this is a generated program, or was called as `souffle`.
+  Generation generation;
   bool interactive = false;  ///< Whether the REPL follows the program, or stands in for it.
   std::vector<std::string> facts_to_prove;
   std::uint32_t why_depth = WhyOptions{}.depth;
@@ -35,6 +49,7 @@ struct Arguments {
 };
 
 /// Gives an exit status instead where it has answered by itself: with the help, the version or a usage error.
-[[nodiscard]] std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv);
+[[nodiscard]] std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv,
+                                                                  std::optional<standalone::Image> image);
 
 }  // namespace warplog::cli

@@ -5,6 +5,7 @@
 #include <new>
 #include <string_view>
 
+#include "cli/generation.hpp"
 #include "cli/inspection.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress_line.hpp"
@@ -115,6 +116,7 @@ struct Outcome {
   std::string_view status;
   std::string message;
   bool names_a_file = false;  ///< Editors jump to a message that starts with its place, so it gets no prefix.
+  bool has_device_failed = false;
 };
 
 Outcome outcome_of(const Receipt& receipt) {
@@ -136,6 +138,10 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
                          [&] { return Database::check_file(arguments.program.value(), arguments.options); });
       return {ExitStatus::Success, kCheckedStatus};
     }
+    if (arguments.generation.is_wanted()) {
+      std::cerr << timed(report.seconds.compile, [&] { return generate(arguments); });
+      return {ExitStatus::Success, kCheckedStatus};
+    }
     run_phases(arguments, database, report);
     return outcome_of(report.receipt.value());
   } catch (const ProgramError& error) {
@@ -152,6 +158,8 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
     report.receipt->peak_bytes = database.value().peak_bytes();
     return {ExitStatus::Limit, to_string(Status::MemoryLimit),
             std::string("out of memory while writing (") + error.what() + ')'};
+  } catch (const DeviceFailureError& error) {
+    return {ExitStatus::Error, kErrorStatus, error.what(), false, true};
   } catch (const std::bad_alloc&) {
     return {ExitStatus::Limit, to_string(Status::MemoryLimit), "out of host memory"};
   } catch (const std::exception& error) {
@@ -159,16 +167,33 @@ Outcome attempt(const Arguments& arguments, std::optional<Database>& database, R
   }
 }
 
+/// Facts from standard input cannot be read twice, and what has been printed cannot be taken back.
+bool starts_again_on_cpu(const Arguments& arguments, const Outcome& outcome, const std::optional<Receipt>& receipt) {
+  const bool has_run_out = outcome.status == to_string(Status::MemoryLimit) || outcome.has_device_failed;
+  const bool has_begun_writing = receipt && receipt->status == Status::Converged;
+  return arguments.serves_tool && has_run_out && !has_begun_writing && !std::cin.eof() &&
+         standalone::falls_back_to_cpu(arguments.options, receipt ? std::optional(receipt->device) : std::nullopt);
+}
+
 }  // namespace
 
 ExitStatus run_batch(const Arguments& arguments, std::optional<Database>& database, Report& report) {
   survive_closed_pipes();
-  const Outcome outcome = attempt(arguments, database, report);
+  Outcome outcome = attempt(arguments, database, report);
+  if (starts_again_on_cpu(arguments, outcome, report.receipt)) {
+    Arguments on_cpu = arguments;
+    on_cpu.options.device = Device::Cpu;
+    database.reset();
+    outcome = attempt(on_cpu, database, report = {});
+  }
   report.status = outcome.status;
   report.message = outcome.message;
   if (report.message.ends_with('\n')) report.message.pop_back();
 
   if (!report.message.empty()) std::cerr << (outcome.names_a_file ? "" : "warplog: ") << report.message << '\n';
+  // Gigahorse looks for this word, and not at the exit status.
+  if (arguments.serves_tool && !report.message.empty() && report.message.find("error") == std::string::npos)
+    std::cerr << "warplog: stopped by this error\n";
   if (arguments.verbose) summarise(report, std::cerr);
   if (arguments.receipt_file) write_report(report, *arguments.receipt_file);
   return outcome.exit_status;

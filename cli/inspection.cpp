@@ -16,12 +16,14 @@ Inspection::Inspection(const Arguments& arguments, const Database& database)
 
 void Inspection::write(Database& database, const Receipt& receipt) const {
   if (wants_profile())
-    write_report_file(profile_file_, profile_file_.ends_with(".html")
-                                         ? profile_page(receipt, arguments_.program.value().string())
-                                         : profile_json(receipt));
+    write_report_file(profile_file_, describe_profile(receipt, profile_file_, arguments_.program.value().string()));
   // Why a run failed matters more than that it had no graph.
   if (arguments_.graph_file && (receipt.device == Device::Gpu || receipt.status == Status::Converged))
     write_report_file(*arguments_.graph_file, database.graph_dot(arguments_.graph_flags));
+}
+
+std::string describe_profile(const Receipt& receipt, const std::string& file, const std::string& program) {
+  return file.ends_with(".html") ? profile_page(receipt, program) : profile_json(receipt);
 }
 
 std::string draw_dependencies(const std::filesystem::path& program, Options options) {

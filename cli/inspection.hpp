@@ -24,6 +24,9 @@ class Inspection {
   std::string profile_file_;
 };
 
+/// What a profile's file gets: a page or JSON, as its name says.
+[[nodiscard]] std::string describe_profile(const Receipt& receipt, const std::string& file, const std::string& program);
+
 /// Opens no device and no library.
 [[nodiscard]] std::string draw_dependencies(const std::filesystem::path& program, Options options);
 

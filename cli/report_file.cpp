@@ -12,6 +12,10 @@ void check_report_file(const std::filesystem::path& file) {
 
 void write_report_file(const std::filesystem::path& file, std::string_view text) {
   const Interruption interruption(Interruption::CtrlC::Ends);
+  replace_file(file, text);
+}
+
+void replace_file(const std::filesystem::path& file, std::string_view text) {
   runtime::StagedFile staged(file, false);
   staged.write(text);
   staged.close();

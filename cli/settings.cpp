@@ -18,7 +18,8 @@ std::string fact_directory(const Arguments& arguments, const Database& database)
 }
 
 std::string output_directory(const Arguments& arguments, const Database& database) {
-  return arguments.output_directory.value_or(database.pragma("output-dir").value_or("."));
+  const std::string named = arguments.output_directory.value_or(database.pragma("output-dir").value_or(""));
+  return named.empty() ? "." : named;
 }
 
 bool gives_warnings(const Options& options) { return std::ranges::count(options.silenced_warnings, "all") == 0; }
@@ -30,12 +31,16 @@ bool opens_repl(const Arguments& arguments, const Database& database) {
 
 Database open_database(const Arguments& arguments) {
   if (!arguments.program) return Database("", options_for_repl(arguments.options));
+  const auto open = [&](const Options& options) {
+    return arguments.image ? standalone::open_database(*arguments.image, options)
+                           : Database::from_file(*arguments.program, options);
+  };
   if (!arguments.interactive) {
     // Only the compiled program tells whether a pragma asks for the REPL.
-    Database database = Database::from_file(*arguments.program, arguments.options);
+    Database database = open(arguments.options);
     if (!opens_repl(arguments, database)) return database;
   }
-  return Database::from_file(*arguments.program, options_for_repl(arguments.options));
+  return open(options_for_repl(arguments.options));
 }
 
 }  // namespace warplog::cli

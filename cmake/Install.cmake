@@ -1,4 +1,5 @@
-# The component `cpp`: the command, the shared library, its headers, the licences and the CMake package.
+# The component `cpp`: the command, the shared library, its headers, the stand-in for Soufflé,
+# the licences and the CMake package.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -11,6 +12,7 @@ block()
   install(TARGETS warplog_shared EXPORT warplog INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" TYPE LIB)
   install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+  install(DIRECTORY "${WARPLOG_SOUFFLE_PREFIX}" DESTINATION libexec)
   install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
   install(DIRECTORY "${WARPLOG_LICENSES_DIR}" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")
   install(EXPORT warplog NAMESPACE warplog:: FILE warplog-targets.cmake DESTINATION "${package_folder}")

@@ -4,7 +4,7 @@
 add_library(warplog_shared SHARED "${CMAKE_CURRENT_LIST_DIR}/mcpp_streams.cpp")
 add_library(warplog::warplog ALIAS warplog_shared)
 target_compile_features(warplog_shared PUBLIC cxx_std_20)
-target_link_libraries(warplog_shared PUBLIC $<BUILD_INTERFACE:warplog_interface> PRIVATE warplog_runtime)
+target_link_libraries(warplog_shared PUBLIC $<BUILD_INTERFACE:warplog_interface> PRIVATE warplog_command)
 # Unlike a RUNPATH, an RPATH also serves the bundled libraries' own needs.
 target_link_options(warplog_shared PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map"
@@ -16,7 +16,7 @@ set_target_properties(warplog_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/exports.map"
   # These define the interface, which nothing in the library need call.
-  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,warplog_runtime,warplog_exchange,warplog_explain")
+  LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,warplog_command,warplog_runtime,warplog_exchange,warplog_explain")
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog")
 foreach(library IN LISTS WARPLOG_BUNDLED_LIBRARIES)

@@ -1,6 +1,6 @@
 warplog_library(frontend
-  SOURCES called_functors.cpp compile.cpp compiler.cpp constant.cpp diagnostic.cpp graph.cpp print.cpp reporter.cpp source_manager.cpp
-          statements.cpp symbol_pool.cpp types.cpp wording.cpp
+  SOURCES bundle.cpp called_functors.cpp compile.cpp compiler.cpp constant.cpp diagnostic.cpp graph.cpp print.cpp
+          reporter.cpp source_manager.cpp statements.cpp symbol_pool.cpp types.cpp wording.cpp
           draft/draft.cpp draft/query.cpp draft/rules.cpp draft/write_rules.cpp draft/write_statements.cpp
           parse/build_clauses.cpp parse/build_statements.cpp parse/literal.cpp parse/parse.cpp parse/plain_facts.cpp
           parse/statement_reader.cpp parse/token_window.cpp
@@ -16,6 +16,6 @@ warplog_library(frontend
           rewrite/inline_relations.cpp rewrite/instantiate_components.cpp rewrite/marks.cpp
           rewrite/surviving_clauses.cpp rewrite/unfold.cpp
           source/files.cpp source/original_lines.cpp source/preprocess.cpp source/run_command.cpp source/run_mcpp.cpp
-  HEADERS called_functors.hpp compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
+  HEADERS bundle.hpp called_functors.hpp compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
   PUBLIC warplog_operators
   PRIVATE warplog_grammar warplog_fmt mcpp::mcpp ${CMAKE_DL_LIBS})

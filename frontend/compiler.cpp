@@ -41,7 +41,7 @@ Compiler::Compiler(const CompileOptions& options, Constants* constants, SourceMa
 
 void Compiler::read(Text text, bool is_on_disk) {
   if (const std::optional<Span> whole = load(std::move(text), is_on_disk)) {
-    unit_.tree = parse(*whole, options_->include_directories, sources_, reporter_);
+    unit_.tree = parse(*whole, options_->include_directories, sources_, reporter_, whole_);
   }
 }
 

@@ -20,6 +20,9 @@ class Compiler {
   Compiler(const Compiler&) = delete;
   Compiler& operator=(const Compiler&) = delete;
 
+  /// From now on, what is read is also added to `whole`, as `parse` copies it.
+  void copy_text_to(std::string& whole) { whole_ = &whole; }
+
   /// These fill the tree.
   void read(Text text, bool is_on_disk = false);
   void read_file(const std::filesystem::path& path);
@@ -43,6 +46,7 @@ class Compiler {
   void refuse_file(std::string name, std::string message);
 
   const CompileOptions* options_;
+  std::string* whole_ = nullptr;
   SourceManager sources_;
   Reporter reporter_{sources_};
   Unit unit_;

@@ -59,14 +59,13 @@ void declare_from(Session& session, const std::string& relation, const std::file
   if (!columns.empty()) session.add({fmt::format(".decl {}({})", relation, fmt::join(columns, ", "))});
 }
 
-/// `-D -` prints every relation under the names of its columns, whatever its directive says.
+}  // namespace
+
 Transfer sent_to_console(Transfer transfer) {
   transfer.medium = Transfer::Medium::Console;
   transfer.dialect.headers = true;
   return transfer;
 }
-
-}  // namespace
 
 Transfer transfer_for_file(const Session& session, Action action, RelationId relation,
                            const std::filesystem::path& file) {

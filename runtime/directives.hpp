@@ -19,6 +19,9 @@ Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
                        const std::optional<std::filesystem::path>& directory, std::ostream& console,
                        const std::stop_token& stop);
 
+/// `-D -` prints every relation under the names of its columns, whatever its directive says.
+[[nodiscard]] Transfer sent_to_console(Transfer transfer);
+
 /// A transfer in the format that the file's name tells. Throws UsageError if that cannot hold the relation.
 Transfer transfer_for_file(const Session& session, frontend::Directive::Action action, RelationId relation,
                            const std::filesystem::path& file);

@@ -85,6 +85,14 @@ void Placement::take_gpu_if_ready() {
 
 void Placement::settle() { cpu_starts_ ? take_gpu_if_ready() : take_gpu(); }
 
+void Placement::set_threads(unsigned threads) { limit_memory(*(cpu_ = open_cpu(threads))); }
+
+void Placement::give_up_gpu() {
+  opening();
+  opening_.reset();
+  gpu_.reset();
+}
+
 void Placement::set_memory_limit(std::uint64_t bytes) {
   memory_limit_ = bytes;
   limit_memory(backend());

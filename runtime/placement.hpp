@@ -30,6 +30,9 @@ class Placement {
   void take_gpu_if_ready();
   /// The same, but it waits, unless the CPU may work meanwhile.
   void settle();
+  /// Nothing may be stored in a back end meanwhile.
+  void set_threads(unsigned threads);
+  void give_up_gpu();
   void set_memory_limit(std::uint64_t bytes);
   /// Requests a stop once the GPU has opened, if it is still opening.
   [[nodiscard]] std::stop_token gpu_opened();

@@ -104,14 +104,15 @@ void Session::let_in(const std::function<void()>& action) {
 }
 
 template <class Compile>
-void Session::start(const Compile& compile) {
+void Session::start(const Compile& compile, const LinkedFunctors& linked) {
   const TraceRange range("compile");
   frontend::Revision first = compile(compile_options(options_));
   compiled_ = std::make_shared<CompiledProgram>(std::move(first.compilation), options_);
   compiled_->require_runnable();
   first_added_transfer_ = compiled_->transfers.size();
   draft_ = std::move(first.draft);
-  functions_.emplace(symbols_, records_, compiled_->libraries);
+  functions_.emplace(symbols_, records_,
+                     FunctorLibraries{compiled_->libraries.names, compiled_->libraries.directories, linked});
   collector_.emplace(symbols_, records_, *functions_);
   constants_ = hold_constants();
   if (depends_on_symbol_order(program())) symbols_.keep_order();
@@ -129,12 +130,15 @@ Session::Session(const std::filesystem::path& file, const Options& options)
   });
 }
 
-Session::Session(frontend::Text text, const Options& options)
+Session::Session(frontend::Text text, const Options& options, const LinkedFunctors& linked)
     : options_(options), placement_(options), numbering_(std::make_unique<Numbering>(*this)) {
-  start([&](const frontend::CompileOptions& settings) {
-    return options.outputs_only ? frontend::Revision{frontend::compile_text(std::move(text.text), text.name, settings)}
-                                : frontend::Draft::from_text(std::move(text), settings, *numbering_);
-  });
+  start(
+      [&](const frontend::CompileOptions& settings) {
+        return options.outputs_only
+                   ? frontend::Revision{frontend::compile_text(std::move(text.text), text.name, settings)}
+                   : frontend::Draft::from_text(std::move(text), settings, *numbering_);
+      },
+      linked);
 }
 
 Session::~Session() = default;
@@ -297,6 +301,12 @@ void Session::bind_functors(const frontend::FunctorSet& called) {
   } catch (const MissingFunctor& missing) {
     refuse_errors({missing.cause()});
   }
+}
+
+void Session::start_over(Device device, unsigned threads) {
+  evaluator_.reset();
+  if (std::exchange(options_.device, device) != device) placement_.give_up_gpu();
+  if (std::exchange(options_.threads, threads) != threads) placement_.set_threads(threads);
 }
 
 Receipt Session::run(const RunOptions& options) {

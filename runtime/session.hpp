@@ -26,19 +26,22 @@ class Session {
   /// Hands a relation's facts to the sink.
   using Source = std::function<void(const frontend::Relation&, Dictionary&, const RowSink&)>;
 
+  using LinkedFunctors = decltype(FunctorLibraries::linked);
+
   Session(const std::filesystem::path& file, const Options& options);
-  Session(frontend::Text text, const Options& options);
+  Session(frontend::Text text, const Options& options, const LinkedFunctors& linked = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
   /// A forked child leaves the session undestroyed if it cannot use it.
-  template <class Program>
-  static std::shared_ptr<Session> make(Program&& program, const Options& options) {
-    return {new Session(std::forward<Program>(program), options), [](Session* session) {
+  template <class... Arguments>
+  static std::shared_ptr<Session> make(Arguments&&... arguments) {
+    return {new Session(std::forward<Arguments>(arguments)...), [](Session* session) {
               if (!session->lock_.is_abandoned() && !session->placement_.is_on_parents_gpu()) delete session;
             }};
   }
+  static Database as_database(std::shared_ptr<Session> session) { return Database(std::move(session)); }
 
   /// Every other member must be used within this, which takes turns and keeps the engine's exception types inside.
   template <class Action>
@@ -67,6 +70,7 @@ class Session {
   [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
   [[nodiscard]] const SymbolTable& symbols() const { return symbols_; }
   [[nodiscard]] const RecordTable& records() const { return records_; }
+  [[nodiscard]] HostFunctions& functions() { return functions_.value(); }
   /// For making them too.
   [[nodiscard]] Dictionary open_dictionary();
   /// Keeps the symbols of the text that this call has compiled.
@@ -97,6 +101,8 @@ class Session {
   /// Throws ProgramError.
   void bind_functors(const frontend::FunctorSet& called);
 
+  /// With `outputs_only`: drops all rows but the program's own facts. The device may change only to the CPU.
+  void start_over(Device device, unsigned threads);
   Receipt run(const RunOptions& options);
   [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->backend().pool().peak() : 0; }
 
@@ -120,7 +126,7 @@ class Session {
   };
 
   template <class Compile>
-  void start(const Compile& compile);
+  void start(const Compile& compile, const LinkedFunctors& linked = {});
   void collect_symbols();
   void take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft,
                     SymbolCollector::Hold constants);

@@ -48,7 +48,8 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
       sink(values, count);
     };
   };
-  session.evaluator_so_far().inquire([&](Inquiry& inquiry) {
+  // Results must stay where they are, even if the GPU has opened since the run.
+  (part == Part::AllRows ? session.current_evaluator() : session.evaluator_so_far()).inquire([&](Inquiry& inquiry) {
     RunContext& context = inquiry.context();
     const RelationId id =
         part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);

@@ -149,6 +149,7 @@ class WARPLOG_API Database {
   [[nodiscard]] std::uint64_t peak_bytes() const;
 
  private:
+  friend class runtime::Session;
   explicit Database(std::shared_ptr<runtime::Session> session);
 
   std::shared_ptr<runtime::Session> session_;

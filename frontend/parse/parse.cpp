@@ -28,11 +28,12 @@ constexpr std::size_t kMaxIncludeDepth = 256;
 class ProgramReader {
  public:
   ProgramReader(const std::vector<fs::path>& include_directories, SourceManager& sources, Reporter& reporter,
-                syntax::Tree& tree)
+                syntax::Tree& tree, std::string* whole)
       : include_directories_(&include_directories),
         sources_(&sources),
         reporter_(&reporter),
         tree_(&tree),
+        whole_(whole),
         builder_(sources, reporter, tree) {}
 
   void read_program(Span text) {
@@ -45,22 +46,32 @@ class ProgramReader {
   void read(Span text, const std::vector<Span>& includes) {
     TokenWindow tokens(text, *sources_, *reporter_);
     StatementReader reader(tokens, *sources_, *reporter_);
+    std::uint32_t copied = text.begin;
     while (!is_too_deep_) {
       const Span rest = tokens.unread();
       tokens.skip(read_plain_facts(sources_->text(rest), rest.begin, builder_.scope(), tree_->symbols, *reporter_));
 
       const Parser::StatementContext* statement = reader.next();
-      if (statement == nullptr) return;
+      if (statement == nullptr) return copy({copied, text.end});
       if (const antlr4::Token* path = statement->asInclude) {
         const Span whole{tokens.span(statement->start).begin, tokens.span(path).end};
+        copy({std::exchange(copied, whole.end), whole.begin});
         include(read_string(tokens.text(path), tokens.span(path), *reporter_), whole, includes);
       } else if (statement->asOnce != nullptr) {
         const bool is_first_time = read_once_.insert(canonical_name(sources_->position(text).file)).second;
-        if (!is_first_time && !includes.empty()) return;
+        if (!is_first_time && !includes.empty()) return copy({copied, tokens.span(statement->start).begin});
       } else {
         builder_.add(*statement, tokens, includes);
       }
     }
+  }
+
+  void copy(Span part) {
+    if (whole_ == nullptr) return;
+    const auto [file, line, column] = sources_->position(part);
+    std::string name = canonical_name(file);
+    std::ranges::replace(name, '\n', ' ');
+    *whole_ += fmt::format("#line {} \"{}\"\n{:{}}{}\n", line, name, "", column - 1, sources_->text(part));
   }
 
   void include(const std::string& name, Span directive, std::vector<Span> includes) {
@@ -102,6 +113,7 @@ class ProgramReader {
   SourceManager* sources_;
   Reporter* reporter_;
   syntax::Tree* tree_;
+  std::string* whole_;
   TreeBuilder builder_;
   std::set<std::string> read_once_;
   bool is_too_deep_ = false;  ///< Stops all reading: a file that includes itself twice would never be done.
@@ -110,9 +122,9 @@ class ProgramReader {
 }  // namespace
 
 syntax::Tree parse(Span text, const std::vector<fs::path>& include_directories, SourceManager& sources,
-                   Reporter& reporter) {
+                   Reporter& reporter, std::string* whole) {
   syntax::Tree tree;
-  ProgramReader(include_directories, sources, reporter, tree).read_program(text);
+  ProgramReader(include_directories, sources, reporter, tree, whole).read_program(text);
   return tree;
 }
 

@@ -61,19 +61,21 @@ void check_plans(const Unit& unit) {
       component_numbers(dependencies_among(unit, Marks(unit.signatures.size(), true)));
   const std::vector<bool> survives = surviving_clauses(unit);
   const Marks is_inline = to_inline(unit);
+  const bool is_lenient = std::ranges::count(unit.tree.scope.pragmas, "lenient-plans", &syntax::Pragma::key) > 0;
 
   for (std::size_t number = 0; number < unit.clauses.size(); ++number) {
     const Clause& clause = unit.clauses[number];
     bool inlines = false;  // Its plan is then for other atoms.
     walk(clause, [&](const syntax::Atom& atom) { inlines |= is_inline[atom.relation]; });
     if (inlines) continue;
-    const Report report = [&](Span span, std::string message, std::vector<std::string> notes) {
-      survives[number] ? unit.reporter.error(span, std::move(message), std::move(notes))
-                       : unit.reporter.warning("stale-plan", span, std::move(message), std::move(notes));
-    };
     const auto versions = std::ranges::count_if(clause.body, [&](const Condition& condition) {
       return condition.is_positive_atom() && component[condition.atom.relation] == component[clause.head.relation];
     });
+    const bool is_error = survives[number] && (versions > 0 || !is_lenient);
+    const Report report = [&](Span span, std::string message, std::vector<std::string> notes) {
+      is_error ? unit.reporter.error(span, std::move(message), std::move(notes))
+               : unit.reporter.warning("stale-plan", span, std::move(message), std::move(notes));
+    };
     for (const syntax::JoinOrder& order : clause.plan) {
       check_order(order, clause, report);
       check_version(order, static_cast<std::size_t>(versions), report);

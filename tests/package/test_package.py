@@ -59,6 +59,19 @@ def assert_has_licenses(folder, *more):
         ), name
 
 
+def assert_stands_in_for_souffle(home, folder):
+    """What it generates must load the library of the same installation."""
+    souffle = Path(run(home / "bin/warplog", "--souffle-prefix").strip())
+    assert souffle.is_relative_to(home)
+    assert not (home / "bin/souffle").exists()
+    assert not (home / "include/souffle").exists()
+    (folder / "one.dl").write_text(".decl one(x: number) .printsize one one(1).")
+    run(souffle / "bin/souffle", "one.dl", "-g", "one.cpp", cwd=folder)
+    assert f'"{home}/' in (folder / "one.cpp").read_text()
+    run(CACHE["CMAKE_CXX_COMPILER"], "-std=c++17", f"-I{souffle}/include", "one.cpp", "-o", "one", cwd=folder)
+    assert run(folder / "one") == "one\t1\n"
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """CPack runs `cmake --install`, and unpacking its archive moves what that made."""
@@ -93,11 +106,17 @@ def test_the_archive_has_the_licenses_of_what_it_links(prefix):
     assert_has_licenses(prefix / "share/doc/warplog/licenses")
 
 
+def test_the_archive_stands_in_for_souffle(prefix, tmp_path):
+    assert_stands_in_for_souffle(prefix, tmp_path)
+
+
 def test_the_library_exports_only_its_interface(prefix):
     (library,) = prefix.rglob("libwarplog.so")
     names = run("nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library).splitlines()
     assert any(name.startswith("warplog::Database::run") for name in names)
-    assert [name for name in names if not re.match(r"([a-z ]+ for )?warplog::(?![a-z_]+::)", name)] == []
+    assert [name for name in names if not re.match(r"([a-z ]+ for )?warplog::(?![a-z_]+::)", name)] == [
+        "warplog_library"
+    ]
 
 
 def test_add_subdirectory_compiles_the_example(tmp_path):
@@ -136,4 +155,5 @@ def test_wheel(tmp_path):
     (package,) = home.glob("lib/*/site-packages/warplog")
     assert {"py.typed", "_native.pyi"} <= {file.name for file in package.iterdir()}
     assert_has_licenses(package / "licenses", "nanobind", "robin-map")
+    assert_stands_in_for_souffle(home, tmp_path)
     assert_stands_alone(home, [home / "bin/warplog", *package.glob("*.so")])

@@ -254,12 +254,10 @@ TEST_CASE("Soufflé's flags for tuning change nothing", "[command]") {
   CHECK(workspace.read("path.csv") == kPaths);
 }
 
-TEST_CASE("flags that generate C++ are refused in one line", "[command]") {
-  for (const char* flag : {"-o", "-g", "-G", "-s", "--dl-program"}) {
-    const Finished finished = run_warplog(".", {flag, "out", "paths.dl"});
-    CHECK(finished.exit_status == 2);
-    CHECK_THAT(finished.err, Catch::Matchers::Matches("warplog: -. generates C.., but warplog needs no compile .*\n"));
-  }
+TEST_CASE("SWIG bindings are refused in one line", "[command]") {
+  const Finished finished = run_warplog(".", {"-s", "python", "paths.dl"});
+  CHECK(finished.exit_status == 2);
+  CHECK_THAT(finished.err, Catch::Matchers::Matches("warplog: -s makes SWIG bindings.*\n"));
 }
 
 TEST_CASE("--check reads no facts and writes no outputs", "[command]") {
