@@ -44,10 +44,10 @@ std::string version_line() {
          (built_with_cuda() ? " (GPU and CPU back ends)" : " (CPU back end only)");
 }
 
-/// Tools read the version of the language and the size of a word from these lines.
+/// Tools read these lines by their places: Gigahorse takes the size of a word from the third.
 std::string souffle_version_lines() {
-  return "Version: 2.5\nWord size: 64 bits\nOptions enabled: ffi openmp sqlite zlib\nThis is " + version_line() +
-         ", in place of Soufflé.";
+  return "This is " + version_line() + ", in place of Soufflé.\nVersion: 2.5\nWord size: 64 bits\n" +
+         "Options enabled: ffi openmp sqlite zlib";
 }
 
 /// CLI11's own conversion would read 010 as 8, and let a count that is too large saturate.

@@ -55,8 +55,8 @@ def assert_has_graph_outputs():
 
 def test_version():
     lines = run(SOUFFLE, "--version").splitlines()
-    assert lines[:2] == ["Version: 2.5", "Word size: 64 bits"]
-    assert run(WARPLOG, "--version").strip() in lines[-1]
+    assert lines[1:3] == ["Version: 2.5", "Word size: 64 bits"]
+    assert run(WARPLOG, "--version").strip() in lines[0]
 
 
 def test_a_lone_command_says_that_it_has_no_prefix():
