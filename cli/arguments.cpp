@@ -249,6 +249,11 @@ void check_generation(const CLI::App& app, const Generation& generation) {
   for (const char* const flag : {"--dl-program", "--generate", "--generate-many"}) {
     if (std::ranges::count(app[flag]->results(), "") > 0) throw CLI::ValidationError(flag, "needs a name");
   }
+  for (const char* const flag :
+       {"--dump-graph", "--interactive", "--max-iterations", "--receipt", "--timeout", "--why"}) {
+    if (generation.is_wanted() && app.count(flag) > 0)
+      throw CLI::ValidationError(flag, "is for a run, and -o, -g and -G do not run the program");
+  }
   if ((generation.file || generation.folder) && !standalone::is_namespace(generation.name_space))
     throw CLI::ValidationError("--generate-namespace", "expected a C++ name, found " + generation.name_space);
 }

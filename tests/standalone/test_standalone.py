@@ -157,6 +157,7 @@ def test_a_faulty_program_generates_nothing(flag):
 def test_wrong_targets():
     assert "replace the program" in run(SOUFFLE, "-o", "twice.dl", write("twice.dl", TWICE), status=2)
     assert "absent/made" in run(SOUFFLE, "-o", "absent/made", "twice.dl", status=1)
+    assert "is for a run" in run(SOUFFLE, "-o", "made", "--timeout=5", "twice.dl", status=2)
     assert "C++ name" in run(SOUFFLE, "-g", "made.cpp", "-N", "a b", "twice.dl", status=2)
 
 
