@@ -27,9 +27,10 @@ class DriverFunction {
   void* address_ = nullptr;
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the member.
 #define WARPLOG_DRIVER_FUNCTION(member, name, version) \
   DriverFunction<PFN_##name##_v##version> member { #name, version }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Driver {
   WARPLOG_DRIVER_FUNCTION(device, cuDeviceGet, 2000);
