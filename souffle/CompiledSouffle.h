@@ -2,19 +2,23 @@
 #pragma once
 
 // Users' code counts on this header for these.
-#include <atomic>
-#include <cmath>
+#include <unistd.h>
+
+#include <climits>
+#include <condition_variable>
+#include <csignal>
+#include <cstdarg>
 #include <deque>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <list>
-#include <mutex>
+#include <queue>
 #include <set>
+#include <shared_mutex>
 #include <thread>
 #include <unordered_set>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include <variant>
 
 #include "souffle/SouffleFunctor.h"
 #include "souffle/SouffleInterface.h"

@@ -6,12 +6,20 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <regex>  // Users' code counts on this header for it, and for what it includes.
 #include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
+
+// Users' code counts on this header for these, and for what they include.
+#include <atomic>
+#include <cmath>
+#include <mutex>
+#include <regex>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include "souffle/RamTypes.h"
 #include "souffle/RecordTable.h"

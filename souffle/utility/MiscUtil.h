@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <functional>
 #include <iostream>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <optional>
@@ -30,8 +31,10 @@ Own<Base> mk(Arguments&&... arguments) {
   return std::make_unique<Made>(std::forward<Arguments>(arguments)...);
 }
 
-using time_point = std::chrono::steady_clock::time_point;
-inline time_point now() { return std::chrono::steady_clock::now(); }
+using std::chrono::microseconds;
+using std::chrono::steady_clock;
+using time_point = steady_clock::time_point;
+inline time_point now() { return steady_clock::now(); }
 inline auto duration_in_ms(time_point start, time_point end) { return (end - start) / std::chrono::milliseconds(1); }
 inline auto duration_in_us(time_point start, time_point end) { return (end - start) / std::chrono::microseconds(1); }
 inline auto duration_in_ns(time_point start, time_point end) { return (end - start) / std::chrono::nanoseconds(1); }
@@ -52,3 +55,5 @@ template <class... Values>
 }
 
 }  // namespace souffle
+
+#define UNREACHABLE_BAD_CASE_ANALYSIS ::souffle::fatal("a switch has no case for this value");
