@@ -40,10 +40,10 @@ class Message {
  public:
   Message(std::string_view prefix, const FunctorCall& call) {
     *this << prefix << "the functor @" << call.name << "(";
-    for (const FunctorCall::Argument& argument : call.arguments) {
-      if (&argument != call.arguments.data()) *this << ", ";
-      std::visit([this](auto value) { append_argument(value); }, argument);
-    }
+    const auto append = [this](const FunctorCall::Token& token) {
+      std::visit([this](auto value) { append_token(value); }, token);
+    };
+    call.list_arguments(std::cref(append));
     *this << ") ";
   }
 
@@ -56,12 +56,14 @@ class Message {
   void print() const { [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, bytes_.data(), length_); }
 
  private:
-  void append_argument(auto number) {
+  void append_token(std::string_view text) { *this << text; }
+
+  void append_token(auto number) {
     std::array<char, 32> digits{};
     *this << std::string_view(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
   }
 
-  void append_argument(const char* symbol) {
+  void append_token(const char* symbol) {
     constexpr std::size_t kLongest = 200;
     constexpr std::string_view kEscaped = "\"\\\t\n\r";
     constexpr std::string_view kLetters = "\"\\tnr";

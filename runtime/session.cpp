@@ -297,7 +297,7 @@ void Session::register_functor(const std::string& name, Functor functor) {
 
 void Session::bind_functors(const frontend::FunctorSet& called) {
   try {
-    functions_.value().bind(called, program().functors);
+    functions_.value().bind(called, program());
   } catch (const MissingFunctor& missing) {
     refuse_errors({missing.cause()});
   }

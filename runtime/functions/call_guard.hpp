@@ -4,17 +4,19 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string_view>
 #include <variant>
 
 namespace warplog::runtime {
 
 struct FunctorCall {
-  using Argument = std::variant<std::int64_t, std::uint64_t, double, const char*>;
+  /// A number, a symbol, or text that stands between them.
+  using Token = std::variant<std::int64_t, std::uint64_t, double, const char*, std::string_view>;
+  using Sink = std::function<void(const Token&)>;
 
   std::string_view name;
-  std::span<const Argument> arguments;
+  /// It does not allocate, so a signal handler may call it.
+  std::function<void(const Sink&)> list_arguments;
 };
 
 /// If set, it gets each call, and must `invoke` it. It may be changed only while no database exists.

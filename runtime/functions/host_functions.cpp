@@ -81,8 +81,8 @@ struct HostFunctions::State {
 HostFunctions::HostFunctions(SymbolTable& symbols, RecordTable& records, FunctorLibraries libraries)
     : state_(new State{.symbols = symbols, .functors = UserFunctors(symbols, records, std::move(libraries))}) {}
 
-void HostFunctions::bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors) {
-  state_->functors.bind(called, functors);
+void HostFunctions::bind(const frontend::FunctorSet& called, const frontend::Program& program) {
+  state_->functors.bind(called, program);
 }
 
 void HostFunctions::supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {

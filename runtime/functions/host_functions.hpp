@@ -55,7 +55,7 @@ class HostFunctions {
   ~HostFunctions();
 
   /// Finds the functors that are called. It opens no library unless it needs one. Throws MissingFunctor.
-  void bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors);
+  void bind(const frontend::FunctorSet& called, const frontend::Program& program);
   /// Its answers are remembered.
   void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function);
   /// For the functors from this number on, which the program no longer has.

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "frontend/diagnostic.hpp"
+#include "runtime/functions/argument_list.hpp"
 #include "warplog/errors.hpp"
 
 namespace warplog::runtime {
@@ -22,21 +23,14 @@ ffi_type* c_type(Kind kind) {
   return kind == Kind::Unsigned ? &ffi_type_uint64 : &ffi_type_sint64;
 }
 
-FunctorCall::Argument c_value(Kind kind, frontend::Value value, const SymbolTable& symbols) {
-  // A cast can make a number pass for a symbol.
-  if (kind == Kind::Symbol) return symbols.contains(value) ? symbols.text(value).data() : "";
-  if (kind == Kind::Float) return std::bit_cast<double>(value);
-  if (kind == Kind::Unsigned) return static_cast<std::uint64_t>(value);
-  return value;
-}
-
 }  // namespace
 
 void UserFunctors::CloseLibrary::operator()(void* library) const { dlclose(library); }
 
-void UserFunctors::bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors) {
+void UserFunctors::bind(const frontend::FunctorSet& called, const frontend::Program& program) {
+  if (!called.empty()) types_ = program.types;
   for (const std::uint32_t id : called)
-    if (!bindings_.contains(id)) find(id, functors[id]);
+    if (!bindings_.contains(id)) find(id, program.functors[id]);
 }
 
 void UserFunctors::open(const std::string& name, std::span<const std::string> directories) {
@@ -113,23 +107,24 @@ UserFunctors::Value UserFunctors::call(std::uint32_t functor, std::span<const Va
   Binding& binding = bindings_.at(functor);
   if (binding.supplied) return binding.answers.answer(arguments, [&] { return binding.supplied(arguments); });
   const frontend::Functor& declaration = binding.declaration;
-  shown_.clear();
   words_.clear();
   if (declaration.is_stateful) {
     words_.push_back(std::bit_cast<Value>(static_cast<souffle::SymbolTable*>(&souffle_symbols)));
     words_.push_back(std::bit_cast<Value>(static_cast<souffle::RecordTable*>(&souffle_records)));
   }
   for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const auto& value = shown_.emplace_back(c_value(declaration.parameters[at].kind, arguments[at], symbols_));
-    words_.push_back(declaration.is_stateful ? arguments[at]
-                                             : std::visit([](auto bits) { return std::bit_cast<Value>(bits); }, value));
+    const bool is_text = !declaration.is_stateful && declaration.parameters[at].kind == Kind::Symbol;
+    words_.push_back(is_text ? std::bit_cast<Value>(c_string(symbols_, arguments[at])) : arguments[at]);
   }
   addresses_.clear();
   for (Value& word : words_) addresses_.push_back(&word);
 
   Value result = 0;
   const auto invoke = [&] { ffi_call(&binding.signature, binding.address, &result, addresses_.data()); };
-  call_guard == nullptr ? invoke() : call_guard({declaration.name, shown_}, std::cref(invoke));
+  const auto list_arguments = [&](const FunctorCall::Sink& sink) {
+    ArgumentList{types_, symbols_, records_, sink}.add(declaration.parameters, arguments);
+  };
+  call_guard == nullptr ? invoke() : call_guard({declaration.name, std::cref(list_arguments)}, std::cref(invoke));
   if (declaration.result.kind != Kind::Symbol) return result;
   if (!declaration.is_stateful) {
     const auto* const text = std::bit_cast<const char*>(result);

@@ -11,7 +11,6 @@
 
 #include "frontend/program.hpp"
 #include "runtime/functions/answer_cache.hpp"
-#include "runtime/functions/call_guard.hpp"
 #include "runtime/functions/host_functions.hpp"
 #include "runtime/functions/souffle_tables.hpp"
 #include "runtime/symbol_table.hpp"
@@ -24,10 +23,14 @@ class UserFunctors {
   using Value = frontend::Value;
 
   UserFunctors(SymbolTable& symbols, RecordTable& records, FunctorLibraries wanted)
-      : souffle_symbols(symbols), souffle_records(records), symbols_(symbols), wanted_(std::move(wanted)) {}
+      : souffle_symbols(symbols),
+        souffle_records(records),
+        symbols_(symbols),
+        records_(records),
+        wanted_(std::move(wanted)) {}
 
   /// These are HostFunctions'.
-  void bind(const frontend::FunctorSet& called, std::span<const frontend::Functor> functors);
+  void bind(const frontend::FunctorSet& called, const frontend::Program& program);
   void supply(std::uint32_t functor, const frontend::Functor& declaration, SuppliedFunctor function) {
     bindings_[functor] = {std::move(function), declaration};
   }
@@ -61,12 +64,13 @@ class UserFunctors {
   void find(std::uint32_t id, const frontend::Functor& functor);
 
   SymbolTable& symbols_;
+  const RecordTable& records_;
+  std::vector<frontend::ValueType> types_;
   FunctorLibraries wanted_;
   std::vector<std::unique_ptr<void, CloseLibrary>> libraries_;
   std::vector<std::string> search_notes_;  // What became of each library, for the error about a missing function.
   std::map<std::uint32_t, Binding> bindings_;
   // Of the call under way. They are kept for their capacity.
-  std::vector<FunctorCall::Argument> shown_;
   std::vector<Value> words_;
   std::vector<void*> addresses_;
 };

@@ -243,3 +243,40 @@ def test_a_library_of_another_version_is_refused(driver):
     source = 'const char* library[] = {"0.0.1"}; void* warplog_library(void) { return library; }'
     run("cc", "-shared", "-fPIC", write("old.c", source), "-o", "old.so")
     assert "./old.so is of another version, 0.0.1" in run(driver, "describe", status=1, WARPLOG_LIBRARY="./old.so")
+
+
+@pytest.mark.parametrize(
+    ("header", "uses"),
+    [
+        ("SouffleInterface.h", "std::atomic<int> a; std::mutex m; auto r = std::sqrt(omp_get_max_threads());"),
+        ("CompiledSouffle.h", "std::queue<std::variant<int>> q; std::filesystem::path p; int n = INT_MAX - SIGINT;"),
+        (
+            "utility/MiscUtil.h",
+            "std::istream_iterator<int> i; souffle::microseconds f() { UNREACHABLE_BAD_CASE_ANALYSIS }",
+        ),
+    ],
+)
+def test_a_header_brings_what_users_count_on(header, uses):
+    run(*CXX, "-fopenmp", "-fsyntax-only", write("user.cpp", f"#include <souffle/{header}>\n{uses}\n"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        ('["a", ["b", nil]], $Box(1.5, $Red()), $Green()', None),
+        ("nil, $Line(7), $Red()", None),
+        ('as(strlen("long"), List), $Dot(), as(strlen("long"), Colour)', "[?], $Dot(), ?"),
+        ('["a", ' * 20 + "nil" + "]" * 20 + ", $Dot(), $Red()", '["a", ' * 16 + "..." + "]" * 16 + ", ..., ..."),
+    ],
+)
+def test_a_crash_shows_records_by_their_content(arguments, shown):
+    source = write("crash.c", "#include <stdlib.h>\nlong crash(void) { abort(); }")
+    run("cc", "-shared", "-fPIC", source, "-o", "libfunctors.so")
+    program = f"""
+        .type List = [head: symbol, tail: List]
+        .type Colour = Red {{}} | Green {{}}
+        .type Shape = Dot {{}} | Line {{length: unsigned}} | Box {{side: float, colour: Colour}}
+        .functor crash(list: List, shape: Shape, colour: Colour): number stateful
+        .decl r(x: number) .output r
+        r(@crash({arguments}))."""
+    assert f"@crash({shown or arguments}) crashed" in run(SOUFFLE, write("p.dl", program), status=-signal.SIGABRT)

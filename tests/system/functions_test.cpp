@@ -97,15 +97,15 @@ TEST_CASE("users' functors take and give C's types", "[functions]") {
 
   runtime::RecordTable records;
   runtime::HostFunctions functions(symbols, records, libraries);
-  functions.bind({0, 1}, program.functors);
+  functions.bind({0, 1}, program);
   runtime::Allowance allowance;
   const Value half = functions.evaluate(calls[0], std::array{std::bit_cast<Value>(3.0)}, allowance).value_or(0);
   const auto text = functions.evaluate(calls[1], std::array<Value, 4>{-1, -1, half, symbols.intern("s")}, allowance);
   CHECK(symbols.text(text.value_or(0)) == "-1 18446744073709551615 1.500000 s");
 
-  CHECK_THROWS_WITH(runtime::HostFunctions(symbols, records, {.names = {"none"}}).bind({0}, program.functors),
+  CHECK_THROWS_WITH(runtime::HostFunctions(symbols, records, {.names = {"none"}}).bind({0}, program),
                     ContainsSubstring("libnone.so"));
-  CHECK_THROWS_WITH(functions.bind({2}, program.functors), ContainsSubstring("the functor absent"));
+  CHECK_THROWS_WITH(functions.bind({2}, program), ContainsSubstring("the functor absent"));
 }
 
 TEST_CASE_METHOD(Host, "what the tables of stateful functors return stays in place", "[functions]") {
