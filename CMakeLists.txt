@@ -16,6 +16,7 @@ include(cmake/Targets.cmake)
 # A folder uses only those before it.
 add_subdirectory(warplog)
 add_subdirectory(souffle)
+add_subdirectory(support)
 add_subdirectory(operators)
 add_subdirectory(grammar)
 add_subdirectory(frontend)

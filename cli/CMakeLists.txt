@@ -12,4 +12,4 @@ warplog_executable(warplog
           repl/commands.cpp repl/completion.cpp repl/entry_splitter.cpp repl/explaining.cpp repl/line_editor.cpp
           repl/line_source.cpp repl/macros.cpp repl/repl.cpp repl/screen.cpp repl/statement.cpp repl/table.cpp
           repl/tokens.cpp repl/workspace.cpp
-  PRIVATE warplog_command warplog_fmt edit::edit)
+  PRIVATE warplog_command warplog_support warplog_fmt edit::edit)

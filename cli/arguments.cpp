@@ -316,7 +316,7 @@ void declare_options(CLI::App& app, Arguments& arguments, WarningFlags& warnings
   declare_souffle({app, ""}, arguments);  // With no heading, they stay out of the help.
 }
 
-/// CLI11 takes only whole names, and wants the last word first.
+/// CLI11 takes only whole names, and wants the arguments in reverse order.
 std::vector<std::string> words_for(const CLI::App& app, std::span<const char* const> typed) {
   std::vector<FlagName> flags;
   for (const CLI::Option* const option : app.get_options()) {
@@ -362,7 +362,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
                                                     std::optional<standalone::Image> image) {
   const std::string name = argc > 0 ? std::filesystem::path(argv[0]).filename() : "";
   Arguments arguments = defaults_for(name, std::move(image));
-  // Tools take what is on standard error for trouble.
+  // Tools that call Soufflé treat any text on standard error as a failure.
   WarningFlags warnings{.are_all_off = arguments.serves_tool};
   CLI::App app("Runs " + (arguments.image ? arguments.image->source : "a Datalog program") +
                    " to its fixpoint, on a GPU or on the CPU.",

@@ -7,7 +7,7 @@ namespace {
 
 Options options_for_repl(Options options) {
   options.outputs_only = false;
-  options.silenced_warnings.emplace_back("no-subsumptive-rule");  // A later entry may bring one.
+  options.silenced_warnings.emplace_back("no-subsumptive-rule");  // A later entry may add such a rule.
   return options;
 }
 

@@ -17,5 +17,5 @@ warplog_library(frontend
           rewrite/surviving_clauses.cpp rewrite/unfold.cpp
           source/files.cpp source/original_lines.cpp source/preprocess.cpp source/run_command.cpp source/run_mcpp.cpp
   HEADERS bundle.hpp called_functors.hpp compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
-  PUBLIC warplog_operators
+  PUBLIC warplog_operators warplog_support
   PRIVATE warplog_grammar warplog_fmt mcpp::mcpp ${CMAKE_DL_LIBS})

@@ -11,6 +11,8 @@
 #include "frontend/rewrite/rewrite.hpp"
 #include "frontend/source/files.hpp"
 #include "frontend/source/preprocess.hpp"
+#include "support/byte_order_mark.hpp"
+#include "support/read_file.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -46,7 +48,7 @@ void Compiler::read(Text text, bool is_on_disk) {
 }
 
 void Compiler::read_file(const std::filesystem::path& path) {
-  if (std::optional<std::string> text = frontend::read_file(path)) {
+  if (std::optional<std::string> text = warplog::read_file(path)) {
     read({std::move(*text), path.string()}, is_plain_file(path));
   } else {
     const int reason = errno;

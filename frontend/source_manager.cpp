@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "support/byte_order_mark.hpp"
+
 namespace warplog::frontend {
 
 std::optional<Span> SourceManager::add(std::string name, std::string text, std::uint32_t first_line) {

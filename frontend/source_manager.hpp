@@ -20,12 +20,6 @@ struct Span {
   std::uint32_t end = 0;
 };
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-[[nodiscard]] inline std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
-
 /// A copy shares the texts, which do not change once they have been parsed.
 class SourceManager {
  public:

@@ -10,7 +10,8 @@ add_subdirectory(exchange)
 add_subdirectory(explain)
 
 warplog_library(runtime
-  SOURCES call_lock.cpp compiled_program.cpp database.cpp directives.cpp drawings.cpp explanations.cpp placement.cpp
+  SOURCES call_lock.cpp call_serializer.cpp compiled_program.cpp database.cpp debug_events.cpp directives.cpp
+          drawings.cpp explanations.cpp functor_adapter.cpp make_receipt.cpp placement.cpp program_revision.cpp
           query.cpp receipt.cpp relation.cpp rule_texts.cpp saving.cpp session.cpp symbol_collector.cpp version.cpp
           writing.cpp
   HEADERS

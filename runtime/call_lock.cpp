@@ -17,7 +17,7 @@ void CallLock::lock() {
 }
 
 void CallLock::unlock() {
-  // The mutex knows its owner by a number that a fork changes.
+  // The mutex records its owner's thread id, which a fork changes, so the child cannot unlock it.
   if (is_abandoned()) return;
   mutex_.unlock();
   for (Callers seen = callers_; !callers_.compare_exchange_weak(seen, {seen.count - 1, seen.forks});) {

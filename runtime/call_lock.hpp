@@ -6,7 +6,7 @@
 
 namespace warplog::runtime {
 
-/// Makes the calls on a database take turns. A thread may take it again.
+/// A recursive mutex that notices when a fork has left it locked.
 class CallLock {
  public:
   /// Throws UsageError if it is abandoned.
@@ -17,7 +17,7 @@ class CallLock {
   [[nodiscard]] bool is_abandoned() const { return is_abandoned(callers_); }
 
  private:
-  /// Those who hold the mutex or wait for it, and their process.
+  /// How many threads hold the mutex or wait for it, and the fork count of their process.
   struct alignas(std::uint64_t) Callers {
     std::uint32_t count = 0;
     std::uint32_t forks = 0;

@@ -135,7 +135,7 @@ bool Database::retract(std::string text, const Origin& origin) {
 }
 
 void Database::atomically(const std::function<void()>& action) {
-  session_->call([&] { session_->atomically([&] { session_->let_in(action); }); });
+  session_->call([&] { session_->atomically([&] { session_->allow_nested_calls(action); }); });
 }
 
 void Database::register_functor(const std::string& name, Functor functor) {
@@ -174,21 +174,22 @@ Rows Database::query(const std::string& text, const std::map<std::string, Value>
 
 void Database::set_debug_listener(std::shared_ptr<DebugListener> listener) {
   if (listener && listener->interface_info().major != 1) throw UsageError("the listener is for a later release");
-  // The old one goes outside the call, as its destructor may need locks of its own.
-  session_->call([&] { std::swap(session_->listener, listener); });
+  // The old listener is destroyed after the call, as its destructor may need locks of its own.
+  session_->call([&] { std::swap(session_->debug_events.listener, listener); });
 }
 
 void Database::set_debug_state(const std::string& relation, bool watched) {
   session_->call([&] {
     static_cast<void>(session_->draft());
-    session_->watched.erase(session_->program().relations[session_->find(relation)].name);
-    if (watched) session_->watched.insert(relation);
+    session_->debug_events.watched.erase(session_->program().relations[session_->find(relation)].name);
+    if (watched) session_->debug_events.watched.insert(relation);
   });
 }
 
 bool Database::debug_state(const std::string& relation) const {
-  return session_->call(
-      [&] { return session_->watched.contains(session_->program().relations[session_->find(relation)].name); });
+  return session_->call([&] {
+    return session_->debug_events.watched.contains(session_->program().relations[session_->find(relation)].name);
+  });
 }
 
 void Database::check_outputs(const std::filesystem::path& directory) const {

@@ -32,7 +32,7 @@ void load(Session& session, const Transfer& transfer, const Origin& origin, bool
     // Soufflé never reads such an input, so programs come without its file.
     std::error_code ignored;
     const bool is_missing = transfer.uses_file() && !std::filesystem::exists(origin.directory / transfer.file, ignored);
-    if (relation.is_observed || !(session.options().outputs_only || (is_missing && has_outputs))) throw;
+    if (relation.is_observed || !(session.shortcuts().skips_unobserved || (is_missing && has_outputs))) throw;
     warnings.push_back(fmt::format("going on without an input that no output needs: {}", error.what()));
   }
 }
@@ -91,7 +91,7 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
                  std::istream& console) {
   const TraceRange range("load");
   const Origin origin{directory, console, count_threads(session.options().threads)};
-  // Inputs that come without outputs are wanted for their own sake.
+  // Without an output, the user loads inputs in order to query them, so a missing file is an error.
   const auto is_input = [](const Transfer& transfer) { return transfer.action == Action::Input; };
   const bool has_outputs = !std::ranges::all_of(transfers, is_input);
   Warnings warnings;

@@ -47,12 +47,12 @@ std::optional<Lookup> as_lookup(const frontend::CompiledQuery& query, const fron
     lookup.columns |= planner::column_bit(column);
     lookup.key.push_back(term.is_constant() ? term : Term::of_variable(parameter));
   }
-  // An equivalence relation has its pairs only as classes.
+  // An equivalence relation stores classes, so it has no pairs to look up.
   if (answer != rule.head.terms || program.relations[lookup.relation].is_equivalence) return std::nullopt;
   return lookup;
 }
 
-/// A query that sets whole relations side by side has a size that needs no listing, of an `eqrel`'s pairs either.
+/// The size of a cross product of whole relations is the product of their sizes, so no row need be listed.
 std::optional<u64> size_as_product(const frontend::CompiledQuery& query, const Evaluator& evaluator) {
   if (query.rules.size() != 1 || !query.parameters.empty()) return std::nullopt;
   const frontend::Rule& rule = query.rules.front();

@@ -12,15 +12,15 @@ namespace {
 using frontend::Value;
 
 /// The records of one arity.
-struct Shelf {
+struct ArityTable {
   std::vector<Value> values;
-  HashIndex index;  // Catches up when a record is interned: most that a run makes are only ever written out.
+  HashIndex index;  // Filled only when a record is interned, as most records are never looked up.
 };
 
 }  // namespace
 
 struct RecordTable::State {
-  std::map<std::size_t, Shelf> shelves;
+  std::map<std::size_t, ArityTable> tables;
   std::size_t size = 0;
   bool keeps_addresses = false;
   std::vector<std::vector<Value>> outgrown;
@@ -47,23 +47,23 @@ RecordTable::~RecordTable() = default;
 
 Value RecordTable::intern(std::span<const Value> fields) {
   if (fields.empty()) return frontend::kEmptyRecord;
-  Shelf& shelf = state_->shelves[fields.size()];
-  const auto stored = [&](std::size_t i) { return std::span(shelf.values).subspan(i * fields.size(), fields.size()); };
-  while (shelf.index.size() * fields.size() < shelf.values.size()) {
-    shelf.index.intern(hash_values(stored(shelf.index.size())), [](std::size_t) { return false; }, [] {});
+  ArityTable& table = state_->tables[fields.size()];
+  const auto stored = [&](std::size_t i) { return std::span(table.values).subspan(i * fields.size(), fields.size()); };
+  while (table.index.size() * fields.size() < table.values.size()) {
+    table.index.intern(hash_values(stored(table.index.size())), [](std::size_t) { return false; }, [] {});
   }
-  const std::size_t place = shelf.index.intern(
+  const std::size_t place = table.index.intern(
       hash_values(fields), [&](std::size_t i) { return std::ranges::equal(stored(i), fields); },
       [&] {
-        state_->reserve(shelf.values, fields.size());
-        for (const Value field : fields) shelf.values.push_back(field);
+        state_->reserve(table.values, fields.size());
+        for (const Value field : fields) table.values.push_back(field);
         ++state_->size;
       });
   return static_cast<Value>(place) + 1;
 }
 
 std::span<Value> RecordTable::extend(std::size_t arity, std::size_t count) {
-  std::vector<Value>& values = state_->shelves[arity].values;
+  std::vector<Value>& values = state_->tables[arity].values;
   state_->reserve(values, arity * count);
   values.resize(values.size() + arity * count);
   state_->size += count;
@@ -78,15 +78,15 @@ std::span<const Value> RecordTable::fields(std::size_t arity, Value record) cons
 }
 
 std::span<const Value> RecordTable::all(std::size_t arity) const {
-  const auto shelf = state_->shelves.find(arity);
-  if (shelf == state_->shelves.end()) return {};
-  return shelf->second.values;
+  const auto table = state_->tables.find(arity);
+  if (table == state_->tables.end()) return {};
+  return table->second.values;
 }
 
 void RecordTable::keep_addresses() { state_->keeps_addresses = true; }
 
 std::vector<std::size_t> RecordTable::arities() const {
-  const auto arities = std::views::keys(state_->shelves);
+  const auto arities = std::views::keys(state_->tables);
   return {arities.begin(), arities.end()};
 }
 

@@ -10,14 +10,13 @@
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/exchange/rows.hpp"
 #include "runtime/writing.hpp"
+#include "support/saved_heading.hpp"
 
 namespace warplog::runtime {
 namespace {
 
 using Action = frontend::Directive::Action;
 
-/// The REPL knows a saved program by this line.
-constexpr std::string_view kHeading = "// Saved by warplog, with its facts beside it.\n";
 constexpr std::string_view kSymbolList = "symbols_as_met";
 
 /// Leaves no file if the format cannot hold the facts.
@@ -27,7 +26,7 @@ bool try_to_write(Session& session, RelationId id, const std::string& file, Dest
     write_rows(session, transfer_for_file(session, Action::Output, id, file), Part::GivenFacts, destination, {});
     if (std::exchange(destination.warnings, {}).empty()) return true;
   } catch (const OutputError&) {
-    // Any cause other than the format will also keep the program from being written.
+    // The caller tries another format. Any other cause is reported when program.dl fails too.
   }
   while (destination.files.size() > files_before) destination.files.pop_back();
   return false;
@@ -58,7 +57,7 @@ std::string save_facts(Session& session, RelationId id, Destination& destination
   return facts_as_text(session, id);
 }
 
-/// Facts that bring the symbols in their present order, where results depend on that.
+/// Facts that make a reload number the symbols in their present order, if results depend on that order.
 std::string list_symbols(Session& session) {
   const SymbolTable& symbols = session.symbols();
   if (symbols.size() == 0 || !depends_on_symbol_order(session.program())) return "";
@@ -72,7 +71,7 @@ std::string list_symbols(Session& session) {
 }
 
 void save(Session& session, const std::filesystem::path& directory) {
-  std::string source = std::string(kHeading) + list_symbols(session) + session.draft().source();
+  std::string source = std::string(kSavedHeading) + '\n' + list_symbols(session) + session.draft().source();
   std::error_code error;
   if (std::filesystem::create_directories(directory, error); error)
     throw OutputError(fmt::format("cannot make {}: {}", directory.string(), error.message()));
@@ -100,8 +99,9 @@ void save(Session& session, const std::filesystem::path& directory) {
 bool is_saved_directory(const std::filesystem::path& directory) {
   const std::filesystem::path program = directory / "program.dl";
   if (std::error_code ignored; !std::filesystem::is_regular_file(program, ignored)) return false;
-  std::string start(kHeading.size(), '\0');
-  return std::ifstream(program).read(start.data(), std::ssize(start)) && start == kHeading;
+  const std::string heading = std::string(kSavedHeading) + '\n';
+  std::string start(heading.size(), '\0');
+  return std::ifstream(program).read(start.data(), std::ssize(start)) && start == heading;
 }
 
 }  // namespace warplog::runtime

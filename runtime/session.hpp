@@ -3,24 +3,25 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "frontend/draft.hpp"
-#include "runtime/call_lock.hpp"
-#include "runtime/compiled_program.hpp"
+#include "runtime/call_serializer.hpp"
+#include "runtime/constant_interner.hpp"
+#include "runtime/debug_events.hpp"
 #include "runtime/evaluation/evaluator.hpp"
+#include "runtime/evaluation/shortcuts.hpp"
 #include "runtime/exchange/public_errors.hpp"
 #include "runtime/io/format.hpp"
 #include "runtime/placement.hpp"
+#include "runtime/program_revision.hpp"
 #include "runtime/symbol_collector.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::runtime {
 
+/// Owns a database's parts, and keeps its program, its symbols and its evaluator consistent with each other.
 class Session {
  public:
   /// Hands a relation's facts to the sink.
@@ -38,15 +39,15 @@ class Session {
   template <class... Arguments>
   static std::shared_ptr<Session> make(Arguments&&... arguments) {
     return {new Session(std::forward<Arguments>(arguments)...), [](Session* session) {
-              if (!session->lock_.is_abandoned() && !session->placement_.is_on_parents_gpu()) delete session;
+              if (!session->calls_.is_abandoned() && !session->placement_.is_on_parents_gpu()) delete session;
             }};
   }
   static Database as_database(std::shared_ptr<Session> session) { return Database(std::move(session)); }
 
-  /// Every other member must be used within this, which takes turns and keeps the engine's exception types inside.
+  /// Every other member must be used within this, which serialises calls and turns exceptions into public ones.
   template <class Action>
   auto call(const Action& action) {
-    const Turn turn(*this);
+    const CallScope scope(*this);
     try {
       collect_symbols();
       return action();
@@ -56,22 +57,24 @@ class Session {
   }
 
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const CompiledProgram& compiled() const { return *compiled_; }
-  [[nodiscard]] const frontend::Program& program() const { return compiled_->program; }
+  [[nodiscard]] const Shortcuts& shortcuts() const { return shortcuts_; }
+  /// For a caller that reads more than the outputs. It holds for evaluators that are made from now on.
+  void set_frees_intermediates(bool frees) { shortcuts_.frees_intermediates = frees; }
+
+  /// Of the present revision.
+  [[nodiscard]] const CompiledProgram& compiled() const { return revision_.compiled(); }
+  [[nodiscard]] const frontend::Program& program() const { return revision_.program(); }
+  [[nodiscard]] const frontend::Draft& draft() const { return revision_.draft(); }
+  [[nodiscard]] RelationId find(const std::string& relation) const { return revision_.find_relation(relation); }
+  [[nodiscard]] RelationId find_readable(const std::string& name) const { return revision_.find_readable(name); }
   [[nodiscard]] std::size_t first_added_transfer() const { return first_added_transfer_; }
-  /// Throws UsageError if only the outputs were to be used.
-  [[nodiscard]] const frontend::Draft& draft() const;
-  /// Throws NameError.
-  [[nodiscard]] RelationId find(const std::string& relation) const;
-  /// Also throws UsageError for one that is not stored as the program says.
-  [[nodiscard]] RelationId find_readable(const std::string& relation) const;
 
   /// For reading values.
   [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
   [[nodiscard]] const SymbolTable& symbols() const { return symbols_; }
   [[nodiscard]] const RecordTable& records() const { return records_; }
   [[nodiscard]] HostFunctions& functions() { return functions_.value(); }
-  /// For making them too.
+  /// For making values too: it first fetches the records that rules have made.
   [[nodiscard]] Dictionary open_dictionary();
   /// Keeps the symbols of the text that this call has compiled.
   [[nodiscard]] SymbolCollector::Hold hold_constants();
@@ -94,8 +97,8 @@ class Session {
   std::string add(frontend::Text text);
   /// If the action throws, the statements and facts that it has added are taken back.
   void atomically(const std::function<void()>& action);
-  /// Lets the action make calls of its own within the present one, but none that take something away.
-  void let_in(const std::function<void()>& action);
+  /// Lets the action make calls of its own within the present one, but none that remove facts.
+  void allow_nested_calls(const std::function<void()>& action) { calls_.allow_nested_calls(action); }
 
   void register_functor(const std::string& name, Functor functor);
   /// Throws ProgramError.
@@ -106,48 +109,42 @@ class Session {
   Receipt run(const RunOptions& options);
   [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->backend().pool().peak() : 0; }
 
-  std::shared_ptr<DebugListener> listener;
-  std::set<std::string> watched;
+  DebugEvents debug_events;
   Warnings load_warnings;  ///< For the next receipt.
 
  private:
-  class Numbering;
-
-  class Turn {
+  /// Lasts for one call, and then drops what only that call needed.
+  class CallScope {
    public:
-    explicit Turn(Session& session);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
+    explicit CallScope(Session& session) : session_(session), call_(session.calls_, session.placement_) {}
+    CallScope(const CallScope&) = delete;
+    CallScope& operator=(const CallScope&) = delete;
+    ~CallScope();
 
    private:
     Session& session_;
-    std::scoped_lock<CallLock> lock_;
+    CallSerializer::Call call_;
   };
 
-  template <class Compile>
-  void start(const Compile& compile, const LinkedFunctors& linked = {});
+  void start(frontend::Revision first, const LinkedFunctors& linked);
   void collect_symbols();
-  void take_program(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft,
-                    SymbolCollector::Hold constants);
-  /// For a revision of the present draft.
-  void take_revision(std::shared_ptr<const CompiledProgram> compiled, std::optional<frontend::Draft> draft);
+  void sync_records();
+  /// For a revision that this call has made from the present one.
+  void advance_to(ProgramRevision next);
+  void set_revision(ProgramRevision revision, SymbolCollector::Hold constants);
   Evaluator::Filler filler(RelationId relation, const Source& source);
   Evaluation evaluate(EvaluationOptions settings);
-  bool tell_listener(RelationId relation, u64 round, relational::TensorView<const frontend::Value> rows);
 
-  CallLock lock_;
-  bool is_busy_ = false;
-  bool may_remove_ = true;
+  CallSerializer calls_;
   unsigned unnamed_texts_ = 0;
   std::size_t first_added_transfer_ = 0;
   Options options_;
+  Shortcuts shortcuts_ = Shortcuts::all(options_.outputs_only);
   Placement placement_;
   SymbolTable symbols_;
   RecordTable records_;
-  std::unique_ptr<Numbering> numbering_;
-  std::optional<frontend::Draft> draft_;
-  std::shared_ptr<const CompiledProgram> compiled_;
+  ConstantInterner interner_{symbols_, records_, [this] { sync_records(); }};
+  ProgramRevision revision_;
   std::optional<HostFunctions> functions_;
   std::optional<SymbolCollector> collector_;
   SymbolCollector::Hold constants_;

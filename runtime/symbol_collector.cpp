@@ -55,7 +55,7 @@ class Marker {
     try {
       compound = dictionary_.unpack(type, record, 0);
     } catch (const OutputError&) {
-      return;  // A cast has made it up.
+      return;  // A cast made it, so it names no record.
     }
     for (std::size_t at = 0; at < compound.fields.size(); ++at) {
       const frontend::Column& field = compound.fields[at];
@@ -120,7 +120,7 @@ void SymbolCollector::collect_if_due(const frontend::Program& program, Evaluator
     functions_.sweep(symbols_.version() != version);
     pool.charge(symbols_.bytes());
   } catch (const relational::OutOfMemory&) {
-    // The next call that needs memory says so.
+    // Collecting is optional; the next call that needs memory reports the lack.
   }
   bytes_kept_ = bytes();
   bytes_to_pay_ = 0;

@@ -22,9 +22,9 @@ class SymbolCollector {
 
   [[nodiscard]] Hold hold(std::vector<Value> symbols);
 
-  /// Collects once enough has piled up to pay for that. Only the relations and the holds may have symbols by then.
+  /// Collects if the likely garbage outweighs the cost of marking. Symbols outside relations and holds are freed.
   void collect_if_due(const frontend::Program& program, Evaluator& evaluator);
-  /// Counts towards that what these facts may have been the last to hold.
+  /// Adds to the estimate of garbage, as removed facts may have been the last to hold their symbols.
   void note_removal(u64 rows);
 
  private:

@@ -47,20 +47,12 @@ class DrivenProgram final : public souffle::SouffleProgram {
     }
   }
 
-  void run() override {
-    const std::scoped_lock lock(mutex_);
-    const std::string profile = setting("profile", profiling_.file);
-    const Receipt receipt = evaluate_somewhere({.profile = !profile.empty()});
-    if (!profile.empty()) profiling_.write(receipt, profile);
-    if (receipt.status != Status::Converged) throw Error(receipt.message);
-    for (auto& [id, relation] : relations_)
-      if (is_evaluated(id)) relation.take_result();
-  }
+  void run() override { run_program(false); }
 
   void runAll(std::string facts, std::string outputs, bool performs_io, bool prunes) override {
     const std::scoped_lock lock(mutex_);
     if (performs_io) loadAll(std::move(facts));
-    run();
+    run_program(prunes);
     if (performs_io) printAll(std::move(outputs));
     for (auto& [id, relation] : relations_)
       if (prunes && !outputs_.contains(id)) relation.purge();
@@ -118,6 +110,18 @@ class DrivenProgram final : public souffle::SouffleProgram {
   }
   [[nodiscard]] std::string setting(const std::string& pragma, const std::string& given) const {
     return given.empty() ? runtime::Session::as_database(session_).pragma(pragma).value_or("") : given;
+  }
+
+  /// Unless the run prunes, the driver may read any relation afterwards.
+  void run_program(bool prunes) {
+    const std::scoped_lock lock(mutex_);
+    session_->call([&] { session_->set_frees_intermediates(prunes); });
+    const std::string profile = setting("profile", profiling_.file);
+    const Receipt receipt = evaluate_somewhere({.profile = !profile.empty()});
+    if (!profile.empty()) profiling_.write(receipt, profile);
+    if (receipt.status != Status::Converged) throw Error(receipt.message);
+    for (auto& [id, relation] : relations_)
+      if (is_evaluated(id)) relation.take_result();
   }
 
   /// Each run starts afresh from all that the relations hold, which is what a second run means in Soufflé.

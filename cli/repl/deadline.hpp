@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <thread>
+
+#include "support/pause.hpp"
 
 namespace warplog::cli {
 
@@ -17,12 +16,7 @@ class Deadline {
       : stop_(stop), relay_(stop, Relay{source_}) {
     if (!time) return;
     timer_ = std::jthread([source = source_, time = *time](const std::stop_token& unneeded) mutable {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      // The clock's own count of nanoseconds would overflow for a long time.
-      const auto wait = std::min<std::chrono::duration<double>>(time, std::chrono::years(1));
-      std::condition_variable_any().wait_for(lock, unneeded, wait, [] { return false; });
-      if (!unneeded.stop_requested()) source.request_stop();
+      if (pause(time, unneeded)) source.request_stop();
     });
   }
 

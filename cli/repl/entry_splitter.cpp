@@ -4,12 +4,12 @@
 #include <map>
 #include <utility>
 
+#include "support/byte_order_mark.hpp"
+
 namespace warplog::cli {
 namespace {
 
 using Kind = Token::Kind;
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Their arguments are written in the language, and may take several lines. Any other command takes the rest of its
 /// line.
@@ -36,7 +36,7 @@ std::size_t start_of_line(std::string_view text, std::size_t at) { return at == 
 
 void EntrySplitter::feed(std::string_view line) {
   drop_used_lines();
-  if (first_line_ == 1 && text_.empty() && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  if (first_line_ == 1 && text_.empty()) line = without_byte_order_mark(line);
   if (line.ends_with('\r')) line.remove_suffix(1);
   text_.append(line) += '\n';
 

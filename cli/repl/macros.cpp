@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
+#include <optional>
 
 #include "cli/repl/tokens.hpp"
+#include "support/read_file.hpp"
 
 namespace warplog::cli {
 namespace {
@@ -17,15 +17,6 @@ constexpr auto kLastingKeywords =
     std::to_array<std::string_view>({"define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif"});
 
 }  // namespace
-
-std::optional<std::string> read_text(const fs::path& file) {
-  std::error_code ignored;
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream || fs::is_directory(file, ignored)) return std::nullopt;
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return std::move(text).str();
-}
 
 void Macros::learn(const Source& source) {
   if (source.text.find('#') == std::string::npos) return;
@@ -47,7 +38,7 @@ void Macros::learn_file(std::string_view name, const fs::path& includer) {
   std::vector<fs::path> directories{includer.parent_path(), ""};
   directories.insert(directories.end(), include_directories_.begin(), include_directories_.end());
   for (const fs::path& directory : directories) {
-    std::optional<std::string> text = read_text(directory / name);
+    std::optional<std::string> text = read_file(directory / name);
     if (!text) continue;
     const fs::path file = fs::weakly_canonical(directory / name);
     if (!open_files_.insert(file).second) return;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,9 +14,6 @@ struct Source {
   std::string text;
   Origin origin;
 };
-
-/// Nothing if it cannot be read.
-[[nodiscard]] std::optional<std::string> read_text(const std::filesystem::path& file);
 
 /// Carries macros from entry to entry, as the library preprocesses each text on its own.
 class Macros {

@@ -60,7 +60,7 @@ class Repl {
  private:
   std::unique_ptr<LineSource> open_input() {
     if (!screen_.is_interactive()) return std::make_unique<PipedLines>();
-    // One that comes just after a run has ended must not cost the database.
+    // A Ctrl-C just after a run has ended must not end the REPL and lose the database.
     static_cast<void>(std::signal(SIGINT, SIG_IGN));
     screen_.show_note("Type .help for help, and Ctrl-D to leave.");
     return std::make_unique<LineEditor>(

@@ -10,12 +10,11 @@
 #include "cli/repl/deadline.hpp"
 #include "cli/repl/tokens.hpp"
 #include "cli/settings.hpp"
+#include "support/read_file.hpp"
+#include "support/saved_heading.hpp"
 
 namespace warplog::cli {
 namespace {
-
-/// The first line of what Database::save writes.
-constexpr std::string_view kSavedHeading = "// Saved by warplog, with its facts beside it.";
 
 class RoundPrinter final : public DebugListener {
  public:
@@ -84,7 +83,7 @@ Workspace::Workspace(const Arguments& arguments, std::optional<Database>& databa
   list_relations();
   const std::filesystem::path program = arguments.program.value();
   if (arguments.options.preprocess && std::filesystem::is_regular_file(program))
-    macros_.learn({cli::read_text(program).value_or(""), {program.string()}});
+    macros_.learn({read_file(program).value_or(""), {program.string()}});
 }
 
 void Workspace::add(const Source& source, const std::stop_token& stop) {
@@ -111,7 +110,7 @@ void Workspace::add(const Source& source, const std::optional<std::filesystem::p
 }
 
 void Workspace::load(const std::filesystem::path& file, const std::stop_token& stop) {
-  std::optional<std::string> text = cli::read_text(file);
+  std::optional<std::string> text = read_file(file);
   if (!text) throw UsageError("cannot read " + file.string());
   const auto saved_in = text->starts_with(kSavedHeading) ? std::optional(file.parent_path()) : std::nullopt;
   // The preprocessor looks beside a file only if it has opened that itself.
@@ -198,7 +197,7 @@ void Workspace::read_text(const Source& source, const std::function<void(const s
   try {
     return read(source.text);
   } catch (const ProgramError&) {
-    // Only now is it worth moving the text to its line.
+    // Moving the text to its line costs time, so it is done only for an error message.
   }
   try {
     read(std::string(source.origin.line - 1, '\n') + source.text);
@@ -234,7 +233,7 @@ void Workspace::evaluate(const std::stop_token& stop) {
       {.max_iterations = arguments_.max_iterations, .timeout = arguments_.timeout, .stop = stop}, !watched_.empty());
   if (!receipt_ || !receipt.strata.empty() || receipt.status != Status::Converged) receipt_ = receipt;
   if (receipt.status != Status::Converged) throw RunFailure(receipt);
-  // Loading is not interrupted, and a run with little to do does not look.
+  // Neither loading nor a short run checks for a stop request, so it is checked here.
   if (stop.stop_requested()) throw RunFailure({.status = Status::Cancelled, .message = "cancelled"});
   outputs_are_stale_ = has_typed_outputs_;
 }

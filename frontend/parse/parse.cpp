@@ -17,6 +17,7 @@
 #include "frontend/parse/tree_builder.hpp"
 #include "frontend/source/files.hpp"
 #include "frontend/wording.hpp"
+#include "support/read_file.hpp"
 
 namespace warplog::frontend {
 namespace {

@@ -9,6 +9,8 @@
 #include "frontend/source/files.hpp"
 #include "frontend/source_manager.hpp"
 #include "frontend/wording.hpp"
+#include "support/byte_order_mark.hpp"
+#include "support/read_file.hpp"
 
 namespace warplog::frontend {
 namespace {

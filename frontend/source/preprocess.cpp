@@ -16,6 +16,7 @@
 
 #include "frontend/source/preprocessors.hpp"
 #include "frontend/source_manager.hpp"
+#include "support/byte_order_mark.hpp"
 
 namespace warplog::frontend {
 namespace {

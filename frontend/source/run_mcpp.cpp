@@ -26,6 +26,8 @@
 
 extern "C" {
 #include <mcpp_lib.h>
+
+#include "support/byte_order_mark.hpp"
 }
 
 namespace warplog::frontend {

@@ -78,7 +78,7 @@ void on_interrupt(int number, siginfo_t* details, void* context) {
 InterruptScope::InterruptScope() {
   const pid_t process = getpid();
   if (gettid() != process) return;
-  // A fork leaves the thread behind.
+  // A forked child has no relay thread, so it needs a new one.
   if (relay == nullptr || relay->process() != process) relay = new Relay(process);
   // A listener may run another database, which then stops with the first.
   if (!is_listening) {

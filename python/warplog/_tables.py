@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, Protocol, overload
 
 from . import _display, _native
 from ._errors import NotReadyError, UnknownNameError, UsageError
 from ._sequence import row_maker
 from ._values import Column, Row
-
-if TYPE_CHECKING:
-    from ._database import Database
 
 _HOST = (1, 0)  # As DLPack numbers devices.
 _CUDA = 2
@@ -106,11 +103,18 @@ class Rows(Sequence[Row]):
         return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], self._native.total())
 
 
+class _Owner(Protocol):
+    """What a relation needs of its database."""
+
+    _device: str | None  # That of the last run.
+    _gpu: int
+
+
 class Relation(Collection[Row]):
     """A relation's present rows. If it has rules, reading them raises NotReadyError from a change until a run."""
 
-    def __init__(self, database: Database, native: _native.Relation) -> None:
-        self._database = database
+    def __init__(self, database: _Owner, native: _native.Relation) -> None:
+        self._database = database  # Also keeps the functors alive.
         self._native = native
         self.name = native.name()
         self.columns = tuple(map(Column._make, native.columns()))

@@ -129,7 +129,7 @@ class Exporter {
     }
   }
 
-  /// One that is released marks the end.
+  /// In Arrow, a released array marks the end of the stream.
   nanoarrow::UniqueArray next_batch() {
     nanoarrow::UniqueArray batch;
     const std::size_t count = std::min(kRowsPerBatch, rows_.size() - done_);

@@ -10,6 +10,7 @@
 #include "runtime/io/row_splitter.hpp"
 #include "runtime/io/saved_text.hpp"
 #include "runtime/numerals.hpp"
+#include "support/byte_order_mark.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -68,7 +69,7 @@ std::vector<Kind> kinds_of(std::span<const Fields> rows) {
 std::vector<Kind> guess_columns(const std::filesystem::path& file, const std::string& relation) {
   const InputBytes bytes = open_input(file, file.native(), {relation});
   const std::string_view text = bytes.view();
-  const std::vector<Fields> rows = split(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  const std::vector<Fields> rows = split(without_byte_order_mark(text));
   if (rows.empty()) return {};
   // Titles, and a row with no number at all, are a heading if the rows below have some. The reader will skip them.
   const auto is_text = [&](std::size_t row) {

@@ -59,7 +59,7 @@ Compound Dictionary::unpack(const frontend::ValueType& type, Value value, std::s
   return {branch, branch->fields, arity <= 1 ? pair.last(arity) : fields_of(pair[1], arity)};
 }
 
-// Equal records have one number, so the first fields whose values differ decide, and there is no need to come back.
+// Equal records have one number, so the first fields that differ decide, and no stack is needed.
 std::strong_ordering Dictionary::compare(std::span<const frontend::Column> columns, std::span<const Value> left,
                                          std::span<const Value> right) const {
   for (std::size_t depth = 0;; ++depth) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/io/input_bytes.hpp"
+#include "support/byte_order_mark.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -34,7 +35,7 @@ bool holds_delimited_text(const fs::path& file) {
   try {
     const InputBytes bytes(file);
     const std::string_view start = bytes.view().substr(0, kStart);
-    const std::size_t first = start.find_first_not_of(" \r\n\xEF\xBB\xBF");
+    const std::size_t first = start.find_first_not_of(std::string(" \r\n").append(kByteOrderMark));
     return start.find('\0') == std::string_view::npos && (start.empty() || start.find_first_of("[{<") != first);
   } catch (const std::runtime_error&) {
     return false;  // Reading it will give the cause.

@@ -11,7 +11,7 @@
 namespace warplog::runtime {
 
 StagedFile& Destination::add_file(const Transfer& transfer) {
-  // The file may be the one that the console leads to.
+  // The console may be redirected to one of these files, so the order of writes matters.
   console.flush();
   return files.emplace_back(directory / transfer.file, transfer.compress);
 }

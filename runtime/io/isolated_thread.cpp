@@ -10,7 +10,7 @@ namespace warplog::runtime {
 namespace {
 
 bool take_own_descriptor_table() {
-  // The application's handlers expect the application's descriptors.
+  // This thread has its own descriptor table, so the application's signal handlers must not run on it.
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);

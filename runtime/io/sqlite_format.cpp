@@ -196,7 +196,7 @@ void fill_table(SqliteConnection& database, const std::string& name, const Relat
       database.check(sqlite3_reset(insert));
     }
   };
-  // A signal, and other databases, wait for the task under way.
+  // Signal handling and other databases wait for the running task, so each task is kept short.
   const std::size_t per_task = relation.columns.size() << 14;
   rows([&](std::span<const Value> values, std::uint64_t /*count*/) {
     for (std::size_t first = 0; first < values.size(); first += per_task)

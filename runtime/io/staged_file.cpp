@@ -67,7 +67,7 @@ Target follow_links(fs::path path) {
 int take_over(int descriptor) {
   if ((checked(fcntl(descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY)
     throw std::system_error(EBADF, std::generic_category());
-  // What was printed before must arrive before.
+  // Buffered output is flushed first, to keep the order.
   std::cout.flush();
   std::clog.flush();
   static_cast<void>(std::fflush(stdout));

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/numerals.hpp"
+#include "support/byte_order_mark.hpp"
 
 namespace warplog::runtime {
 

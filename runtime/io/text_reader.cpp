@@ -15,6 +15,7 @@
 #include "runtime/io/saved_text.hpp"
 #include "runtime/io/symbol_check.hpp"
 #include "runtime/io/value_parser.hpp"
+#include "support/byte_order_mark.hpp"
 #include "warplog/errors.hpp"
 
 namespace warplog::runtime {
@@ -39,7 +40,7 @@ struct Part {
 class TextReader {
  public:
   TextReader(std::string_view text, std::string_view origin, const frontend::Relation& relation, const Dialect& dialect)
-      : text_(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)),
+      : text_(without_byte_order_mark(text)),
         origin_(origin),
         relation_(relation),
         dialect_(infer_dialect(text_, relation, dialect)),
@@ -71,7 +72,7 @@ class TextReader {
     Rows& rows = part.rows;
     ValueParser parser(dictionary);
     const SymbolCheck symbols(piece, relation_, dialect_, heading_);
-    // A program that picks its columns knows that there are others.
+    // A program that picks its columns expects extra fields, so it gets no warning of them.
     bool warns_of_more = width_ > 0 && width_ == relation_.columns.size() && std::ranges::is_sorted(dialect_.sources);
     for (RowSplitter splitter(piece, dialect_); !splitter.rest().empty();) {
       const std::string_view row = splitter.rest();
@@ -155,7 +156,8 @@ class TextReader {
   LineJudge judge_;
   Heading heading_;
   std::size_t width_;  // How many fields of a row are looked at.
-  bool only_numbers_;  // Beside symbols, quotes go only if the dialect takes theirs too.
+  // If a column holds symbols, numbers lose their quotes only where the dialect unquotes symbols too.
+  bool only_numbers_;
 };
 
 /// Taking the parts in order numbers the symbols as one reader would have.

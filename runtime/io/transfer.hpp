@@ -14,8 +14,6 @@
 
 namespace warplog::runtime {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// How rows are spelled as lines of text.
 struct Dialect {
   /// What becomes of a row of symbols that may be a header, unless `headers` is set.

@@ -1,0 +1,1 @@
+warplog_library(support)
