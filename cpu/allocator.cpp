@@ -18,7 +18,8 @@ namespace {
 using relational::kCacheLine;
 using relational::u64;
 
-constexpr u64 kLeastMapping = u64{128} << 10;
+/// Clearing a smaller block that malloc reuses costs less than the page faults of a new mapping.
+constexpr u64 kLeastMapping = u64{2} << 20;
 
 void* with_huge_pages(void* mapping, u64 bytes) {
   if (mapping == MAP_FAILED) return nullptr;

@@ -46,17 +46,25 @@ class CpuBackend final : public relational::Backend {
 
   relational::Signals& signals() override { return signals_; }
 
+  relational::Mailbox& mailbox() override {
+    if (!mailbox_) mailbox_ = std::make_unique_for_overwrite<relational::Mailbox>();
+    return *mailbox_;
+  }
+
   [[nodiscard]] u32 lanes() const override { return Lanes::kLanes; }
-  relational::Staffing staff(const relational::FrameShape& /*frame*/, relational::Repertoire /*repertoire*/) override {
+  relational::LaunchShape launch_shape(const relational::FrameShape& /*frame*/,
+                                       relational::KernelVariant /*variant*/) override {
     return {threads_.count(), true};
   }
-  void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/) override {
-    run_loop(loop, threads_);
+  void launch(const relational::Loop& loop, std::span<const void* const> /*buffers*/,
+              const std::function<void()>& serve) override {
+    run_loop(loop, threads_, serve);
   }
 
  private:
   Threads threads_;
   relational::Signals signals_;
+  std::unique_ptr<relational::Mailbox> mailbox_;
   HostAllocator allocator_;
   relational::Pool pool_;
 };

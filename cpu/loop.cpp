@@ -14,7 +14,11 @@ using relational::IndexStage;
 using relational::Lap;
 using relational::Loop;
 
-struct CrewOfOne {
+struct SingleThread {
+  const std::function<void()>& serve;
+
+  void wake_host() const { serve(); }
+
   template <class F>
   void each(u64 count, F f) const {
     for (u32 at = 0; at < count; ++at) f(at);
@@ -39,8 +43,9 @@ void extend_indexes(const Loop& loop, Threads& threads) {
 
 [[gnu::flatten]] void work(const Loop& loop, u64 number) {
   relational::Value* const frame = loop.frames + number * loop.frame.size();
-  relational::Ledger<Lanes> ledger{};
-  relational::Worker<Lanes, relational::Repertoire::Full>(loop, frame, frame, loop.is_profiled() ? &ledger : nullptr)
+  relational::WorkerCounters<Lanes> counters{};
+  relational::Worker<Lanes, relational::KernelVariant::Full>(loop, frame, frame,
+                                                             loop.is_profiled() ? &counters : nullptr)
       .run(static_cast<u32>(number));
 }
 
@@ -52,9 +57,10 @@ void run_pass(const Loop& loop, Threads& threads) {
 
 }  // namespace
 
-void run_loop(const Loop& loop, Threads& threads) {
+void run_loop(const Loop& loop, Threads& threads, const std::function<void()>& serve) {
+  const SingleThread group{serve};
   end_lap(loop, Lap::Steering);
-  for (bool going = relational::prepare(CrewOfOne{}, loop); going; going = relational::advance(CrewOfOne{}, loop)) {
+  for (bool going = relational::prepare(group, loop); going; going = relational::advance(group, loop)) {
     end_lap(loop, Lap::Steering);
     extend_indexes<IndexStage::Count>(loop, threads);
     extend_indexes<IndexStage::Place>(loop, threads);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <taskflow/algorithm/sort.hpp>
 #include <taskflow/taskflow.hpp>
 #include <thread>
@@ -19,7 +20,7 @@ using relational::u64;
 
 /// Items that threads take in chunks. A helper that arrives late finds none, and nobody has waited for it: on a busy
 /// machine a barrier would cost a time slice in every round.
-struct Chore {
+struct ParallelLoop {
   u64 items;
   u64 chunk;
   const std::function<void(u64)>* f;
@@ -36,13 +37,39 @@ struct Chore {
 
   void wait() const {
     // The others usually finish within microseconds, which is sooner than a sleeping thread wakes.
+    constexpr int kSpins = 2000;
     constexpr int kPatience = 200;
+    for (int spin = 0; spin < kSpins && done != items; ++spin) __builtin_ia32_pause();
     for (int attempt = 0; attempt < kPatience && done != items; ++attempt) std::this_thread::yield();
     for (u64 seen = done; seen != items; seen = done) done.wait(seen);
   }
 };
 
 }  // namespace
+
+/// Hands the latest loop to the helpers that are awake. Waking one costs more than a thin round, so each stays for a
+/// while.
+struct Threads::Dispatch {
+  std::atomic<std::shared_ptr<ParallelLoop>> loop;
+  std::atomic<u64> loops = 0;
+  std::atomic<unsigned> awake = 0;
+
+  void help_while_busy() {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::microseconds kStay{200};
+    u64 seen = 0;
+    for (auto until = Clock::now() + kStay; seen != loops || Clock::now() < until;) {
+      if (seen == loops) {
+        __builtin_ia32_pause();
+        continue;
+      }
+      seen = loops;
+      loop.load()->help();
+      until = Clock::now() + kStay;
+    }
+    --awake;
+  }
+};
 
 unsigned usable_cores() {
   cpu_set_t cores;
@@ -62,7 +89,10 @@ void Threads::abandon_inherited_executor() {
 
 tf::Executor& Threads::executor() {
   abandon_inherited_executor();
-  if (!executor_) executor_ = std::make_unique<tf::Executor>(count_);
+  if (!executor_) {
+    executor_ = std::make_unique<tf::Executor>(count_);
+    dispatch_ = std::make_shared<Dispatch>();
+  }
   return *executor_;
 }
 
@@ -72,11 +102,16 @@ void Threads::each(u64 items, const std::function<void(u64)>& f) {
     return;
   }
   constexpr u64 kChunksPerThread = 16;
-  const auto chore = std::make_shared<Chore>(items, std::max<u64>(items / count_ / kChunksPerThread, 1), &f);
-  for (u64 helper = 1; helper < std::min<u64>(items, count_); ++helper)
-    executor().silent_async([chore] { chore->help(); });
-  chore->help();
-  chore->wait();
+  const auto loop = std::make_shared<ParallelLoop>(items, std::max<u64>(items / count_ / kChunksPerThread, 1), &f);
+  tf::Executor& helpers = executor();
+  dispatch_->loop = loop;
+  ++dispatch_->loops;
+  for (u64 helper = 1 + dispatch_->awake; helper < std::min<u64>(items, count_); ++helper) {
+    ++dispatch_->awake;
+    helpers.silent_async([dispatch = dispatch_] { dispatch->help_while_busy(); });
+  }
+  loop->help();
+  loop->wait();
 }
 
 void Threads::sort(relational::VectorView<relational::RowRef> list, const relational::RowOrder& order) {

@@ -28,10 +28,13 @@ class Threads {
   void sort(relational::VectorView<relational::RowRef> list, const relational::RowOrder& order);
 
  private:
+  struct Dispatch;
+
   tf::Executor& executor();
   void abandon_inherited_executor();
 
   unsigned count_;
+  std::shared_ptr<Dispatch> dispatch_;
   std::unique_ptr<tf::Executor> executor_;
   relational::ProcessMark process_;
 };

@@ -13,12 +13,14 @@ constexpr u64 kMostIdleBytes = u64{128} << 20;
 
 }  // namespace
 
-DeviceAllocator::DeviceAllocator(const Device& device, cudaStream_t stream, std::function<void()> reclaim)
-    : device_(device), stream_(stream), reclaim_(std::move(reclaim)), geometry_(device) {}
+DeviceAllocator::DeviceAllocator(const Device& device, cudaStream_t stream, std::function<void()> flush,
+                                 std::function<void()> reclaim)
+    : device_(device), stream_(stream), flush_(std::move(flush)), reclaim_(std::move(reclaim)), geometry_(device) {}
 
 DeviceAllocator::~DeviceAllocator() {
   const ContextScope scope = device_.enter();
   check_later(cudaStreamSynchronize(stream_));
+  idle_blocks_.clear();
   check_later(cudaMemPoolTrimTo(device_.pool(), 0));
 }
 
@@ -33,6 +35,8 @@ void* DeviceAllocator::acquire(u64 bytes) {
 void* DeviceAllocator::extend(void* block, u64 bytes, u64 new_bytes) {
   if (bytes < kLeastLargeBlock) return nullptr;
   const ContextScope scope = device_.enter();
+  flush_();
+  idle_blocks_.clear();
   LargeBlock& large = large_blocks_.at(block);
   if (!large.grow(new_bytes, stream_)) {
     reclaim();
@@ -49,13 +53,15 @@ void DeviceAllocator::release(void* block, u64 bytes) noexcept {
     check_later(cudaFreeAsync(block, stream_));
     has_released_ = true;
   } else {
-    large_blocks_.erase(block);
+    auto entry = large_blocks_.extract(block);
+    idle_blocks_.emplace(bytes, std::move(entry.mapped()));
   }
 }
 
 void DeviceAllocator::reclaim() {
   const ContextScope scope = device_.enter();
   reclaim_();
+  idle_blocks_.clear();
   check(cudaStreamSynchronize(stream_), "freeing memory");
   check(cudaMemPoolTrimTo(device_.pool(), 0), "freeing memory");
 }
@@ -65,11 +71,13 @@ std::optional<u64> DeviceAllocator::measure_budget(u64 held) {
   u64 free_bytes = 0;
   u64 total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes), "measuring its memory");
+  for (const auto& [bytes, block] : idle_blocks_) free_bytes += bytes;
   return held + free_bytes + idle_bytes();
 }
 
 void DeviceAllocator::trim() {
   const ContextScope scope = device_.enter();
+  idle_blocks_.clear();
   if (!std::exchange(has_released_, false) || idle_bytes() <= kMostIdleBytes) return;
   check(cudaStreamSynchronize(stream_), "freeing memory");
   check(cudaMemPoolTrimTo(device_.pool(), pool_attribute(cudaMemPoolAttrUsedMemCurrent) + kMostIdleBytes),
@@ -94,7 +102,11 @@ void* DeviceAllocator::acquire_small(u64 bytes) {
 }
 
 void* DeviceAllocator::acquire_large(u64 bytes) {
-  LargeBlock block(geometry_);
+  const auto idle = idle_blocks_.lower_bound(bytes);
+  const bool is_reused = idle != idle_blocks_.end() && idle->first <= bytes + bytes / 8;
+  LargeBlock block = is_reused ? std::move(idle_blocks_.extract(idle).mapped()) : LargeBlock(geometry_);
+  // The pool does not count idle blocks, so they go before more memory is taken.
+  if (!is_reused) idle_blocks_.clear();
   if (!block.grow(bytes, stream_)) return nullptr;
   void* const address = block.address();
   large_blocks_.emplace(address, std::move(block));

@@ -15,8 +15,10 @@ namespace warplog::gpu {
 /// Small blocks come from the device's stream-ordered pool, and each large one is mapped by itself.
 class DeviceAllocator final : public relational::Allocator {
  public:
-  /// `reclaim` waits for the work that keeps released blocks alive.
-  DeviceAllocator(const Device& device, cudaStream_t stream, std::function<void()> reclaim);
+  /// `flush` submits the work that has been put off, before a block moves. `reclaim` waits for the work that keeps
+  /// released blocks alive.
+  DeviceAllocator(const Device& device, cudaStream_t stream, std::function<void()> flush,
+                  std::function<void()> reclaim);
   ~DeviceAllocator() override;
 
   void* acquire(u64 bytes) override;
@@ -38,9 +40,12 @@ class DeviceAllocator final : public relational::Allocator {
 
   const Device& device_;
   cudaStream_t stream_;
+  std::function<void()> flush_;
   std::function<void()> reclaim_;
   MemoryGeometry geometry_;
   std::map<void*, LargeBlock> large_blocks_;
+  /// Released, but still mapped: unmapping takes about a millisecond for each gigabyte, and mapping as long again.
+  std::multimap<u64, LargeBlock> idle_blocks_;
   bool has_released_ = false;  ///< A small block, since the last trim.
 };
 

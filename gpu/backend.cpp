@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <map>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "gpu/kernels.hpp"
 #include "gpu/queue.hpp"
 #include "gpu/resident_graph.hpp"
+#include "gpu/small_writes.hpp"
 #include "relational/errors.hpp"
 
 namespace warplog::gpu {
@@ -27,10 +29,11 @@ Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
 }
 
 /// Host memory that the device sees at the same address, so using it does not wait for a running graph.
-Owned<relational::Signals*, cudaFreeHost> create_signals() {
+template <class T>
+Owned<T*, cudaFreeHost> create_mapped() {
   void* memory = nullptr;
-  check(cudaHostAlloc(&memory, sizeof(relational::Signals), cudaHostAllocMapped), "mapping host memory");
-  return Owned<relational::Signals*, cudaFreeHost>(new (memory) relational::Signals);
+  check(cudaHostAlloc(&memory, sizeof(T), cudaHostAllocMapped), "mapping host memory");
+  return Owned<T*, cudaFreeHost>(new (memory) T);
 }
 
 class GpuBackend final : public relational::Backend {
@@ -42,7 +45,8 @@ class GpuBackend final : public relational::Backend {
         has_watchdog_(device_->attribute(cudaDevAttrKernelExecTimeout) != 0),
         driving_(driving),
         stream_(create_stream()),
-        allocator_(*device_, stream_.get(), [this] { queue_.drain(); }),
+        allocator_(
+            *device_, stream_.get(), [this] { flush(); }, [this] { finish(); }),
         pool_(allocator_, allocator_.measure_budget(0).value(), "the GPU's free memory"),
         queue_(stream_.get(), pool_),
         loop_(pool_.allocate(sizeof(Loop))) {}
@@ -52,7 +56,10 @@ class GpuBackend final : public relational::Backend {
 
   relational::Buffer allocate_zeroed(u64 bytes) override {
     relational::Buffer buffer = pool_.allocate(bytes);
-    if (bytes == 0) return buffer;
+    if (bytes <= SmallWrites::kMostClearedBytes) {
+      defer(buffer.data(), nullptr, bytes);
+      return buffer;
+    }
     admit({std::array<const void*, 1>{buffer.data()}}, [&](const EnqueueToken& token) {
       check(cudaMemsetAsync(buffer.data(), 0, bytes, token.stream()), "clearing memory");
     });
@@ -76,6 +83,7 @@ class GpuBackend final : public relational::Backend {
 
   void finish() override {
     const ContextScope scope = device_->enter();
+    flush();
     queue_.drain();
   }
 
@@ -100,7 +108,9 @@ class GpuBackend final : public relational::Backend {
     }
   }
 
-  void upload(void* to, const void* from, u64 bytes) override { transfer(to, from, bytes, cudaMemcpyHostToDevice); }
+  void upload(void* to, const void* from, u64 bytes) override {
+    bytes <= SmallWrites::kMostUploadBytes ? defer(to, from, bytes) : transfer(to, from, bytes, cudaMemcpyHostToDevice);
+  }
   void copy(void* to, const void* from, u64 bytes) override { transfer(to, from, bytes, cudaMemcpyDeviceToDevice); }
   void download(void* to, const void* from, u64 bytes) override {
     transfer(to, from, bytes, cudaMemcpyDeviceToHost);
@@ -123,41 +133,65 @@ class GpuBackend final : public relational::Backend {
 
   relational::Signals& signals() override { return *signals_; }
 
+  relational::Mailbox& mailbox() override {
+    const ContextScope scope = device_->enter();
+    if (!mailbox_) mailbox_ = create_mapped<relational::Mailbox>();
+    return *mailbox_;
+  }
+
   [[nodiscard]] u32 lanes() const override { return kWarpSize; }
 
-  relational::Staffing staff(const relational::FrameShape& frame, relational::Repertoire repertoire) override {
+  relational::LaunchShape launch_shape(const relational::FrameShape& frame,
+                                       relational::KernelVariant variant) override {
     const ContextScope scope = device_->enter();
-    const LoopShape shape = shape_loop(multiprocessors_, frame, repertoire);
+    const LoopShape shape = shape_loop(multiprocessors_, frame, variant);
     return {shape.workers(), shape.shared_frame_size == 0};
   }
 
   [[nodiscard]] u64 launch_time_limit() const override { return has_watchdog_ ? kNanosecondsUnderWatchdog : 0; }
 
-  void launch(const Loop& loop, std::span<const void* const> buffers) override {
+  void launch(const Loop& loop, std::span<const void* const> buffers, const std::function<void()>& serve) override {
     const ContextScope scope = device_->enter();
-    LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.repertoire);
+    LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.variant);
     shape.indexes_grow = loop.indexes_grow;
     shape.is_profiled = loop.is_profiled();
     (loop.repetition == relational::Repetition::Fixpoint ? last_recursive_shape_ : last_shape_) = shape;
     upload(loop_.data(), &loop, sizeof loop);
     if (driving_ == Driving::FromHost) {
-      drive_from_host(loop, shape, buffers);
+      drive_from_host(loop, shape, buffers, serve);
       return;
     }
     const ResidentGraph& graph = graph_of(shape);
     admit({buffers}, [&](const EnqueueToken& token) { graph.launch(token); });
+    u32 served = 0;
+    serve_mailbox(loop, serve, served);
   }
 
   std::optional<std::string> draw_graph(GraphFlags flags) override {
     const ContextScope scope = device_->enter();
-    if (!last_shape_) last_shape_ = shape_loop(multiprocessors_, {kWarpSize}, relational::Repertoire::Basic);
+    if (!last_shape_) last_shape_ = shape_loop(multiprocessors_, {kWarpSize}, relational::KernelVariant::Basic);
     return graph_of(last_recursive_shape_.value_or(*last_shape_)).draw(flags);
   }
 
  private:
   void admit(const Admission& admission, const std::function<void(const EnqueueToken&)>& enqueue) {
     const ContextScope scope = device_->enter();
+    flush();
     queue_.admit(admission, enqueue);
+  }
+
+  /// The write takes effect before any other work that is admitted later.
+  void defer(void* to, const void* from, u64 bytes) {
+    if (bytes == 0) return;
+    while (!deferred_.add(to, from, static_cast<u32>(bytes))) flush();
+    queue_.hold(to);
+  }
+
+  void flush() {
+    if (deferred_.count == 0) return;
+    const ContextScope scope = device_->enter();
+    queue_.admit({}, [&](const EnqueueToken& token) { enqueue_writes(token, deferred_); });
+    deferred_.count = deferred_.used = 0;
   }
 
   const ResidentGraph& graph_of(const LoopShape& shape) {
@@ -173,8 +207,26 @@ class GpuBackend final : public relational::Backend {
     });
   }
 
-  void drive_from_host(const Loop& loop, const LoopShape& shape, std::span<const void* const> buffers) {
+  /// Until the stream has drained.
+  void serve_mailbox(const Loop& loop, const std::function<void()>& serve, u32& served) const {
+    using namespace std::chrono_literals;
+    using Clock = std::chrono::steady_clock;
+    if (loop.mailbox == nullptr) return;
+    // Asking the driver takes longer than a post does, so a loop that has just posted is given time for its next.
+    while (cudaStreamQuery(stream_.get()) == cudaErrorNotReady)
+      for (auto until = Clock::now() + 2us; Clock::now() < until;) {
+        if (loop.mailbox->last_post() == served) continue;
+        served = loop.mailbox->last_post();
+        serve();
+        until = Clock::now() + 100us;
+      }
+  }
+
+  void drive_from_host(const Loop& loop, const LoopShape& shape, std::span<const void* const> buffers,
+                       const std::function<void()>& serve) {
+    u32 served = 0;
     const auto running = [&] {
+      serve_mailbox(loop, serve, served);
       relational::Control control;
       download(&control, loop.control, sizeof control);
       // Indexes that have stalled are still to be settled.
@@ -193,11 +245,13 @@ class GpuBackend final : public relational::Backend {
   bool has_watchdog_;
   Driving driving_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
-  Owned<relational::Signals*, cudaFreeHost> signals_ = create_signals();
+  Owned<relational::Signals*, cudaFreeHost> signals_ = create_mapped<relational::Signals>();
+  Owned<relational::Mailbox*, cudaFreeHost> mailbox_;
   DeviceAllocator allocator_;
   relational::Pool pool_;
   Queue queue_;
   relational::Buffer loop_;
+  SmallWrites deferred_;
   std::map<LoopShape, ResidentGraph> graphs_;
   std::optional<LoopShape> last_shape_;
   std::optional<LoopShape> last_recursive_shape_;

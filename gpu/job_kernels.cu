@@ -1,5 +1,6 @@
 #include "gpu/kernels.hpp"
 #include "gpu/launch.cuh"
+#include "gpu/small_writes.hpp"
 #include "gpu/warp.cuh"
 
 namespace warplog::gpu {
@@ -15,14 +16,32 @@ __global__ void __launch_bounds__(kThreadsPerBlock) run_job(const __grid_constan
   if (begin < size) job(team, begin, relational::lesser(begin + part, size));
 }
 
+constexpr u32 kBlocksPerWrite = 4;
+
+__global__ void __launch_bounds__(kThreadsPerBlock) write_small(const __grid_constant__ SmallWrites batch) {
+  constexpr u32 kStride = kBlocksPerWrite * kThreadsPerBlock;
+  const SmallWrites::Write write = batch.writes[blockIdx.x / kBlocksPerWrite];
+  const u32 first = blockIdx.x % kBlocksPerWrite * kThreadsPerBlock + threadIdx.x;
+  const bool clears = write.from == SmallWrites::kZeros;
+  // What is cleared is a whole buffer, and so aligned.
+  const u32 wide = clears ? write.bytes / sizeof(uint4) : 0;
+  for (u32 at = first; at < wide; at += kStride) reinterpret_cast<uint4*>(write.to)[at] = {};
+  for (u32 at = wide * sizeof(uint4) + first; at < write.bytes; at += kStride)
+    write.to[at] = clears ? std::byte{} : batch.data[write.from + at];
+}
+
 template <class... Jobs>
 void preload_each(const std::variant<Jobs...>& /*kinds*/) {
-  preload(run_job<Jobs>...);
+  preload(write_small, run_job<Jobs>...);
 }
 
 }  // namespace
 
 void preload_job_kernels() { preload_each(relational::Job{}); }
+
+void enqueue_writes(const EnqueueToken& token, const SmallWrites& writes) {
+  launch(token, write_small, {writes.count * kBlocksPerWrite, kThreadsPerBlock}, writes);
+}
 
 void enqueue_job(const EnqueueToken& token, const relational::Job& any_job, u32 multiprocessors) {
   std::visit(

@@ -27,7 +27,7 @@ struct LoopShape {
   u32 multiprocessors = 0;
   u32 blocks = 0;
   u32 shared_frame_size = 0;  ///< 0 if the frames are not in shared memory.
-  relational::Repertoire repertoire = relational::Repertoire::Full;
+  relational::KernelVariant variant = relational::KernelVariant::Full;
   bool is_profiled = false;
   bool indexes_grow = false;
 
@@ -51,7 +51,7 @@ struct LoopKernel {
 };
 
 void preload_loop_kernels();
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire);
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::KernelVariant variant);
 std::vector<LoopKernel> prepare_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
 std::vector<LoopKernel> turn_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
 void enqueue_kernels(const EnqueueToken& token, std::vector<LoopKernel> kernels);

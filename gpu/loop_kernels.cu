@@ -10,20 +10,22 @@ namespace warplog::gpu {
 namespace {
 
 using relational::IndexStage;
+using relational::KernelVariant;
 using relational::Lap;
 using relational::Loop;
-using relational::Repertoire;
 using relational::Value;
 
 constexpr u32 kWarpsPerBlock = 4;
 constexpr u32 kThreadsPerBlock = kWarpsPerBlock * Warp::kLanes;
 constexpr u32 kBlocksPerMultiprocessor = 8;
-constexpr u32 kCrewSize = 256;
+constexpr u32 kSteeringThreads = 256;
 
-/// What every architecture gives a block without being asked, less the loop, its control and the ledgers.
+/// What every architecture gives a block without being asked, less the loop, its control and the counters.
 constexpr u32 kMostSharedBytes = 46 << 10;
 
-struct BlockCrew {
+struct ThreadBlock {
+  __device__ void wake_host() const {}
+
   template <class F>
   __device__ void each(u64 count, F f) const {
     __syncthreads();
@@ -70,9 +72,9 @@ __device__ void begin_pass(const Loop& loop) {
   end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
 }
 
-__device__ relational::Ledger<Warp>* own_ledger() {
-  __shared__ relational::Ledger<Warp> ledgers[kWarpsPerBlock];
-  return &ledgers[warp_in_block()];
+__device__ relational::WorkerCounters<Warp>* own_counters() {
+  __shared__ relational::WorkerCounters<Warp> counters[kWarpsPerBlock];
+  return &counters[warp_in_block()];
 }
 
 __device__ bool turn_is_tiny(const Loop& loop) {
@@ -98,7 +100,7 @@ __device__ __noinline__ void take_turn_in_block(const Loop& loop) {
   }
   Value* const frame = (loop.frames == nullptr ? shared_frames : loop.frames) + u64{warp} * loop.frame.size();
   in_step([&] {
-    relational::Worker<Warp, Repertoire::Full>(loop, frame, frame, loop.is_profiled() ? own_ledger() : nullptr)
+    relational::Worker<Warp, KernelVariant::Full>(loop, frame, frame, loop.is_profiled() ? own_counters() : nullptr)
         .run(warp);
   });
   end_lap_once(loop, Lap::Rules);
@@ -106,40 +108,41 @@ __device__ __noinline__ void take_turn_in_block(const Loop& loop) {
 
 __device__ void copy_control(relational::Control* to, const relational::Control* from) {
   constexpr u32 kWords = sizeof(relational::Control) / sizeof(u64);
-  BlockCrew{}.each(kWords, [&](u32 word) {
+  ThreadBlock{}.each(kWords, [&](u32 word) {
     memcpy(reinterpret_cast<u64*>(to) + word, reinterpret_cast<const u64*>(from) + word, sizeof(u64));
   });
 }
 
 /// Prepares the first turn or ends one, and takes the next ones itself for as long as they are tiny.
 template <bool Resident>
-__global__ void __launch_bounds__(kCrewSize) steer(const Loop* far, bool starts, cudaGraphConditionalHandle condition) {
+__global__ void __launch_bounds__(kSteeringThreads)
+    steer(const Loop* far, bool starts, cudaGraphConditionalHandle condition) {
   // Steering is a chain of small steps, each of which would wait for the cache.
   __shared__ alignas(relational::Control) u64 nearby_control[sizeof(relational::Control) / sizeof(u64)];
   Loop& loop = nearby(far);
   relational::Control* const control = loop.control;
   copy_control(reinterpret_cast<relational::Control*>(nearby_control), control);
-  BlockCrew{}.alone([&] { loop.control = reinterpret_cast<relational::Control*>(nearby_control); });
+  ThreadBlock{}.alone([&] { loop.control = reinterpret_cast<relational::Control*>(nearby_control); });
   end_lap_once(loop, Lap::Rules);
-  bool going = starts ? relational::prepare(BlockCrew{}, loop) : relational::advance(BlockCrew{}, loop);
+  bool going = starts ? relational::prepare(ThreadBlock{}, loop) : relational::advance(ThreadBlock{}, loop);
   // The barrier keeps a worker that stops the launch from changing the answer for threads that have yet to ask.
   while (__syncthreads_and(going && turn_is_tiny(loop)) != 0) {
     take_turn_in_block(loop);
-    going = relational::advance(BlockCrew{}, loop);
+    going = relational::advance(ThreadBlock{}, loop);
   }
   end_lap_once(loop, Lap::Steering);
   copy_control(control, loop.control);
   if (Resident && threadIdx.x == 0) cudaGraphSetConditional(condition, going ? 1 : 0);
 }
 
-template <bool SharedFrames, Repertoire Knows, bool MayCount>
-__global__ void __launch_bounds__(kThreadsPerBlock, Knows == Repertoire::Basic ? 6 : 5) run_pass(const Loop* far) {
+template <bool SharedFrames, KernelVariant Variant, bool MayCount>
+__global__ void __launch_bounds__(kThreadsPerBlock, Variant == KernelVariant::Basic ? 6 : 5) run_pass(const Loop* far) {
   extern __shared__ Value shared_frames[];
   const Loop& loop = nearby(far);
   Value* const frame = SharedFrames ? shared_frames + u64{warp_in_block()} * loop.frame.size()
                                     : loop.frames + u64{warp_in_grid()} * loop.frame.size();
   if (MayCount) begin_pass(loop);
-  relational::Worker<Warp, Knows>(loop, frame, frame, MayCount && loop.is_profiled() ? own_ledger() : nullptr)
+  relational::Worker<Warp, Variant>(loop, frame, frame, MayCount && loop.is_profiled() ? own_counters() : nullptr)
       .run(warp_in_grid());
 }
 
@@ -151,24 +154,25 @@ __global__ void __launch_bounds__(kThreadsPerBlock, kBlocksPerMultiprocessor) ru
   const Loop& loop = nearby(far);
   Value* const frame = loop.frames + u64{warp_in_grid()} * loop.frame.size();
   if (MayCount) begin_pass(loop);
-  relational::Worker<Warp, Repertoire::Chains>(loop, frame, near[warp_in_block()], MayCount ? own_ledger() : nullptr)
+  relational::Worker<Warp, KernelVariant::Chains>(loop, frame, near[warp_in_block()],
+                                                  MayCount ? own_counters() : nullptr)
       .run(warp_in_grid());
 }
 
 using PassKernel = void (*)(const Loop*);
 
 template <bool MayCount>
-PassKernel pass_kernel(Repertoire repertoire) {
-  if (repertoire == Repertoire::Chains) return run_chains<MayCount>;
-  if (repertoire == Repertoire::Basic) return run_pass<true, Repertoire::Basic, MayCount>;
-  return run_pass<true, Repertoire::Full, MayCount>;
+PassKernel pass_kernel(KernelVariant variant) {
+  if (variant == KernelVariant::Chains) return run_chains<MayCount>;
+  if (variant == KernelVariant::Basic) return run_pass<true, KernelVariant::Basic, MayCount>;
+  return run_pass<true, KernelVariant::Full, MayCount>;
 }
 
 /// Counting takes registers, so it has kernels of its own, except where the frames are slow anyway.
 PassKernel pass_kernel(const LoopShape& shape) {
-  if (shape.repertoire != Repertoire::Chains && shape.shared_frame_size == 0)
-    return run_pass<false, Repertoire::Full, true>;
-  return shape.is_profiled ? pass_kernel<true>(shape.repertoire) : pass_kernel<false>(shape.repertoire);
+  if (shape.variant != KernelVariant::Chains && shape.shared_frame_size == 0)
+    return run_pass<false, KernelVariant::Full, true>;
+  return shape.is_profiled ? pass_kernel<true>(shape.variant) : pass_kernel<false>(shape.variant);
 }
 
 u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
@@ -176,7 +180,7 @@ u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_c
 constexpr u32 kIndexFrameSize = relational::IndexExtender<Warp>::kFrameSize;
 
 LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopCondition condition) {
-  const Grid grid{1, kCrewSize, shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize))};
+  const Grid grid{1, kSteeringThreads, shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize))};
   return {reinterpret_cast<void*>(condition ? steer<true> : steer<false>), grid, loop, starts, condition.value_or(0)};
 }
 
@@ -194,17 +198,17 @@ u32 LoopShape::workers() const { return blocks * kWarpsPerBlock; }
 
 void preload_loop_kernels() {
   preload(steer<true>, run_index_stage<IndexStage::Count>, run_index_stage<IndexStage::Place>,
-          run_index_stage<IndexStage::Scatter>, run_pass<true, Repertoire::Basic, false>, run_chains<false>,
-          run_pass<true, Repertoire::Basic, true>, run_chains<true>);
+          run_index_stage<IndexStage::Scatter>, run_pass<true, KernelVariant::Basic, false>, run_chains<false>,
+          run_pass<true, KernelVariant::Basic, true>, run_chains<true>, run_pass<true, KernelVariant::Full, false>);
 }
 
-LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::Repertoire repertoire) {
+LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, relational::KernelVariant variant) {
   // Rounding makes strata share graphs.
   constexpr u32 kFrameStep = 256;
   const auto rounded =
       static_cast<u32>(relational::greater<u64>(relational::divide_up(frame.size(), kFrameStep), 2) * kFrameStep);
-  LoopShape shape{.multiprocessors = multiprocessors, .repertoire = repertoire};
-  if (repertoire != Repertoire::Chains && rounded <= kMostSharedBytes / shared_bytes(1))
+  LoopShape shape{.multiprocessors = multiprocessors, .variant = variant};
+  if (variant != KernelVariant::Chains && rounded <= kMostSharedBytes / shared_bytes(1))
     shape.shared_frame_size = rounded;
   int resident_blocks = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, pass_kernel(shape), kThreadsPerBlock,

@@ -23,14 +23,14 @@ void* EnqueueToken::scratch() const {
 Queue::~Queue() { check_later(cudaStreamSynchronize(stream_)); }
 
 void Queue::admit(const Admission& admission, const std::function<void(const EnqueueToken&)>& enqueue) {
-  if (seats_[turn_].token.admitted_) throw std::logic_error("device work was admitted inside another admission");
+  if (token_slots_[turn_].token.admitted_) throw std::logic_error("device work was admitted inside another admission");
 
   const relational::Buffer scratch = pool_.allocate(admission.scratch_bytes);
-  in_use_.insert(pool_.hold(scratch.data()));
-  for (const void* address : admission.buffers) in_use_.insert(pool_.hold(address));
+  hold(scratch.data());
+  for (const void* address : admission.buffers) hold(address);
 
-  turn_ = (turn_ + 1) % seats_.size();
-  EnqueueToken& token = seats_[turn_].token;
+  turn_ = (turn_ + 1) % token_slots_.size();
+  EnqueueToken& token = token_slots_[turn_].token;
   token.stream_ = stream_;
   token.scratch_ = scratch.data();
   token.admitted_ = true;
@@ -41,6 +41,10 @@ void Queue::admit(const Admission& admission, const std::function<void(const Enq
     throw;
   }
   token.admitted_ = false;
+}
+
+void Queue::hold(const void* address) {
+  if (address != nullptr) in_use_.push_back(pool_.hold(address));
 }
 
 void Queue::drain() {

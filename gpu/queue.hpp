@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 #include <span>
-#include <unordered_set>
+#include <vector>
 
 #include "relational/pool.hpp"
 
@@ -54,6 +54,9 @@ class Queue {
   /// Admissions do not nest: nested submissions pass the token on.
   void admit(const Admission& admission, const std::function<void(const EnqueueToken&)>& enqueue);
 
+  /// Keeps the buffer at the address alive for work that will be admitted before the next `drain`.
+  void hold(const void* address);
+
   /// Waits for all admitted work, and lets go of its buffers.
   void drain();
   [[nodiscard]] bool holds_buffers() const { return !in_use_.empty(); }
@@ -61,15 +64,15 @@ class Queue {
  private:
   /// Tokens outlive their admissions, so that a late use is an error and not a dangling reference. They take turns, so
   /// that one which was kept does not come back to life with the next admission.
-  struct Seat {
-    Seat() {}  // NOLINT(modernize-use-equals-default): only this class's own members may make a token.
+  struct TokenSlot {
+    TokenSlot() {}  // NOLINT(modernize-use-equals-default): only this class's own members may make a token.
     EnqueueToken token;
   };
 
   cudaStream_t stream_;
   relational::Pool& pool_;
-  std::unordered_set<relational::Pool::Hold> in_use_;
-  std::array<Seat, 251> seats_;
+  std::vector<relational::Pool::Hold> in_use_;
+  std::array<TokenSlot, 251> token_slots_;
   std::size_t turn_ = 0;
 };
 

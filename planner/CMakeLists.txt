@@ -1,6 +1,10 @@
 warplog_library(planner
-  SOURCES choice.cpp distinct_rows.cpp division_guards.cpp early_projection.cpp encoder.cpp equivalence.cpp estimate.cpp
-          identifiers.cpp independent_parts.cpp join_order.cpp layout.cpp lowering.cpp pipeline.cpp plan.cpp print.cpp
-          ranges.cpp renumbering.cpp sample.cpp shortest_run.cpp sieves.cpp simplify.cpp strata.cpp update_rules.cpp
+  SOURCES dependencies.cpp schedule.cpp schema.cpp stratum.cpp
+          rewrite/choice.cpp rewrite/division_guards.cpp rewrite/equivalence.cpp rewrite/folding.cpp
+          rewrite/identifiers.cpp rewrite/independent_parts.cpp rewrite/lowering.cpp rewrite/renumbering.cpp
+          rewrite/simplify.cpp rewrite/update_rules.cpp
+          stratum/chains.cpp stratum/distinct_rows.cpp stratum/early_projection.cpp stratum/encoder.cpp
+          stratum/estimate.cpp stratum/join_order.cpp stratum/layout.cpp stratum/pipeline.cpp stratum/plan.cpp
+          stratum/print.cpp stratum/ranges.cpp stratum/sample.cpp stratum/shortest_run.cpp stratum/sieves.cpp
   PUBLIC warplog_frontend warplog_relational
   PRIVATE warplog_fmt)

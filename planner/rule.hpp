@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -42,6 +43,8 @@ struct Record : frontend::Construction {
   std::optional<RelationId> all_numbers;
 };
 
+struct Stratum;
+
 /// `result` is the answer to the arguments, as a row of relation `memo`.
 struct Request {
   RelationId memo = 0;
@@ -49,6 +52,8 @@ struct Request {
   VariableId result = 0;
   relational::Reply reply = relational::Reply::Value;
   bool is_last = false;  ///< Asking has an effect, so only bindings that have passed all else may.
+  /// For an aggregate that the same launch answers: the memo, and the one rule that folds its new requests.
+  std::shared_ptr<const Stratum> fold;
 };
 
 struct Choice {
@@ -63,11 +68,17 @@ struct Rule : frontend::Rule {
   std::vector<Request> requests;
   std::optional<Choice> choice;  ///< If set, the rule removes the rows of its one atom that lose.
   u32 tier = 0;                  ///< See relational::RuleEntry.
+  /// If set, its first atom is a memo, and its head the number of a request and a value to fold into the answer.
+  std::optional<relational::Reply> folds;
   bool starts_at_first_atom = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
-  bool is_passing = false;
+  bool is_one_shot = false;
   std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.
 };
+
+inline Kind kind_of(const frontend::Rule& rule, const Term& term) {
+  return term.is_variable() ? rule.variables[term.variable()].kind : term.kind;
+}
 
 inline Term add_variable(frontend::Rule& rule, Kind kind, const std::string& name = "") {
   rule.variables.push_back({name.empty() ? "_" + std::to_string(rule.variables.size()) : name, kind});

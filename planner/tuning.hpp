@@ -9,9 +9,9 @@ struct Tuning {
   /// The least room that a new relation or index gets. Below the default, estimates are ignored as well.
   std::uint64_t initial_rows = kDefaultInitialRows;
   /// Whether a table may be addressed directly by its key.
-  bool dense_tables = true;
+  bool bitmaps = true;
   /// Whether a hash table may hold its keys itself, rather than row numbers.
-  bool packed_tables = true;
+  bool packed_hashes = true;
   /// Duplicates are removed where a variable dies if at least this much work is expected to follow.
   double distinct_work = 20'000;
   /// Whether rules that are chains run as such, and not in the interpreter.
@@ -20,6 +20,18 @@ struct Tuning {
   bool sieves = true;
   /// Whether rows that cannot repeat do without a set.
   bool skips_sets = true;
+  /// Whether an aggregate may be folded by a rule of the launch that asks for it.
+  bool folds_in_launch = true;
+  /// Whether the host may answer requests while the launch waits.
+  bool mailbox = true;
+  /// A larger batch of requests is sorted by the back end, and built-in functions work on it with all threads.
+  std::uint64_t calls_for_one_thread = 2048;
+  /// Whether an index of a relation that can never change gets runs in place of buckets.
+  bool fixed_indexes = true;
+  /// Ready strata share a launch for their seeds if each is expected to pass fewer bindings.
+  double work_of_small_stratum = 2e6;
+  /// Where a run may use two back ends: whether it changes between them whenever it can.
+  bool always_moves = false;
   /// A cyclic join takes the shortest of its runs if the planned one is expected to give this many matches, and long.
   double skewed_work = 1e9;
   /// Identifiers are numbered anew if their range is more than this many times their count in all given columns.
@@ -37,7 +49,7 @@ struct Tuning {
   /// Nanoseconds after which a launch yields. With 0, only a back end that needs it does.
   std::uint64_t launch_time_limit = 0;
 
-  static constexpr std::uint64_t kDefaultInitialRows = 4096;
+  static constexpr std::uint64_t kDefaultInitialRows = 1024;
 
   [[nodiscard]] bool trusts_estimates() const { return initial_rows >= kDefaultInitialRows; }
 };

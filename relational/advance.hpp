@@ -1,18 +1,19 @@
 // The step between passes: the one place that moves rows from new to delta to old, and that decides whether to go on.
 //
-// It runs alone, on a crew: `each(n, f)` spreads f(0) … f(n - 1) over the members, and `alone(f)` gives f to one.
-// Both begin and end with all members in step.
+// It runs alone, on a group: `each(n, f)` spreads f(0) … f(n - 1) over the members, and `alone(f)` gives f to one.
+// Both begin and end with all members in step. One member's `wake_host()` has the mailbox served, unless the host
+// watches it anyway.
 #pragma once
 
-#include "relational/loop.hpp"
+#include "relational/requests.hpp"
 
 namespace warplog::relational {
 
-template <class Crew>
-WARPLOG_SHARED void schedule_indexes(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  crew.alone([&] { control.indexes = {}; });
-  crew.each(loop.indexes.rows(), [&](u32 number) {
+  group.alone([&] { control.indexes = {}; });
+  group.each(loop.indexes.rows(), [&](u32 number) {
     const IndexView& index = loop.indexes[number];
     const u64 missing = loop.relations[index.relation].cursor.end - index.cursor.rows;
     if (missing > 0) control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
@@ -26,28 +27,28 @@ WARPLOG_SHARED u64 choose_grain(const Loop& loop, u64 rows) {
   return share < lanes ? greater(share, lanes / 4) : lesser<u64>(share / lanes, 16) * lanes;
 }
 
-template <class Crew>
-WARPLOG_SHARED void begin_phase(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
   Control& control = *loop.control;
   const auto rows_of = [&](u32 number) -> u64 {
     const RuleEntry rule = loop.code.rules[number];
-    if (rule.phase != control.phase || rule.tier != control.tier || (control.only_askers && !rule.asks)) return 0;
+    const bool is_due = rule.phase == control.phase && rule.tier == control.tier && (rule.asks || !control.only_askers);
+    if (rule.folds != control.folding || !(rule.folds || is_due)) return 0;
     const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
-  crew.alone([&] {
+  group.alone([&] {
     control.pass = {};
     control.scanned_rows = control.tickets_taken = control.shared_tasks = control.shared_snapshots = 0;
-    control.unanswered = 0;
   });
-  crew.each(loop.code.rule_count, [&](u32 rule) {
+  group.each(loop.code.rule_count, [&](u32 rule) {
     if (const u64 rows = rows_of(rule)) atomic::add(control.scanned_rows, rows);
   });
   const u64 grain = choose_grain(loop, control.scanned_rows);
-  crew.each(loop.code.rule_count, [&](u32 rule) {
+  group.each(loop.code.rule_count, [&](u32 rule) {
     if (const u64 rows = rows_of(rule)) control.pass.rules.append(loop.rule_agenda, rule, divide_up(rows, grain));
   });
-  crew.alone([&] {
+  group.alone([&] {
     control.pass.grain = grain;
     control.pass.tickets = control.pass.rules.tickets();
     control.phase_begun = true;
@@ -55,38 +56,38 @@ WARPLOG_SHARED void begin_phase(Crew crew, const Loop& loop) {
 }
 
 /// A size limit ends the stratum as a fixpoint would.
-template <class Crew>
-WARPLOG_SHARED void check_limits(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED void check_limits(Group group, const Loop& loop) {
   Control& control = *loop.control;
   if (loop.has_size_limits)
-    crew.each(loop.relations.rows(), [&](u32 number) {
+    group.each(loop.relations.rows(), [&](u32 number) {
       const RelationView& relation = loop.relations[number];
       if (relation.cursor.end - relation.cursor.dead >= relation.size_limit) atomic::store(control.size_reached, 1U);
     });
-  crew.alone([&] {
+  group.alone([&] {
     if (control.size_reached != 0) control.convergence.stop(Status::Converged);
     if (control.convergence.out_of_rounds()) control.convergence.stop(Status::IterationLimit);
   });
 }
 
 /// Readies a turn of the loop, at the start of a launch or of a phase. Returns whether to take it.
-template <class Crew>
-WARPLOG_SHARED bool prepare(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED bool prepare(Group group, const Loop& loop) {
   Control& control = *loop.control;
   if (loop.time_limit != 0 && control.deadline == 0)
-    crew.alone([&] { control.deadline = nanoseconds_now() + loop.time_limit; });
+    group.alone([&] { control.deadline = nanoseconds_now() + loop.time_limit; });
   if (!control.phase_begun) {
-    if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(crew, loop);
-    begin_phase(crew, loop);
+    if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(group, loop);
+    begin_phase(group, loop);
   }
   if (control.convergence.stopping()) return false;
-  schedule_indexes(crew, loop);
+  schedule_indexes(group, loop);
   return true;
 }
 
-template <class Crew>
-WARPLOG_SHARED void settle_indexes(Crew crew, const Loop& loop) {
-  crew.each(loop.control->indexes.assignments(), [&](u32 position) {
+template <class Group>
+WARPLOG_SHARED void settle_indexes(Group group, const Loop& loop) {
+  group.each(loop.control->indexes.assignments(), [&](u32 position) {
     IndexView& index = loop.indexes[loop.index_agenda[position].subject];
     index.cursor.counted = loop.relations[index.relation].cursor.end;
     if (index.cursor.keys_full != 0 || index.cursor.entries_full != 0) return;
@@ -109,22 +110,22 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
   ++pass.number;
 }
 
-template <class Crew>
-WARPLOG_SHARED void end_tier(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED void end_tier(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  crew.each(loop.tier_ends.rows(),
-            [&](u32 number) { loop.tier_ends.row(number)[control.tier] = loop.relations[number].cursor.tail; });
-  crew.alone([&] {
+  group.each(loop.tier_ends.rows(),
+             [&](u32 number) { loop.tier_ends.row(number)[control.tier] = loop.relations[number].cursor.tail; });
+  group.alone([&] {
     ++control.tier;
     control.phase_begun = control.only_askers = false;
     heed_deadline(loop);
   });
 }
 
-template <class Crew>
-WARPLOG_SHARED void move_deltas(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED void move_deltas(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  crew.each(loop.relations.rows(), [&](u32 number) {
+  group.each(loop.relations.rows(), [&](u32 number) {
     RelationCursor& cursor = loop.relations[number].cursor;
     cursor.delta_begin = cursor.end;
     cursor.end = cursor.tail;
@@ -139,16 +140,16 @@ WARPLOG_SHARED void move_deltas(Crew crew, const Loop& loop) {
   });
 }
 
-/// Makes a phase's deaths take effect. If some were champions of other keys, the delta contends for those again.
-template <class Crew>
-WARPLOG_SHARED void bury_dead(Crew crew, const Loop& loop) {
+/// Makes a phase's deletions take effect. If some were champions of other keys, the delta contends for those again.
+template <class Group>
+WARPLOG_SHARED void commit_deletes(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  crew.each(loop.relations.rows(), [&](u32 number) {
+  group.each(loop.relations.rows(), [&](u32 number) {
     u32& epoch = loop.relations[number].cursor.epoch;
     epoch = greater(epoch + 1, 1U);
   });
   if (control.phase != Phase::Choose || control.killed == 0) return;
-  crew.each(loop.indexes.rows(), [&](u32 number) {
+  group.each(loop.indexes.rows(), [&](u32 number) {
     IndexView& index = loop.indexes[number];
     if (!index.contest.has_other_keys) return;
     index.cursor.rows = loop.relations[index.relation].cursor.delta_begin;
@@ -183,31 +184,29 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
 }
 
 /// Ends a turn of the loop. Returns whether to take another. An interrupted phase does not advance.
-template <class Crew>
-WARPLOG_SHARED bool advance(Crew crew, const Loop& loop) {
+template <class Group>
+WARPLOG_SHARED bool advance(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  settle_indexes(crew, loop);
-  crew.alone([&] {
+  settle_indexes(group, loop);
+  group.alone([&] {
     settle_pass(loop);
     if (++control.turns % 16 == 0) heed_interrupt(loop);
     if (control.pass.tickets > 0) heed_deadline(loop);
-    if (control.pass.tickets > 0 || control.unanswered == 0 || control.convergence.stopping()) return;
-    control.convergence.stop(Status::NeedsAnswers);
-    control.phase_begun = false;
-    control.only_askers = true;
   });
   if (control.convergence.stopping()) return false;
   if (control.pass.tickets > 0) return true;
-  if (control.phase == Phase::Derive && control.tier < loop.tier_ends.columns()) {
-    end_tier(crew, loop);
+  if (control.unanswered != 0) {
+    answer_requests(group, loop);
+  } else if (control.phase == Phase::Derive && control.tier < loop.tier_ends.columns()) {
+    end_tier(group, loop);
   } else {
-    control.phase == Phase::Derive ? move_deltas(crew, loop) : bury_dead(crew, loop);
-    crew.alone([&] {
+    control.phase == Phase::Derive ? move_deltas(group, loop) : commit_deletes(group, loop);
+    group.alone([&] {
       choose_next_phase(loop);
       heed_deadline(loop);
     });
   }
-  return !control.convergence.stopping() && prepare(crew, loop);
+  return !control.convergence.stopping() && prepare(group, loop);
 }
 
 }  // namespace warplog::relational

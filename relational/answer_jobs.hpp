@@ -56,19 +56,6 @@ struct Bindings {
   [[nodiscard]] WARPLOG_SHARED bool sums_floats() const {
     return aggregator == Aggregator::Mean || (aggregator == Aggregator::Sum && domain == Domain::Float);
   }
-
-  /// Of the keys of a `min` or a `max`, the greatest wins.
-  [[nodiscard]] WARPLOG_SHARED u64 key_of(Value value) const {
-    const u64 key = sort_key(domain, value, nullptr);
-    return (aggregator == Aggregator::Min ? ~key : key) + nans_of_one_sign();
-  }
-  [[nodiscard]] WARPLOG_SHARED Value value_of(u64 key) const {
-    key -= nans_of_one_sign();
-    return from_sort_key(domain, aggregator == Aggregator::Min ? ~key : key);
-  }
-
-  /// NaNs sort at both ends. Adding this wraps the upper ones around, so that any number beats them all.
-  [[nodiscard]] WARPLOG_SHARED u64 nans_of_one_sign() const { return domain == Domain::Float ? (u64{1} << 52) - 1 : 0; }
 };
 
 /// Folds the bindings in any order. An extreme is kept as a key whose greatest wins, so that zero is neutral.
@@ -106,7 +93,8 @@ struct FoldBindings {
         const Value value =
             aggregator == Aggregator::Count ? 1 : bindings.rows.read(first + lane, bindings.value_column);
         partials[lane] =
-            adds ? partials[lane] + static_cast<u64>(value) : greater(partials[lane], bindings.key_of(value));
+            adds ? partials[lane] + static_cast<u64>(value)
+                 : greater(partials[lane], extreme_key(aggregator == Aggregator::Min, bindings.domain, value));
       });
     });
     team.begin(Team::kLanes);
@@ -154,7 +142,8 @@ struct FinishAnswers {
       Answer& answer = bindings.answers[request];
       const auto key = static_cast<u64>(answer.value);
       if (aggregator == Aggregator::Count || aggregator == Aggregator::Sum) answer.exists = 1;
-      if (aggregator == Aggregator::Min || aggregator == Aggregator::Max) answer.value = bindings.value_of(key);
+      if (aggregator == Aggregator::Min || aggregator == Aggregator::Max)
+        answer.value = from_extreme_key(aggregator == Aggregator::Min, bindings.domain, key);
     });
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -16,7 +17,7 @@ enum class GraphFlags : std::uint16_t;
 namespace warplog::relational {
 
 /// How a back end will run workers with frames of a given size.
-struct Staffing {
+struct LaunchShape {
   u32 workers = 0;
   bool needs_frames = false;  ///< Whether `Loop::frames` must be supplied.
 };
@@ -58,12 +59,14 @@ class Backend {
   /// Unlike the rest, any thread may use these at any time.
   virtual Signals& signals() = 0;
 
+  virtual Mailbox& mailbox() = 0;
   [[nodiscard]] virtual u32 lanes() const = 0;
-  virtual Staffing staff(const FrameShape& frame, Repertoire repertoire) = 0;
+  virtual LaunchShape launch_shape(const FrameShape& frame, KernelVariant variant) = 0;
   /// In nanoseconds, or 0 if a launch may take any time.
   [[nodiscard]] virtual u64 launch_time_limit() const { return 0; }
   /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.
-  virtual void launch(const Loop& loop, std::span<const void* const> buffers) = 0;
+  /// If the loop has a mailbox, `serve` is called on this thread for each post. It must reply, and must not throw.
+  virtual void launch(const Loop& loop, std::span<const void* const> buffers, const std::function<void()>& serve) = 0;
 
   /// If it runs loops as graphs: that of the last recursive one, or else of any, in Graphviz's language.
   virtual std::optional<std::string> draw_graph(GraphFlags /*flags*/) { return std::nullopt; }

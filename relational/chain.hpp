@@ -2,7 +2,7 @@
 //
 //   scan (k, c); expand by k to v; [distinct;] [expand by one of the two to w;] emit
 //
-// Where the values fit 31 bits and the directories are arrays, all that interpreting such a rule would look up comes
+// Where the values fit 31 bits and the directories are bitmaps, all that interpreting such a rule would look up comes
 // down to a few constants for each launch. A value is then its offset in the column that it was read from.
 #pragma once
 
@@ -28,6 +28,7 @@ struct alignas(16) Hop {
   Placing key;
   Placing carried;
   Placing found;
+  const Run* runs = nullptr;
   const Bucket* buckets = nullptr;
   const Word* entries = nullptr;
   u32* bits = nullptr;

@@ -12,13 +12,13 @@ class ChainRunner {
  public:
   /// `queue` is private memory for a value of each lane. The runner gets tired after `slice` batches' worth of work.
   WARPLOG_SHARED ChainRunner(const Loop& loop, const Chain& chain, Value* slots, u64* queue, Emitter<Team>& emitter,
-                             Ledger<Team>* ledger, u32 batches, u32 slice)
+                             WorkerCounters<Team>* counters, u32 batches, u32 slice)
       : loop_(loop),
         chain_(chain),
         slots_(slots),
         queue_(queue),
         emitter_(emitter),
-        ledger_(ledger),
+        counters_(counters),
         work_(batches * kWorkPerBatch),
         enough_(work_ + slice * kWorkPerBatch) {}
 
@@ -74,7 +74,7 @@ class ChainRunner {
   }
 
   WARPLOG_SHARED void count(u32 step, u64 passed) const {
-    if (ledger_ != nullptr) ledger_->count(step, passed);
+    if (counters_ != nullptr) counters_->count(step, passed);
   }
 
   WARPLOG_SHARED void move_on(Level* level, u64 position) const {
@@ -118,13 +118,13 @@ class ChainRunner {
   WARPLOG_SHARED void open(Team& team, const Hop& hop, Runs& runs) {
     const u64 delta = hop.old_rows_of == kNoRelation ? kAbsent : stamp_of(loop_.relations[hop.old_rows_of].cursor);
     Local<Team, u32> lengths;
-    team.each([&, key = hop.key, buckets = hop.buckets](u32 lane) {
+    team.each([&, key = hop.key, fixed = hop.runs, buckets = hop.buckets](u32 lane) {
       const u32 place = runs.origins[lane] + key.rebase;
       lengths[lane] = 0;
       if (place > key.span) return;
-      const Bucket& bucket = buckets[place];
-      runs.origins[lane] = static_cast<u32>(bucket.start);
-      lengths[lane] = delta != kAbsent && bucket.stamp == delta ? bucket.old_count : bucket.count;
+      const EntrySpan run = run_at(fixed, buckets, place, delta);
+      runs.origins[lane] = static_cast<u32>(run.start);
+      lengths[lane] = run.count;
     });
     runs.limit = team.accumulate(runs.ends, [&](u32 lane) { return lengths[lane]; });
     team.each([&, entries = hop.entries](u32 lane) {
@@ -293,7 +293,7 @@ class ChainRunner {
   Value* slots_;
   u64* queue_;
   Emitter<Team>& emitter_;
-  Ledger<Team>* ledger_;
+  WorkerCounters<Team>* counters_;
   u32 work_;
   u32 enough_;
 };

@@ -33,13 +33,14 @@ enum class StepKind : u8 {
   Emit,   ///< Adds the operands as a row of relation `target`.
   Kill,   ///< The operand is a row of relation `target`, which dies.
   Raise,  ///< Ends the launch with an error in rule `target`, about its `count` operands: none or one.
+  Fold,   ///< Folds the second operand into the answer to the first, a request of memo `target`.
 };
 
 WARPLOG_SHARED constexpr bool opens_level(StepKind kind) { return kind <= StepKind::Enumerate; }
 WARPLOG_SHARED constexpr bool ends_rule(StepKind kind) { return kind >= StepKind::Emit; }
 
 /// What a worker must be able to run. The less it is, the fewer registers its kernel needs.
-enum class Repertoire : u8 { Chains, Basic, Full };
+enum class KernelVariant : u8 { Chains, Basic, Full };
 
 /// Most plans have only these steps.
 WARPLOG_SHARED constexpr bool is_basic(StepKind kind) {
@@ -51,10 +52,14 @@ enum class Reply : u8 {
   Value,        ///< Its value. If it has none, the binding is dropped.
   ValueOrZero,  ///< Its value, or 0.
   Existence,    ///< 1 if it has a value, or 0.
+  // These are also how a fold makes it.
+  Total,  ///< The sum of the values.
+  Least,  ///< The least value. If there is none, the binding is dropped.
+  Greatest,
 };
 
 /// Which of a relation's rows an atom reads. Reading more than the old rows costs time but changes no answer.
-enum class Version : u8 { Full, Delta, Old };
+enum class Version : u8 { Full, Delta, Old, Unanswered };
 
 using Slot = u32;
 
@@ -111,6 +116,7 @@ struct RuleEntry {
   u32 first_step = 0;
   Phase phase = Phase::Derive;
   bool asks = false;
+  bool folds = false;  ///< It answers the requests of an aggregate, in whichever phase they are made.
   /// The rules of a round derive tier after tier, so a row's place in its log tells which tier was first to have it.
   u32 tier = 0;
 

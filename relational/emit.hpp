@@ -1,8 +1,8 @@
 // Adds derived rows to relations. A row goes to the log only if it was new to the set.
 #pragma once
 
-#include "relational/ledger.hpp"
 #include "relational/loop.hpp"
+#include "relational/worker_counters.hpp"
 
 namespace warplog::relational {
 
@@ -10,8 +10,8 @@ namespace warplog::relational {
 template <class Team>
 class Emitter {
  public:
-  WARPLOG_SHARED Emitter(const Loop& loop, Word* stage, Ledger<Team>* ledger)
-      : loop_(loop), stage_(stage), ledger_(ledger) {}
+  WARPLOG_SHARED Emitter(const Loop& loop, Word* stage, WorkerCounters<Team>* counters)
+      : loop_(loop), stage_(stage), counters_(counters) {}
 
   template <class Key>
   WARPLOG_SHARED void emit(Team& team, u32 number, Key key) {
@@ -23,9 +23,9 @@ class Emitter {
       report_range(number, key, lane);
       return false;
     });
-    if (set.kind == TableKind::Wide) {
-      const u32 added = add_wide_rows(team, number, key, codes);
-      if (ledger_ != nullptr) ledger_->count_new_rows(added);
+    if (set.kind == TableKind::RowHash) {
+      const u32 added = add_to_row_hash(team, number, key, codes);
+      if (counters_ != nullptr) counters_->count_new_rows(added);
       return;
     }
     team.keep([&](u32 lane) {
@@ -40,7 +40,7 @@ class Emitter {
   template <class Key>
   WARPLOG_SHARED void intern(Team& team, u32 number, Key key, Local<Team, u64>& rows) {
     encode(team, loop_.relations[number].set, key, rows);
-    add_wide_rows(team, number, key, rows);
+    add_to_row_hash(team, number, key, rows);
     team.keep([&](u32 lane) { return rows[lane] != kAbsent; });
   }
 
@@ -66,7 +66,7 @@ class Emitter {
     team.stride(fitting * log.columns(), [&](u32 word) { log.row(first)[word] = stage_[word]; });
     team.sync();
     staged_ = 0;
-    if (ledger_ != nullptr) ledger_->count_new_rows(fitting);
+    if (counters_ != nullptr) counters_->count_new_rows(fitting);
   }
 
   /// Whether a relation has run short of room since the alarm was last taken.
@@ -146,14 +146,14 @@ class Emitter {
     const u64 hash = code;
     for (u32 probes = 0; probes < kMaxProbes; ++probes, slot = next_slot(set, slot)) {
       u64 held = atomic::load(set.slots[slot]);
-      if (held == 0) held = atomic::swap_if(set.slots[slot], u64{0}, wide_slot::busy(hash));
+      if (held == 0) held = atomic::swap_if(set.slots[slot], u64{0}, row_slot::busy(hash));
       if (held == 0) return Search::Claimed;
-      if (!wide_slot::may_hold(held, hash)) continue;
-      if (held == wide_slot::busy(hash)) return Search::Blocked;
+      if (!row_slot::may_hold(held, hash)) continue;
+      if (held == row_slot::busy(hash)) return Search::Blocked;
       // Acquiring empties a GPU's nearest cache, and the rows of earlier rounds do not need it.
-      if (wide_slot::row_of(held) >= relation.cursor.end) held = atomic::acquire(set.slots[slot]);
-      if (!row_has_key(set, wide_slot::row_of(held), key, lane)) continue;
-      code = wide_slot::row_of(held);
+      if (row_slot::row_of(held) >= relation.cursor.end) held = atomic::acquire(set.slots[slot]);
+      if (!row_has_key(set, row_slot::row_of(held), key, lane)) continue;
+      code = row_slot::row_of(held);
       return Search::Done;
     }
     code = kAbsent;
@@ -164,7 +164,7 @@ class Emitter {
   /// A team publishes all the rows that it has claimed before it waits for another's, so no two wait for each other.
   /// The codes become row numbers. Returns how many rows were new.
   template <class Key>
-  WARPLOG_SHARED u32 add_wide_rows(Team team, u32 number, Key key, Local<Team, u64>& codes) {
+  WARPLOG_SHARED u32 add_to_row_hash(Team team, u32 number, Key key, Local<Team, u64>& codes) {
     const RowsView log = loop_.relations[number].log;
     const Table& set = loop_.relations[number].set;
     Local<Team, u64> slots;
@@ -185,7 +185,7 @@ class Emitter {
         const bool fits = row < log.words.rows();
         for (u32 column = 0; fits && column < log.arity(); ++column)
           log.columns[column].write(log.words.row(row), key(column)(lane));
-        atomic::release(set.slots[slots[lane]], fits ? wide_slot::holding(codes[lane], row) : 0);
+        atomic::release(set.slots[slots[lane]], fits ? row_slot::holding(codes[lane], row) : 0);
         codes[lane] = fits ? row : kAbsent;
       });
       team.keep([&](u32 lane) { return searches[lane] == Search::Blocked; });
@@ -195,7 +195,7 @@ class Emitter {
 
   const Loop& loop_;
   Word* stage_;
-  Ledger<Team>* ledger_;
+  WorkerCounters<Team>* counters_;
   u32 relation_ = 0;
   u32 staged_ = 0;
   bool alarmed_ = false;

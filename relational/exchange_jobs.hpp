@@ -119,11 +119,11 @@ struct LookUpKey {
     const auto fields = [&](u32 field) { return [value = key[field]](u32 /*lane*/) { return value; }; };
     Local<OneLane, u64> code;
     encode(OneLane{}, keys, fields, code);
-    Bucket run{};
+    EntrySpan run;
     if (buckets == nullptr) {
       run.count = contains(keys, code[0], fields, 0) ? 1 : 0;
     } else if (const u64 slot = find_slot(keys, code[0], fields, 0); slot != kAbsent) {
-      run = buckets[slot];
+      run = run_at(nullptr, buckets, slot);
     }
     if (begin == 0) team.alone([&] { answer[0] = run.count; });
     each_item(team, begin, lesser<u64>(end, run.count), [&](u64 at) {

@@ -24,12 +24,13 @@ class IndexExtender {
     const IndexCursor& cursor = index_.cursor;
     if constexpr (Stage == IndexStage::Count) {
       if (cursor.counted < relation_.end) in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { count(first); });
-    } else if (index_.buckets == nullptr || cursor.keys_full != 0) {
+    } else if ((index_.buckets == nullptr && index_.runs == nullptr) || cursor.keys_full != 0) {
       if (Stage == IndexStage::Scatter && index_.champions != nullptr && cursor.keys_full == 0)
         each_item(team_, rows_.begin, rows_.end, [&](u64 row) { contend(loop_, index_, row); });
     } else if constexpr (Stage == IndexStage::Place) {
-      // Every ticket takes every n-th bucket, as there may be far fewer buckets than rows.
       const u64 tickets = divide_up(relation_.end - cursor.rows, index_grain(loop_));
+      if (index_.runs != nullptr) return place_runs(divide_up(index_.slot_count, tickets));
+      // Every ticket takes every n-th bucket, as there may be far fewer buckets than rows.
       const u64 mine = part_ < cursor.touched ? divide_up(cursor.touched - part_, tickets) : 0;
       in_batches(team_, 0, mine, [&](u64 first) { place(index_.touched + part_ + first * tickets, tickets); });
     } else if (cursor.entries_full == 0) {
@@ -60,10 +61,14 @@ class IndexExtender {
     const auto key = key_of_rows(keys, first);
     Local<Team, u64> slots;
     encode(team_, keys, key, slots);
-    if (keys.kind != TableKind::Dense) {
+    if (keys.kind != TableKind::Bitmap) {
       if (!add_hashed_keys(keys, first, slots)) return;
     } else if (keys.slots != nullptr) {
       team_.each([&](u32 lane) { set_bit(keys, slots[lane]); });
+    }
+    if (index_.runs != nullptr) {
+      team_.each([&](u32 lane) { index_.prefetch_run(slots[lane]); });
+      team_.each([&](u32 lane) { atomic::add(index_.runs[slots[lane]].count, 1U); });
     }
     if (index_.buckets == nullptr) return;
     team_.keep([&](u32 lane) {
@@ -89,6 +94,22 @@ class IndexExtender {
     });
     team_.keep([&](u32 lane) { return slots[lane] != kAbsent; });
     return true;
+  }
+
+  /// Gives the runs of the ticket's share of the slots their room. Each starts at its end, which scattering counts
+  /// down.
+  WARPLOG_SHARED void place_runs(u64 share) {
+    in_batches(team_, part_ * share, lesser((part_ + 1) * share, index_.slot_count), [&](u64 first) {
+      Run* const runs = index_.runs + first;
+      Local<Team, u32> ends;
+      const u32 total = team_.accumulate(ends, [&](u32 lane) { return runs[lane].count; });
+      if (total == 0) return;
+      const auto base = static_cast<u32>(team_.once([&] { return atomic::add(index_.cursor.entries, u64{total}); }));
+      team_.each([&](u32 lane) {
+        runs[lane].start = base + ends[lane];
+        if (runs[lane].count >= kLongRun) stall(index_.cursor.has_long_run);
+      });
+    });
   }
 
   /// A bucket that has been placed has no incoming rows, so the stage can be run again after it ran out of entries.
@@ -135,7 +156,7 @@ class IndexExtender {
   WARPLOG_SHARED void drop_dead_entries(Bucket& bucket) const {
     constexpr u32 kLongestSweptRun = 64;
     const RelationView& relation = loop_.relations[index_.relation];
-    if (relation.deaths == nullptr || bucket.count > kLongestSweptRun) return;
+    if (relation.tombstones == nullptr || bucket.count > kLongestSweptRun) return;
     const TensorView<Word> run = index_.entries.slice(bucket.start, bucket.count);
     bucket.count = 0;
     for (u32 entry = 0; entry < run.rows(); ++entry) {
@@ -174,8 +195,16 @@ class IndexExtender {
     Local<Team, u64> places;
     encode(team_, keys, key, places);
     team_.each([&](u32 lane) {
-      Bucket& bucket = index_.buckets[find_slot(keys, places[lane], key, lane)];
-      places[lane] = bucket.start + atomic::add(bucket.count, 1U);
+      places[lane] = find_slot(keys, places[lane], key, lane);
+      index_.prefetch_run(places[lane]);
+    });
+    team_.each([&](u32 lane) {
+      if (index_.runs != nullptr) {
+        places[lane] = atomic::add(index_.runs[places[lane]].start, ~0U) - 1;
+      } else {
+        Bucket& bucket = index_.buckets[places[lane]];
+        places[lane] = bucket.start + atomic::add(bucket.count, 1U);
+      }
       prefetch(entries.row(places[lane]));
     });
     for (u32 part = 0; part < index_.payload.rows(); ++part) {

@@ -14,6 +14,27 @@ struct alignas(32) Bucket {
   u32 incoming;  ///< Rows counted but not yet given room.
 };
 
+/// A run of an index that is built once, in a fifth of the room.
+struct alignas(8) Run {
+  u32 start;
+  u32 count;
+};
+
+struct EntrySpan {
+  u64 start = 0;
+  u32 count = 0;
+};
+
+/// An index has one of the two arrays. With the stamp of the present delta, the span has only the old rows.
+WARPLOG_SHARED EntrySpan run_at(const Run* runs, const Bucket* buckets, u64 slot, u64 delta = kAbsent) {
+  if (runs != nullptr) {
+    const Run run = runs[slot];
+    return {run.start, run.count};
+  }
+  const Bucket& bucket = buckets[slot];
+  return {bucket.start, delta != kAbsent && bucket.stamp == delta ? bucket.old_count : bucket.count};
+}
+
 /// Keeps a run's capacity, which doubles, within 32 bits.
 constexpr u64 kMaxRun = u64{1} << 31;
 
@@ -55,11 +76,13 @@ struct alignas(kCacheLine) IndexCursor {
   u32 has_long_run = 0;  ///< No chain can read it any more.
 };
 
-/// Maps some of a relation's columns to the rest of each row. Without buckets it only says which keys exist
+/// Maps some of a relation's columns to the rest of each row. Without runs or buckets it only says which keys exist
 /// or, with champions, which row holds each.
 struct IndexView {
   Table keys;
-  Bucket* buckets = nullptr;  ///< One for each slot of `keys`.
+  u64 slot_count = 0;         ///< Of `keys`, also if it is a bitmap.
+  Run* runs = nullptr;        ///< One for each slot, if the relation is complete.
+  Bucket* buckets = nullptr;  ///< Or one of these.
   u64* touched = nullptr;     ///< The buckets with incoming rows.
   u64* champions = nullptr;
   Contest contest;
@@ -69,6 +92,10 @@ struct IndexView {
   u32 relation = 0;
   bool growing = false;  ///< Whether runs get spare room.
   IndexCursor cursor;
+
+  WARPLOG_SHARED void prefetch_run(u64 slot) const {
+    runs != nullptr ? prefetch(runs + slot) : prefetch(buckets + slot);
+  }
 };
 
 }  // namespace warplog::relational

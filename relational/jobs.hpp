@@ -36,17 +36,17 @@ struct RepackRows {
 /// Copies the rows that have not died, and counts them.
 struct CopyLiveRows {
   TensorView<Word> from;
-  const u32* deaths;
+  const u32* tombstones;
   TensorView<Word> to;
   u64* count;
 
   [[nodiscard]] u64 size() const { return from.rows(); }
-  [[nodiscard]] std::array<const void*, 4> buffers() const { return {from.data(), deaths, to.data(), count}; }
+  [[nodiscard]] std::array<const void*, 4> buffers() const { return {from.data(), tombstones, to.data(), count}; }
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
     in_batches(team, begin, end, [&](u64 first) {
-      team.keep([&](u32 lane) { return deaths[first + lane] == 0; });
+      team.keep([&](u32 lane) { return tombstones[first + lane] == 0; });
       take_numbers(team, *count, [&](u32 lane, u64 place) {
         for (u32 word = 0; word < from.columns(); ++word) to.row(place)[word] = from.row(first + lane)[word];
       });

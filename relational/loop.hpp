@@ -9,9 +9,10 @@
 #include "relational/chain.hpp"
 #include "relational/code.hpp"
 #include "relational/index.hpp"
+#include "relational/mailbox.hpp"
 #include "relational/receipt.hpp"
 #include "relational/signals.hpp"
-#include "relational/tally.hpp"
+#include "relational/step_counters.hpp"
 
 namespace warplog::relational {
 
@@ -82,12 +83,15 @@ struct Control {
   Phase phase = Phase::Derive;
   bool phase_begun = false;
   bool only_askers = false;  ///< The other rules have run to their end in this phase.
+  bool folding = false;      ///< The pass runs the rules that fold.
   u32 tier = 0;
   u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
   u32 turns = 0;
   u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
-  u32 unanswered = 0;
+  u32 unanswered = 0;      ///< A bit for each Responder that a binding waits for.
+  u32 posts = 0;
+  Mailbox::Reply reply = Mailbox::Reply::None;
   u32 killed = 0;
   u32 contest_open = 0;
   u32 size_reached = 0;
@@ -134,7 +138,7 @@ struct FrameShape {
   [[nodiscard]] WARPLOG_SHARED u32 size() const { return slots_offset() + slots * lanes; }
 };
 
-/// The widest row that can be staged. Wider ones need a wide set.
+/// The widest row that can be staged. Wider ones need a row hash.
 constexpr u32 kMaxStagedWords = 4;
 
 constexpr u64 kNoBudget = ~u64{0};
@@ -147,16 +151,18 @@ struct Loop {
   Code code;
   const Chain* chains = nullptr;
   const u32* chain_of_step = nullptr;  ///< Its number plus one, or 0. Null if there are no chains.
-  Repertoire repertoire = Repertoire::Full;
+  KernelVariant variant = KernelVariant::Full;
   const Value* symbol_ranks = nullptr;  ///< For comparisons.
   const Value* choice_ranks = nullptr;  ///< For contests.
   /// For each of the stratum's relations, where each tier but the last left its log in this round.
   TensorView<u64> tier_ends;
 
   Signals* signals = nullptr;
+  Mailbox* mailbox = nullptr;
+  VectorView<const u32> mailed;      ///< The relations whose new rows go into the mailbox.
   VectorView<JournalEntry> journal;  ///< Empty if the rounds need not be remembered.
   /// Empty, or rows with one for each step. Workers spread over the rows, so that few add to the same address.
-  TensorView<Tally> tallies;
+  TensorView<StepCounters> tallies;
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;
@@ -203,6 +209,7 @@ struct RowSpan {
 WARPLOG_SHARED RowSpan scanned_rows(const Loop& loop, const Step& scan) {
   if (scan.target == kNoRelation) return {0, 1};
   const RelationCursor& cursor = loop.relations[scan.target].cursor;
+  if (scan.version == Version::Unanswered) return {cursor.answered, cursor.tail};
   return {scan.version == Version::Delta ? cursor.delta_begin : 0, cursor.end};
 }
 

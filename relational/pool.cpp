@@ -65,10 +65,10 @@ u64 Pool::bytes_around(const void* address) const {
 
 void Pool::charge(u64 bytes) {
   const u64 added = bytes - lesser(bytes, charged_);
-  const bool is_unbounded = !allocator_.is_host_memory() && added <= limit_ - lesser(limit_, used_);
+  const bool is_unbounded = !allocator_.is_host_memory() && added <= own_limit() - lesser(own_limit(), used_);
   if (added > 0 && !is_unbounded && !make_room(added)) refuse(added);
   used_ = used_ - std::exchange(charged_, bytes) + bytes;
-  peak_ = greater(peak_, used_);
+  peak_ = greater(peak_, used_ + other_bytes_);
 }
 
 void Pool::measure_budget() { budget_ = allocator_.measure_budget(used_ - charged_).value_or(budget_); }
@@ -90,7 +90,7 @@ bool Pool::make_room(u64 bytes) {
 
 void Pool::record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes) {
   used_ += added_bytes;
-  peak_ = greater(peak_, used_);
+  peak_ = greater(peak_, used_ + other_bytes_);
   blocks_.emplace(block->data, block);
 }
 

@@ -75,18 +75,24 @@ class Pool {
   /// limit. Throws OutOfMemory.
   void charge(u64 bytes);
 
+  /// What another back end holds for the same run. It counts against the limit, and in the peak.
+  void set_other_bytes(u64 bytes) { other_bytes_ = bytes; }
+
   /// Asks the allocator for the budget again, as a shortage does.
   void measure_budget();
   /// It counts as far as it is below the budget.
   void set_limit(u64 bytes) { limit_ = bytes; }
   [[nodiscard]] u64 used() const { return used_; }
   [[nodiscard]] u64 peak() const { return peak_; }
-  [[nodiscard]] u64 available() const { return greater(lesser(budget_ + charged_elsewhere(), limit_), used_) - used_; }
+  [[nodiscard]] u64 available() const {
+    return greater(lesser(budget_ + charged_elsewhere(), own_limit()), used_) - used_;
+  }
 
  private:
   friend class Buffer;
 
   [[nodiscard]] u64 charged_elsewhere() const { return allocator_.is_host_memory() ? 0 : charged_; }
+  [[nodiscard]] u64 own_limit() const { return limit_ - lesser(limit_, other_bytes_); }
   bool make_room(u64 bytes);
   [[noreturn]] void refuse(u64 bytes);
   void record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes);
@@ -97,6 +103,7 @@ class Pool {
   const char* budget_name_;
   u64 limit_ = ~u64{0};
   u64 charged_ = 0;
+  u64 other_bytes_ = 0;
   u64 used_ = 0;
   u64 peak_ = 0;
   std::map<const void*, std::weak_ptr<Buffer::Block>> blocks_;

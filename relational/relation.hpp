@@ -16,13 +16,22 @@ struct alignas(kCacheLine) RelationCursor {
   u64 dead = 0;
   alignas(kCacheLine) u64 delta_begin = 0;
   u64 end = 0;
-  u32 epoch = 1;  ///< Names the phase under way, and is never 0.
+  u32 epoch = 1;     ///< Names the phase under way, and is never 0.
+  u64 answered = 0;  ///< The first requests of a memo have answers, or the host has the first records of a table.
 };
 
 /// What a request came to. The least of no values, for one, does not exist.
 struct Answer {
   Value value;
   u64 exists;
+};
+
+/// How the requests in a memo get their answers.
+enum class Responder : u8 {
+  None,     ///< It is no memo.
+  Fold,     ///< By a rule of the same launch.
+  Mailbox,  ///< From the host, while the loop waits, if they are few.
+  Receipt,  ///< From the host, between launches.
 };
 
 struct RelationView {
@@ -34,18 +43,19 @@ struct RelationView {
   /// Records and requests are named by their row numbers, and a new one is no change to the fixpoint.
   bool interns = false;
   bool is_watched = false;
-  VectorView<const Answer> answers;  ///< To the first requests.
-  u32* deaths = nullptr;             ///< If rows can die: for each, 0 or the epoch in which it did.
+  Responder responder = Responder::None;
+  Answer* answers = nullptr;  ///< One for each row that the log has room for. Those not yet given are zeros.
+  u32* tombstones = nullptr;  ///< If rows can die: for each, 0 or the epoch in which it did.
   RelationCursor cursor;
 
   /// A row that dies is still seen until the phase ends, so the outcome does not depend on who comes first.
   [[nodiscard]] WARPLOG_SHARED bool is_alive(u64 row) const {
-    const u32 death = atomic::load(deaths[row]);
+    const u32 death = atomic::load(tombstones[row]);
     return death == 0 || death == cursor.epoch;
   }
 
   WARPLOG_SHARED void kill(u64 row) {
-    if (atomic::load(deaths[row]) == 0 && atomic::swap_if(deaths[row], 0U, cursor.epoch) == 0)
+    if (atomic::load(tombstones[row]) == 0 && atomic::swap_if(tombstones[row], 0U, cursor.epoch) == 0)
       atomic::add(cursor.dead, u64{1});
   }
 };

@@ -57,6 +57,20 @@ WARPLOG_SHARED Value from_sort_key(Domain domain, u64 key) {
   return static_cast<Value>(domain == Domain::Float && key < kSign ? ~key : key ^ kSign);
 }
 
+/// NaNs sort at both ends. Adding this wraps the upper ones around, so that any number beats them all.
+WARPLOG_SHARED u64 nans_of_one_sign(Domain domain) { return domain == Domain::Float ? (u64{1} << 52) - 1 : 0; }
+
+/// Maps the values of a `min` or a `max` to keys of which the greatest wins.
+WARPLOG_SHARED u64 extreme_key(bool is_min, Domain domain, Value value) {
+  const u64 key = sort_key(domain, value, nullptr);
+  return (is_min ? ~key : key) + nans_of_one_sign(domain);
+}
+
+WARPLOG_SHARED Value from_extreme_key(bool is_min, Domain domain, u64 key) {
+  key -= nans_of_one_sign(domain);
+  return from_sort_key(domain, is_min ? ~key : key);
+}
+
 template <class T>
 WARPLOG_SHARED bool holds(Test test, T a, T b) {
   if (test == Test::Equal) return a == b;

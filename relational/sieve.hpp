@@ -27,7 +27,7 @@ class Sieve {
 
   /// Layouts change from launch to launch, and not all have codes.
   [[nodiscard]] WARPLOG_SHARED bool serves() const {
-    return table_.kind != TableKind::Wide && table_.kind != TableKind::None && !column_.wide;
+    return table_.kind != TableKind::RowHash && table_.kind != TableKind::None && !column_.wide;
   }
 
   /// Fills `team` with matches that may pass the lookup, stores their values, and returns where it stopped.
@@ -35,8 +35,8 @@ class Sieve {
     prepare();
     auto* const picks = reinterpret_cast<u64*>(values);
     u32 found = 0;
-    u64 end = table_.kind == TableKind::Dense ? pick<u32>(picks, found, position, limit, draws)
-                                              : pick<u64>(picks, found, position, limit, draws);
+    u64 end = table_.kind == TableKind::Bitmap ? pick<u32>(picks, found, position, limit, draws)
+                                               : pick<u64>(picks, found, position, limit, draws);
     team.sync();
     if (found > Team::kLanes) end = position + (picks[Team::kLanes - 1] >> kPickPositionShift) + 1;
     team.sync();

@@ -78,6 +78,8 @@ class Batch {
   WARPLOG_SHARED void finish(const Step& step) {
     if (Basic || step.kind == StepKind::Emit) {
       emitter_.emit(team_, step.target, key(step));
+    } else if (step.kind == StepKind::Fold) {
+      fold(step);
     } else if (step.kind == StepKind::Kill) {
       team_.each([&, rows = operand(step, 0)](u32 lane) { loop_.relations[step.target].kill(rows[lane]); });
       team_.alone([&] { atomic::store(loop_.control->killed, 1U); });
@@ -147,14 +149,14 @@ class Batch {
     encode(team_, index.keys, key(step), places);
     team_.keep([&](u32 lane) {
       places[lane] = find_slot(index.keys, places[lane], key(step), lane);
-      if (places[lane] != kAbsent) prefetch(index.buckets + places[lane]);
+      if (places[lane] != kAbsent) index.prefetch_run(places[lane]);
       return places[lane] != kAbsent;
     });
     team_.each([&](u32 lane) {
-      const Bucket& bucket = index.buckets[places[lane]];
-      lengths[lane] = delta != kAbsent && bucket.stamp == delta ? bucket.old_count : bucket.count;
-      places[lane] = bucket.start;
-      prefetch(index.entries.row(bucket.start));
+      const EntrySpan run = run_at(index.runs, index.buckets, places[lane], delta);
+      lengths[lane] = run.count;
+      places[lane] = run.start;
+      prefetch(index.entries.row(run.start));
     });
     const u64 total = team_.accumulate(ends, [&](u32 lane) { return u64{lengths[lane]}; });
     team_.each([&](u32 lane) { origins[lane] = places[lane] - (ends[lane] - lengths[lane]); });
@@ -227,7 +229,7 @@ class Batch {
     encode(team_, index.keys, key(step), codes);
     team_.each([&, result = slot(step.result)](u32 lane) {
       const u64 place = find_slot(index.keys, codes[lane], key(step), lane);
-      result[lane] = place == kAbsent ? 0 : index.buckets[place].count;
+      result[lane] = place == kAbsent ? 0 : run_at(index.runs, index.buckets, place).count;
     });
   }
 
@@ -283,15 +285,43 @@ class Batch {
       team_.each([&](u32 lane) { result[lane] = static_cast<Value>(rows[lane] + 1); });
       return;
     }
-    const VectorView<const Answer> answers = loop_.relations[step.target].answers;
+    const RelationView& memo = loop_.relations[step.target];
     const u32 asked = team_.count();
-    team_.keep([&](u32 lane) { return rows[lane] < answers.rows(); });
-    if (team_.count() < asked) team_.alone([&] { atomic::store(loop_.control->unanswered, 1U); });
+    team_.keep([&, answered = memo.cursor.answered](u32 lane) { return rows[lane] < answered; });
+    if (team_.count() < asked)
+      team_.alone([&] { atomic::set_bit(loop_.control->unanswered, 1U << static_cast<u32>(memo.responder)); });
+    const Reply reply = step.reply;
+    const bool is_extreme = reply == Reply::Least || reply == Reply::Greatest;
     team_.keep([&](u32 lane) {
-      const Answer answer = answers[rows[lane]];
-      result[lane] = step.reply == Reply::Existence ? static_cast<Value>(answer.exists) : answer.value;
-      return step.reply != Reply::Value || answer.exists != 0;
+      const Answer answer = memo.answers[rows[lane]];
+      result[lane] = reply == Reply::Existence ? static_cast<Value>(answer.exists) : answer.value;
+      if (is_extreme)
+        result[lane] = from_extreme_key(reply == Reply::Least, step.domain, static_cast<u64>(answer.value));
+      return answer.exists != 0 || (reply != Reply::Value && !is_extreme);
     });
+  }
+
+  WARPLOG_SHARED void fold(const Step& step) {
+    Answer* const answers = loop_.relations[step.target].answers;
+    const Value* const requests = operand(step, 0);
+    const Value* const values = operand(step, 1);
+    const auto cell_of = [&](Value request) -> u64& { return reinterpret_cast<u64&>(answers[request].value); };
+    if (step.reply != Reply::Total) {
+      team_.each([&](u32 lane) {
+        atomic::raise_to(cell_of(requests[lane]), extreme_key(step.reply == Reply::Least, step.domain, values[lane]));
+        atomic::raise_to(answers[requests[lane]].exists, u64{1});
+      });
+      return;
+    }
+    // A large group fills whole batches, which then add to its one cell once.
+    team_.sync();
+    const Value first = requests[team_.lane_of_rank(0)];
+    team_.keep([&](u32 lane) {
+      if (requests[lane] != first) atomic::add(cell_of(requests[lane]), static_cast<u64>(values[lane]));
+      return requests[lane] == first;
+    });
+    const u64 total = team_.accumulate(numbers(step.result), [&](u32 lane) { return static_cast<u64>(values[lane]); });
+    team_.alone([&] { atomic::add(cell_of(first), total); });
   }
 
   const Loop& loop_;

@@ -9,11 +9,11 @@
 namespace warplog::relational {
 
 enum class TableKind : u8 {
-  Dense,   ///< A key's code is its place: a bit, or a bucket of the index.
-  Packed,  ///< A hash table of codes, for keys that fit 63 bits.
-  Wide,    ///< A hash table of the numbers of rows that hold the keys.
-  Cache,   ///< A code for each slot, which evicts the one before. It may forget, so it never fills up.
-  None,    ///< Only the fields' ranges, for keys that are known to be new.
+  Bitmap,      ///< A key's code is its place. As a directory it needs no bits, as an empty run says the same.
+  PackedHash,  ///< A hash table of codes, for keys that fit 63 bits.
+  RowHash,     ///< A hash table of the numbers of rows that hold the keys.
+  Cache,       ///< A code for each slot, which evicts the one before. It may forget, so it never fills up.
+  None,        ///< Only the fields' ranges, for keys that are known to be new.
 };
 
 /// A key's code is the sum of its fields' offsets times their strides.
@@ -26,10 +26,10 @@ struct Field {
 struct Table {
   const Field* fields = nullptr;
   u32 field_count = 0;
-  TableKind kind = TableKind::Dense;
+  TableKind kind = TableKind::Bitmap;
   u64* slots = nullptr;
   u64 slot_count = 0;
-  TensorView<Word> rows;  ///< What the fields' columns and a wide table's slots refer to.
+  TensorView<Word> rows;  ///< What the fields' columns and a row hash's slots refer to.
 };
 
 /// The code of a key outside the table's ranges, and the slot of a key that is not there.
@@ -39,8 +39,8 @@ constexpr u64 kAbsent = ~u64{0};
 constexpr u32 kMaxProbes = 256;
 constexpr double kMaxLoad = 0.6;
 
-/// A wide table's slot: some bits of the hash, then a row number plus one, or all ones while that row is being written.
-namespace wide_slot {
+/// A row hash's slot: some bits of the hash, then a row number plus one, or all ones while that row is being written.
+namespace row_slot {
 constexpr u32 kRowBits = 40;
 constexpr u64 kRowMask = (u64{1} << kRowBits) - 1;
 
@@ -48,7 +48,7 @@ WARPLOG_SHARED u64 holding(u64 hash, u64 row) { return hash << kRowBits | (row +
 WARPLOG_SHARED u64 busy(u64 hash) { return hash << kRowBits | kRowMask; }
 WARPLOG_SHARED u64 row_of(u64 slot) { return (slot & kRowMask) - 1; }
 WARPLOG_SHARED bool may_hold(u64 slot, u64 hash) { return (slot ^ hash << kRowBits) <= kRowMask; }
-}  // namespace wide_slot
+}  // namespace row_slot
 
 // A key is a function from a field's number to a function from a lane to that field's value.
 
@@ -64,11 +64,11 @@ WARPLOG_SHARED u64 next_slot(const Table& table, u64 slot) { return slot + 1 == 
 WARPLOG_SHARED u32& bit_word(const Table& table, u64 code) { return reinterpret_cast<u32*>(table.slots)[code / 32]; }
 WARPLOG_SHARED u32 bit_mask(u64 code) { return 1U << code % 32; }
 
-/// Computes each lane's code, which for a wide table is only a hash.
+/// Computes each lane's code, which for a row hash is only a hash.
 template <class Team, class Key>
 WARPLOG_SHARED void encode(const Team& team, const Table& table, Key key, Local<Team, u64>& codes) {
   team.each([&](u32 lane) { codes[lane] = 0; });
-  const bool hashed = table.kind == TableKind::Wide;
+  const bool hashed = table.kind == TableKind::RowHash;
   for (u32 number = 0; number < table.field_count; ++number) {
     const Column column = table.fields[number].column;
     const u64 stride = table.fields[number].stride;
@@ -83,7 +83,7 @@ WARPLOG_SHARED void encode(const Team& team, const Table& table, Key key, Local<
     if (table.slots == nullptr) return;
     team.each([&](u32 lane) {
       if (codes[lane] == kAbsent) return;
-      prefetch(table.slots + (table.kind == TableKind::Dense ? codes[lane] / 64 : home_slot(table, codes[lane])));
+      prefetch(table.slots + (table.kind == TableKind::Bitmap ? codes[lane] / 64 : home_slot(table, codes[lane])));
     });
   }
 }
@@ -98,14 +98,14 @@ WARPLOG_SHARED bool row_has_key(const Table& table, u64 row, Key key, u32 lane) 
 
 template <class Key>
 WARPLOG_SHARED bool slot_has_key(const Table& table, u64 held, u64 code, Key key, u32 lane) {
-  if (table.kind == TableKind::Packed) return held == code + 1;
-  return wide_slot::may_hold(held, code) && row_has_key(table, wide_slot::row_of(held), key, lane);
+  if (table.kind == TableKind::PackedHash) return held == code + 1;
+  return row_slot::may_hold(held, code) && row_has_key(table, row_slot::row_of(held), key, lane);
 }
 
-/// The key's slot, or kAbsent. In a dense table every key within the ranges has one.
+/// The key's slot, or kAbsent. In a bitmap every key within the ranges has one.
 template <class Key>
 WARPLOG_SHARED u64 find_slot(const Table& table, u64 code, Key key, u32 lane) {
-  if (code == kAbsent || table.kind == TableKind::Dense) return code;
+  if (code == kAbsent || table.kind == TableKind::Bitmap) return code;
   u64 slot = home_slot(table, code);
   for (u32 probes = 0; probes < kMaxProbes; ++probes, slot = next_slot(table, slot)) {
     const u64 held = table.slots[slot];
@@ -117,7 +117,7 @@ WARPLOG_SHARED u64 find_slot(const Table& table, u64 code, Key key, u32 lane) {
 
 template <class Key>
 WARPLOG_SHARED bool contains(const Table& table, u64 code, Key key, u32 lane) {
-  if (table.kind != TableKind::Dense) return find_slot(table, code, key, lane) != kAbsent;
+  if (table.kind != TableKind::Bitmap) return find_slot(table, code, key, lane) != kAbsent;
   return code != kAbsent && (bit_word(table, code) & bit_mask(code)) != 0;
 }
 
@@ -147,30 +147,30 @@ WARPLOG_SHARED Claim claim_first_empty(const Table& table, u64 code, u64 mine, H
   return {kAbsent, false};
 }
 
-/// Adds a key to a packed table.
+/// Adds a key to a packed hash.
 WARPLOG_SHARED Claim claim_code(const Table& table, u64 code) {
   return claim_first_empty(table, code, code + 1, [&](u64 held) { return held == code + 1; });
 }
 
-/// Adds a key to a packed or wide table. For a wide one, `row` holds the key and was written by an earlier kernel.
+/// Adds a key to a packed or row hash. For a row hash, `row` holds the key and was written by an earlier kernel.
 template <class Key>
 WARPLOG_SHARED Claim claim_slot(const Table& table, u64 code, Key key, u32 lane, u64 row) {
-  const u64 mine = table.kind == TableKind::Packed ? code + 1 : wide_slot::holding(code, row);
+  const u64 mine = table.kind == TableKind::PackedHash ? code + 1 : row_slot::holding(code, row);
   return claim_first_empty(table, code, mine, [&](u64 held) { return slot_has_key(table, held, code, key, lane); });
 }
 
 /// Adds a key to a table that serves as a set.
 template <class Key>
 WARPLOG_SHARED Claim insert(const Table& table, u64 code, Key key, u32 lane, u64 row) {
-  if (table.kind == TableKind::Dense) return {code, set_bit(table, code)};
+  if (table.kind == TableKind::Bitmap) return {code, set_bit(table, code)};
   if (table.kind == TableKind::None) return {code, true};
   return claim_slot(table, code, key, lane, row);
 }
 
-/// For a dense table or a cache: false only if an earlier call with this code was true.
+/// For a bitmap or a cache: false only if an earlier call with this code was true.
 WARPLOG_SHARED bool first_sighting(const Table& table, u64 code) {
   if (code == kAbsent) return true;
-  if (table.kind == TableKind::Dense) return set_bit(table, code);
+  if (table.kind == TableKind::Bitmap) return set_bit(table, code);
   u64& slot = table.slots[home_slot(table, code)];
   const u64 held = atomic::load(slot);
   return held != code + 1 && atomic::swap_if(slot, held, code + 1) != code + 1;

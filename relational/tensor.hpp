@@ -56,6 +56,16 @@ class Tensor {
     return values;
   }
 
+  /// A copy of the first `kept` rows, with room for `rows`. If it goes to another back end, one of the two is the
+  /// CPU's.
+  [[nodiscard]] Tensor copy_to(Backend& other, u64 rows, u64 kept) const {
+    return filled(uninitialised(other, rows, columns_), kept);
+  }
+  /// The same, with zeros after them.
+  [[nodiscard]] Tensor padded_copy(Backend& other, u64 rows, u64 kept) const {
+    return filled(zeros(other, rows, columns_), kept);
+  }
+
   /// Makes room for more rows, in place where the back end can, and keeps the first `kept`. Views become invalid.
   void grow(u64 rows, u64 kept) {
     const u64 row_bytes = columns_ * sizeof(T);
@@ -75,6 +85,20 @@ class Tensor {
  private:
   Tensor(Backend& backend, Buffer buffer, u64 rows, u32 columns)
       : backend_(&backend), buffer_(std::move(buffer)), rows_(rows), columns_(columns) {}
+
+  [[nodiscard]] Tensor filled(Tensor copy, u64 kept) const {
+    Backend& other = *copy.backend_;
+    const u64 bytes = kept * columns_ * sizeof(T);
+    if (bytes == 0) return copy;
+    if (&other == backend_) {
+      other.copy(copy.data(), data(), bytes);
+    } else if (other.stream() != nullptr) {
+      other.upload(copy.data(), data(), bytes);
+    } else {
+      backend_->download(copy.data(), data(), bytes);
+    }
+    return copy;
+  }
 
   Backend* backend_ = nullptr;
   Buffer buffer_;

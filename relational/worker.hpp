@@ -6,32 +6,32 @@
 
 #include "relational/chain_runner.hpp"
 #include "relational/emit.hpp"
-#include "relational/ledger.hpp"
 #include "relational/loop.hpp"
 #include "relational/steps.hpp"
+#include "relational/worker_counters.hpp"
 
 namespace warplog::relational {
 
-template <class Team, Repertoire Knows>
+template <class Team, KernelVariant Variant>
 class Worker {
  public:
-  /// `near` stands in for the frame's stage and queue, which are used the most. Only a profiled loop has a ledger.
-  WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near, Ledger<Team>* ledger)
+  /// `near` stands in for the frame's stage and queue, which are used the most. Only a profiled loop has a counters.
+  WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near, WorkerCounters<Team>* counters)
       : loop_(loop),
         queue_(reinterpret_cast<u64*>(near + loop.frame.queue_offset())),
         stack_(reinterpret_cast<Level*>(frame + loop.frame.stack_offset())),
         slots_(frame + loop.frame.slots_offset()),
-        emitter_(loop, reinterpret_cast<Word*>(near), ledger),
-        ledger_(ledger) {}
+        emitter_(loop, reinterpret_cast<Word*>(near), counters),
+        counters_(counters) {}
 
   /// Every number below `loop.workers` must be run, or else have no ticket: the first needs no atomic operation.
   WARPLOG_SHARED void run(u32 number) {
     if (loop_.control->stalled != 0) return;
     const Pass& pass = loop_.control->pass;
-    if (ledger_ != nullptr) ledger_->open(loop_, number);
+    if (counters_ != nullptr) counters_->open(loop_, number);
     for (u64 ticket = pass.next_ticket + number; ticket < pass.tickets; ticket = next_ticket()) join(task_of(ticket));
     emitter_.flush(team_);
-    if (ledger_ != nullptr) ledger_->close();
+    if (counters_ != nullptr) counters_->close();
   }
 
  private:
@@ -77,10 +77,10 @@ class Worker {
   }
 
   WARPLOG_SHARED void join(const Task& task) {
-    if (ledger_ != nullptr && ledger_->step() != task.step) {
+    if (counters_ != nullptr && counters_->step() != task.step) {
       // Rows count as they leave the stage, so it must not mix two rules'.
       emitter_.flush(team_);
-      ledger_->turn_to(task.step);
+      counters_->turn_to(task.step);
     }
     u32 batches = 0;
     u32 counted = 0;
@@ -100,12 +100,12 @@ class Worker {
       }
 
       const u32 chain = loop_.chain_of_step == nullptr ? 0 : loop_.chain_of_step[level.step];
-      if (Knows == Repertoire::Chains || chain != 0) {
-        ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, ledger_, batches,
+      if (Variant == KernelVariant::Chains || chain != 0) {
+        ChainRunner<Team> runner(loop_, loop_.chains[chain - 1], slots_, queue_, emitter_, counters_, batches,
                                  loop_.slice - (batches - counted));
         depth += runner.run(stack_ + depth);
         batches = runner.batches();
-      } else if constexpr (Knows != Repertoire::Chains) {
+      } else if constexpr (Variant != KernelVariant::Chains) {
         interpret(depth, batches);
       }
     }
@@ -114,13 +114,13 @@ class Worker {
 
   /// Takes a batch from the innermost level as far as it goes, which may open another.
   WARPLOG_SHARED void interpret(u32& depth, u32& batches) {
-    Batch<Team, Knows == Repertoire::Basic> batch(loop_, slots_, emitter_);
+    Batch<Team, Variant == KernelVariant::Basic> batch(loop_, slots_, emitter_);
     const Level& level = stack_[depth];
     u32 number = level.step;
     const u64 next = batch.fill(loop_.code.steps[number], level.position, level.limit, batches);
-    if (ledger_ != nullptr) {
-      ledger_->count(number, next - level.position);
-      ledger_->template count<&Tally::sieved>(number, next - level.position - batch.size());
+    if (counters_ != nullptr) {
+      counters_->count(number, next - level.position);
+      counters_->template count<&StepCounters::sieved>(number, next - level.position - batch.size());
     }
     team_.sync();
     team_.alone([&] { stack_[depth].position = next; });
@@ -129,7 +129,7 @@ class Worker {
 
     const Step* step = loop_.code.steps + ++number;
     for (; !opens_level(step->kind) && !ends_rule(step->kind) && batch.narrow(*step); ++step, ++number)
-      if (ledger_ != nullptr && step->kind != StepKind::Constant) ledger_->count(number, batch.size());
+      if (counters_ != nullptr && step->kind != StepKind::Constant) counters_->count(number, batch.size());
     if (ends_rule(step->kind)) {
       batch.finish(*step);
     } else if (opens_level(step->kind)) {
@@ -201,7 +201,7 @@ class Worker {
   Level* stack_;
   Value* slots_;
   Emitter<Team> emitter_;
-  Ledger<Team>* ledger_;
+  WorkerCounters<Team>* counters_;
   Team team_;
 };
 

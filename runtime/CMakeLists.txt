@@ -1,7 +1,8 @@
 warplog_library(symbols
-  SOURCES numerals.cpp record_table.cpp symbol_table.cpp
+  SOURCES numerals.cpp record_table.cpp symbol_table.cpp text_order.cpp
   HEADERS hash_index.hpp numerals.hpp record_table.hpp symbol_table.hpp
-  PUBLIC warplog_frontend)
+  PUBLIC warplog_frontend
+  PRIVATE warplog_support Threads::Threads)
 
 add_subdirectory(functions)
 add_subdirectory(io)

@@ -36,7 +36,8 @@ Session::Source source_of(const std::vector<Row>& rows) {
 }
 
 runtime::Evaluator::Filler filler_of(std::span<const TensorView> tensors, runtime::RelationId id, Session& session) {
-  return [tensors, id, &session](runtime::Relation& list) {
+  if (!tensors.empty() && tensors.front().location == Location::Device) session.placement().prefer_gpu();
+  return [tensors, id, &session](runtime::FactList& list) {
     runtime::append_tensors(tensors, session.program().relations[id], session.evaluator().backend(),
                             session.options().gpu, list);
   };
@@ -102,7 +103,8 @@ void Database::insert(const std::string& relation, const std::vector<Row>& rows)
 void Database::insert_tensors(const std::string& relation, std::span<const TensorView> tensors) {
   session_->call([&] {
     const runtime::RelationId id = session_->find(relation);
-    session_->evaluator().give(id, filler_of(tensors, id, *session_));
+    const runtime::Evaluator::Filler fill = filler_of(tensors, id, *session_);
+    session_->evaluator().give(id, fill);
   });
 }
 

@@ -6,7 +6,6 @@
 
 #include "runtime/evaluation/evaluation.hpp"
 #include "runtime/io/dictionary.hpp"
-#include "runtime/placement.hpp"
 #include "warplog/debug_listener.hpp"
 
 namespace warplog::runtime {
@@ -17,8 +16,7 @@ struct DebugEvents {
   std::set<std::string> watched;
 
   /// Has a run send the events, if there is a listener. All that is passed must outlive the run.
-  void attach(EvaluationOptions& run, const frontend::Program& program, const Dictionary& dictionary,
-              const Placement& placement, int gpu) const;
+  void attach(EvaluationOptions& run, const frontend::Program& program, const Dictionary& dictionary, int gpu) const;
 };
 
 }  // namespace warplog::runtime

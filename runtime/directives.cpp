@@ -123,7 +123,7 @@ Warnings write_outputs(Session& session, std::span<const Transfer> transfers,
                        const std::optional<std::filesystem::path>& directory, std::ostream& console,
                        const std::stop_token& stop) {
   const TraceRange range("write");
-  const Evaluator& evaluator = session.current_evaluator();
+  Evaluator& evaluator = session.current_evaluator();
   Destination destination{directory.value_or(""), console, count_threads(session.options().threads), stop};
   for (const Transfer& transfer : transfers) {
     if (transfer.action == Action::Output) {

@@ -1,8 +1,8 @@
 // What a Database tells of its own reasoning: rules, plans and proofs.
 #include <algorithm>
 
-#include "planner/plan.hpp"
-#include "planner/print.hpp"
+#include "planner/stratum/plan.hpp"
+#include "planner/stratum/print.hpp"
 #include "runtime/exchange/values.hpp"
 #include "runtime/explain/explainer.hpp"
 #include "runtime/session.hpp"
@@ -57,39 +57,40 @@ WhyNot find_failures(Session& session, const Fact& fact, const std::stop_token& 
   return explain(session, stop, [&](const auto& explainer) { return runtime::find_failures(explainer, fact); });
 }
 
-std::string describe(const planner::Stratum& stratum, runtime::RunContext& context) {
+std::string describe(const planner::Stratum& stratum, runtime::QueryContext& context) {
   const auto text_of = [&](const planner::Plan& plan) {
-    return planner::to_string(plan, context.schedule, [&](auto symbol) { return context.symbols.text(symbol); });
+    return planner::to_string(plan, context.catalog().schema(),
+                              [&](auto symbol) { return context.symbols().text(symbol); });
   };
-  const planner::Tuning& tuning = context.options.tuning;
-  if (stratum.loop_rules.empty()) return text_of(planner::plan_seeds(stratum, context.catalog, tuning));
-  return text_of(planner::plan_loop(stratum, context.catalog, tuning));
+  const planner::Tuning& tuning = context.catalog().storage().tuning;
+  if (stratum.loop_rules.empty()) return text_of(planner::plan_seeds(stratum, context.catalog(), tuning));
+  return text_of(planner::plan_loop(stratum, context.catalog(), tuning));
 }
 
-std::string plan_present_rules(std::span<const frontend::Position> positions, runtime::Inquiry& inquiry) {
+std::string plan_present_rules(std::span<const frontend::Position> positions, runtime::QueryContext& context) {
   const auto is_other = [&](const planner::Rule& rule) { return std::ranges::count(positions, rule.position) == 0; };
   std::string text;
-  for (const planner::Stratum& whole : inquiry.context().schedule.strata)
+  for (const planner::Stratum& whole : context.schedule().strata)
     for (const auto rules :
-         {&planner::Stratum::seed_rules, &planner::Stratum::loop_rules, &planner::Stratum::judging_rules}) {
+         {&planner::Stratum::seed_rules, &planner::Stratum::loop_rules, &planner::Stratum::deletion_rules}) {
       if (std::ranges::all_of(whole.*rules, is_other)) continue;
       planner::Stratum part{.relations = whole.relations};
       std::erase_if(part.*rules = whole.*rules, is_other);
-      text += describe(part, inquiry.context());
+      text += describe(part, context);
     }
   return text;
 }
 
 /// As if the rule derived a relation of its own.
-std::string plan_new_rule(const frontend::Rule& rule, const frontend::Program& program, runtime::Inquiry& inquiry) {
+std::string plan_new_rule(const frontend::Rule& rule, const frontend::Program& program,
+                          runtime::QueryContext& context) {
   const frontend::Relation& declared = program.relations[rule.head.relation];
   std::vector<frontend::Kind> kinds(declared.columns.size());
   std::ranges::transform(declared.columns, kinds.begin(), &frontend::Column::kind);
-  std::vector<planner::Stratum> strata = inquiry.scratch().lower(inquiry.scratch().add(declared.name, kinds), {{rule}});
-  runtime::StratumReport report;
-  for (const planner::Stratum& part : std::span(strata).first(strata.size() - 1))
-    inquiry.scratch().derive(part, report);
-  return describe(strata.back(), inquiry.context());
+  std::vector<planner::Stratum> strata =
+      context.scratch().lower(context.scratch().add({declared.name, kinds}), {{rule}});
+  context.scratch().derive(std::span(strata).first(strata.size() - 1));
+  return describe(strata.back(), context);
 }
 
 std::vector<frontend::Rule> compile_new_rule(Session& session, const frontend::Text& text, frontend::Program& program) {
@@ -141,9 +142,9 @@ std::string Database::plan(const std::string& rule) {
         positions.empty() ? compile_new_rule(*session_, text, with_rule) : std::vector<frontend::Rule>{};
     session_->bind_functors(frontend::called_functors(new_rules));
     std::string plan;
-    session_->current_evaluator().inquire([&](runtime::Inquiry& inquiry) {
-      plan = plan_present_rules(positions, inquiry);
-      for (const frontend::Rule& new_rule : new_rules) plan += plan_new_rule(new_rule, with_rule, inquiry);
+    session_->current_evaluator().query([&](runtime::QueryContext& context) {
+      plan = plan_present_rules(positions, context);
+      for (const frontend::Rule& new_rule : new_rules) plan += plan_new_rule(new_rule, with_rule, context);
     });
     return plan.empty() ? "  it reads an empty relation, so it is not run\n" : plan;
   });

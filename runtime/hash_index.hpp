@@ -74,8 +74,8 @@ class HashIndex {
     return tags;
   }
 
-  void prefetch(std::uint32_t hash) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[wrap(hash)]);
+  void prefetch(std::uint64_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[wrap(tag_of(hash))]);
   }
 
  private:

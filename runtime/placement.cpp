@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "runtime/evaluation/backends.hpp"
-#include "runtime/evaluation/pause.hpp"
+#include "support/pause.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 using OwnedBackend = std::unique_ptr<relational::Backend>;
 
 /// A process cannot end while the driver starts, so a program that is over by then never touches it.
-constexpr std::chrono::milliseconds kHeadStartOfCpu{25};
+constexpr std::chrono::milliseconds kHeadStartOfCpu{250};
 
 /// Less is not worth the trip.
 constexpr std::uint64_t kLeastFreeBytes = std::uint64_t{256} << 20;
@@ -38,10 +38,12 @@ struct Placement::Opening {
     std::promise<OwnedBackend> promise;
     gpu = promise.get_future();
     thread = std::jthread([=, this, promise = std::move(promise)](const std::stop_token& dismissed) mutable {
-      if (delay.count() > 0 && !pause(delay, dismissed)) return;
+      if (const std::stop_callback on_dismissal(dismissed, [this] { waking.request_stop(); }); delay.count() > 0)
+        pause(delay, waking.get_token());
+      if (dismissed.stop_requested()) return;
+      has_begun = true;
       try {
         promise.set_value(open_gpu_with_room(number));
-        opened.request_stop();
       } catch (...) {
         promise.set_exception(std::current_exception());
         has_failed = true;
@@ -51,21 +53,22 @@ struct Placement::Opening {
 
   relational::ProcessMark process;
   std::future<OwnedBackend> gpu;
-  std::stop_source opened;
+  std::stop_source waking;
+  std::atomic<bool> has_begun = false;
   std::atomic<bool> has_failed = false;
   std::jthread thread;
 };
 
-Placement::Placement(const Options& options)
+Placement::Placement(const Options& options, bool chooses_by_stratum)
     : wanted_(options.device),
       gpu_number_(options.gpu),
-      cpu_starts_(options.device == Device::Auto && options.outputs_only && !options.waits_for_gpu),
+      chooses_(chooses_by_stratum && options.device == Device::Auto && !options.waits_for_gpu),
       memory_limit_(options.memory_limit),
       cpu_(open_cpu(options.threads)) {
   limit_memory(*cpu_);
   if (wanted_ == Device::Cpu) return;
   opening_ = may_have_gpu()
-                 ? std::make_unique<Opening>(gpu_number_, cpu_starts_ ? kHeadStartOfCpu : std::chrono::milliseconds{})
+                 ? std::make_unique<Opening>(gpu_number_, chooses_ ? kHeadStartOfCpu : std::chrono::milliseconds{})
                  : std::make_unique<Opening>(gpu_number_);
 }
 
@@ -83,7 +86,7 @@ void Placement::take_gpu_if_ready() {
   if (pending == nullptr || pending->gpu.wait_for(std::chrono::seconds(0)) != std::future_status::timeout) take_gpu();
 }
 
-void Placement::settle() { cpu_starts_ ? take_gpu_if_ready() : take_gpu(); }
+void Placement::settle() { chooses_ ? take_gpu_if_ready() : take_gpu(); }
 
 void Placement::set_threads(unsigned threads) { limit_memory(*(cpu_ = open_cpu(threads))); }
 
@@ -91,16 +94,42 @@ void Placement::give_up_gpu() {
   opening();
   opening_.reset();
   gpu_.reset();
+  chooses_ = false;
 }
 
 void Placement::set_memory_limit(std::uint64_t bytes) {
   memory_limit_ = bytes;
-  limit_memory(backend());
+  limit_memory(*cpu_);
+  if (gpu_) limit_memory(*gpu_);
 }
 
-std::stop_token Placement::gpu_opened() {
-  const Opening* const pending = opening();
-  return pending == nullptr ? std::stop_token{} : pending->opened.get_token();
+std::optional<GpuSource> Placement::gpu_source() {
+  take_gpu_if_ready();
+  if (!chooses_) return std::nullopt;
+  return GpuSource{[this] { open_now(); },
+                   [this] {
+                     take_gpu_if_ready();
+                     return gpu();
+                   }};
+}
+
+void Placement::prefer_gpu() {
+  if (!std::exchange(chooses_, false)) return;
+  open_now();
+  take_gpu();
+}
+
+void Placement::open_now() {
+  if (!opening_) opening_ = std::make_unique<Opening>(gpu_number_, std::chrono::milliseconds{});
+  opening_->waking.request_stop();
+}
+
+void Placement::stop_opening() {
+  Opening* const pending = opening();
+  if (pending == nullptr || !pending->thread.joinable()) return;
+  if (chooses_) pending->thread.request_stop();
+  pending->thread.join();
+  if (!pending->has_begun) opening_.reset();
 }
 
 void Placement::take_gpu() {
@@ -111,6 +140,7 @@ void Placement::take_gpu() {
     }
   } catch (const relational::DeviceUnavailable& reason) {
     why_no_gpu_ = reason.what();
+    chooses_ = false;
   }
   if (wanted_ == Device::Gpu && why_no_gpu_) throw relational::DeviceUnavailable(*why_no_gpu_);
 }

@@ -2,26 +2,31 @@
 
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 
 #include "relational/backend.hpp"
 #include "relational/forks.hpp"
+#include "runtime/evaluation/evaluation.hpp"
 #include "warplog/options.hpp"
 
 namespace warplog::runtime {
 
 /// Decides where a database's relations are. A GPU takes some tenths of a second to open, so that happens in the
-/// background, and they start out on the CPU.
+/// background, and they start out on the CPU. Where runs choose the device by stratum, facts stay on the CPU, and the
+/// GPU opens only once it is likely to pay.
 class Placement {
  public:
-  explicit Placement(const Options& options);
+  Placement(const Options& options, bool chooses_by_stratum);
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
   ~Placement();
 
-  [[nodiscard]] Device device() const { return gpu_ ? Device::Gpu : Device::Cpu; }
-  [[nodiscard]] relational::Backend& backend() const { return gpu_ ? *gpu_ : *cpu_; }
+  /// Where facts go and runs start.
+  [[nodiscard]] relational::Backend& backend() const { return gpu_ && !chooses_ ? *gpu_ : *cpu_; }
+  /// Null unless it has been taken.
+  [[nodiscard]] relational::Backend* gpu() const { return gpu_.get(); }
+  /// For a run, if it is to choose by stratum.
+  [[nodiscard]] std::optional<GpuSource> gpu_source();
   /// Whether the relations are on a GPU that only the parent of this process can use.
   [[nodiscard]] bool is_on_parents_gpu() const { return gpu_ && gpu_process_.is_inherited(); }
 
@@ -34,8 +39,10 @@ class Placement {
   void set_threads(unsigned threads);
   void give_up_gpu();
   void set_memory_limit(std::uint64_t bytes);
-  /// Requests a stop once the GPU has opened, if it is still opening.
-  [[nodiscard]] std::stop_token gpu_opened();
+  /// From now on, everything is on the GPU if there is one.
+  void prefer_gpu();
+  /// Leaves no thread that is opening the GPU, or about to, so that the process may exit.
+  void stop_opening();
 
   /// Once: why Device::Auto stays on the CPU.
   std::optional<std::string> take_note();
@@ -45,12 +52,13 @@ class Placement {
 
   /// Null once the GPU has been taken or given up.
   Opening* opening();
+  void open_now();
   void take_gpu();
   void limit_memory(relational::Backend& backend) const;
 
   Device wanted_;
   int gpu_number_;
-  bool cpu_starts_;
+  bool chooses_;
   std::optional<std::uint64_t> memory_limit_;
   std::unique_ptr<relational::Backend> cpu_;
   std::unique_ptr<relational::Backend> gpu_;

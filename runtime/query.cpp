@@ -53,7 +53,7 @@ std::optional<Lookup> as_lookup(const frontend::CompiledQuery& query, const fron
 }
 
 /// The size of a cross product of whole relations is the product of their sizes, so no row need be listed.
-std::optional<u64> size_as_product(const frontend::CompiledQuery& query, const Evaluator& evaluator) {
+std::optional<u64> size_as_product(const frontend::CompiledQuery& query, Evaluator& evaluator) {
   if (query.rules.size() != 1 || !query.parameters.empty()) return std::nullopt;
   const frontend::Rule& rule = query.rules.front();
   std::vector<Term> terms;
@@ -66,19 +66,19 @@ std::optional<u64> size_as_product(const frontend::CompiledQuery& query, const E
   return size;
 }
 
-Fetched answer(Inquiry& inquiry, const Evaluator& evaluator, const PreparedQuery& query,
+Fetched answer(QueryContext& context, Evaluator& evaluator, const PreparedQuery& query,
                std::span<const frontend::Value> arguments, std::optional<u64> limit) {
   if (const std::optional<Lookup>& lookup = query.lookup) {
-    if (lookup->key.empty()) return inquiry.fetch(lookup->relation, limit);
+    if (lookup->key.empty()) return context.fetch(lookup->relation, limit);
     std::vector<frontend::Value> key;
     for (const Term& term : lookup->key) key.push_back(term.is_constant() ? term.value : arguments[term.variable()]);
-    if (std::optional<Fetched> found = inquiry.look_up(lookup->relation, lookup->columns, key))
+    if (std::optional<Fetched> found = context.look_up(lookup->relation, lookup->columns, key))
       return std::move(*found);
   }
   const u64 size = limit ? size_as_product(query.compiled, evaluator).value_or(0) : 0;
   if (!limit || size <= std::max(*limit, kMostRowsToCut))
-    return inquiry.fetch(inquiry.answer(query.compiled, arguments), limit);
-  Fetched some = inquiry.fetch(inquiry.answer(query.compiled, arguments, {.enough = limit}), limit);
+    return context.fetch(context.answer(query.compiled, arguments), limit);
+  Fetched some = context.fetch(context.answer(query.compiled, arguments, {.enough = limit}), limit);
   some.total = size;
   return some;
 }
@@ -115,8 +115,8 @@ Rows Query::run(const Row& arguments, const QueryOptions& options) const {
       throw InputError(std::string("the query's parameters: ") + cause.what());
     }
     runtime::Fetched fetched;
-    evaluator.inquire(
-        [&](auto& inquiry) { fetched = runtime::answer(inquiry, evaluator, *prepared_, values, options.limit); },
+    evaluator.query(
+        [&](auto& context) { fetched = runtime::answer(context, evaluator, *prepared_, values, options.limit); },
         options.stop);
     return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
   });

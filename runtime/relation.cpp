@@ -10,7 +10,7 @@
 namespace warplog {
 namespace {
 
-using runtime::Inquiry;
+using runtime::QueryContext;
 using runtime::RelationId;
 using runtime::Session;
 
@@ -21,13 +21,13 @@ bool is_plain(const frontend::Program& program, RelationId id) {
          std::ranges::none_of(program.rules, [&](const frontend::Rule& rule) { return rule.head.relation == id; });
 }
 
-/// Calls `read` with the inquiry and with where the relation's rows are.
+/// Calls `read` with the query's context and with where the relation's rows are.
 template <class Read>
 auto read_rows(Session& session, RelationId id, const Read& read) {
   const bool reads_facts = !session.evaluator().is_current() && is_plain(session.program(), id);
-  decltype(read(std::declval<Inquiry&>(), id)) result{};
-  (reads_facts ? session.evaluator() : session.current_evaluator()).inquire([&](Inquiry& inquiry) {
-    result = read(inquiry, reads_facts ? inquiry.given_facts(id) : inquiry.rows_of(id));
+  decltype(read(std::declval<QueryContext&>(), id)) result{};
+  (reads_facts ? session.evaluator() : session.current_evaluator()).query([&](QueryContext& context) {
+    result = read(context, reads_facts ? context.given_facts(id) : context.rows_of(id));
   });
   return result;
 }
@@ -35,11 +35,10 @@ auto read_rows(Session& session, RelationId id, const Read& read) {
 Tensor snapshot(Session& session, const std::string& name, std::span<const Column> columns, std::size_t first) {
   return session.call([&] {
     const DataType type = runtime::require_data_type(columns);
-    return read_rows(session, session.find_readable(name), [&](Inquiry& inquiry, RelationId rows) {
+    return read_rows(session, session.find_readable(name), [&](QueryContext& context, RelationId rows) {
       const auto memory =
-          inquiry.snapshot(rows, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(columns.size()));
-      return Tensor{session.view_of_stored(memory.get(), type, inquiry.context().catalog.rows(rows), columns.size()),
-                    memory};
+          context.snapshot(rows, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(columns.size()));
+      return Tensor{session.view_of_stored(memory.get(), type, context.catalog().rows(rows), columns.size()), memory};
     });
   });
 }
@@ -51,7 +50,7 @@ std::uint64_t Relation::size() const {
     const RelationId id = session_->find_readable(name_);
     if (session_->evaluator().is_current()) return session_->evaluator().size(id);
     return read_rows(*session_, id,
-                     [](Inquiry& inquiry, RelationId rows) { return inquiry.context().catalog.rows(rows); });
+                     [](QueryContext& context, RelationId rows) { return context.catalog().rows(rows); });
   });
 }
 
@@ -67,9 +66,10 @@ bool Relation::contains(const Row& row) const {
       return false;
     }
     if (!relation.is_equivalence)
-      return read_rows(*session_, id, [&](Inquiry& inquiry, RelationId rows) { return inquiry.has_row(rows, key); });
+      return read_rows(*session_, id,
+                       [&](QueryContext& context, RelationId rows) { return context.has_row(rows, key); });
     bool is_pair = false;
-    session_->current_evaluator().inquire([&](Inquiry& inquiry) { is_pair = inquiry.has_row(id, key); });
+    session_->current_evaluator().query([&](QueryContext& context) { is_pair = context.has_row(id, key); });
     return is_pair;
   });
 }
@@ -78,7 +78,7 @@ Rows Relation::rows(std::optional<std::uint64_t> limit) const {
   return session_->call([&] {
     const RelationId id = session_->find_readable(name_);
     return runtime::make_rows(
-        read_rows(*session_, id, [&](Inquiry& inquiry, RelationId rows) { return inquiry.fetch(rows, limit); }),
+        read_rows(*session_, id, [&](QueryContext& context, RelationId rows) { return context.fetch(rows, limit); }),
         session_->program().relations[id].columns, session_->dictionary(), limit);
   });
 }

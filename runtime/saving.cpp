@@ -35,7 +35,7 @@ bool try_to_write(Session& session, RelationId id, const std::string& file, Dest
 std::string facts_as_text(Session& session, RelationId id) {
   const frontend::Relation& relation = session.program().relations[id];
   Fetched facts;
-  session.evaluator().inquire([&](Inquiry& inquiry) { facts = inquiry.fetch(inquiry.given_facts(id)); });
+  session.evaluator().query([&](QueryContext& context) { facts = context.fetch(context.given_facts(id)); });
   std::string text;
   for (const Row& row : make_rows(std::move(facts), relation.columns, session.dictionary())) {
     const std::string record = to_string(Record{row});

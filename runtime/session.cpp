@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "relational/errors.hpp"
+#include "runtime/evaluation/backends.hpp"
 #include "runtime/functor_adapter.hpp"
 #include "runtime/make_receipt.hpp"
 #include "runtime/rule_texts.hpp"
@@ -14,7 +15,7 @@
 
 namespace warplog::runtime {
 
-Session::Session(const std::filesystem::path& file, const Options& options) : options_(options), placement_(options) {
+Session::Session(const std::filesystem::path& file, const Options& options) : options_(options) {
   const TraceRange range("compile");
   const frontend::CompileOptions settings = compile_options(options);
   start(shortcuts_.freezes_program ? frontend::Revision{frontend::compile_file(file, settings)}
@@ -22,8 +23,7 @@ Session::Session(const std::filesystem::path& file, const Options& options) : op
         {});
 }
 
-Session::Session(frontend::Text text, const Options& options, const LinkedFunctors& linked)
-    : options_(options), placement_(options) {
+Session::Session(frontend::Text text, const Options& options, const LinkedFunctors& linked) : options_(options) {
   const TraceRange range("compile");
   const frontend::CompileOptions settings = compile_options(options);
   start(shortcuts_.freezes_program
@@ -52,7 +52,11 @@ void Session::start(frontend::Revision first, const LinkedFunctors& linked) {
 Session::CallScope::~CallScope() {
   session_.symbols_.pin_interned(false);
   session_.interner_.take_symbols();
-  if (!session_.placement_.is_on_parents_gpu()) session_.placement_.backend().trim();
+  const Placement& placement = session_.placement_;
+  // A batch run is about to write and end, and would only wait for memory to be unmapped.
+  if (placement.is_on_parents_gpu() || session_.shortcuts_.skips_updates) return;
+  placement.backend().trim();
+  if (placement.gpu() != nullptr && placement.gpu() != &placement.backend()) placement.gpu()->trim();
 }
 
 void Session::collect_symbols() {
@@ -62,7 +66,7 @@ void Session::collect_symbols() {
 SymbolCollector::Hold Session::hold_constants() { return collector_.value().hold(interner_.take_symbols()); }
 
 warplog::TensorView Session::view_of_stored(const void* data, DataType type, u64 rows, u64 columns) const {
-  return runtime::view_of_stored(placement_, options_.gpu, data, type, rows, columns);
+  return runtime::view_of_stored(placement_.backend(), options_.gpu, data, type, rows, columns);
 }
 
 void Session::sync_records() {
@@ -77,7 +81,8 @@ Dictionary Session::open_dictionary() {
 Evaluator& Session::evaluator_so_far() {
   placement_.take_gpu_if_ready();
   if (!evaluator_)
-    evaluator_.emplace(program(), symbols_, records_, functions_.value(), placement_.backend(), options_.outputs_only);
+    evaluator_.emplace(program(), symbols_, records_, functions_.value(), placement_.backend(), shortcuts_,
+                       count_threads(options_.threads));
   if (&evaluator_->backend() != &placement_.backend()) evaluator_->move_to(placement_.backend());
   return *evaluator_;
 }
@@ -94,11 +99,12 @@ Evaluator& Session::current_evaluator() {
 }
 
 Backend& Session::settled_backend() {
-  return (evaluator_ && evaluator_->is_current() ? *evaluator_ : evaluator()).backend();
+  placement_.settle();
+  return placement_.gpu() != nullptr ? *placement_.gpu() : placement_.backend();
 }
 
 Evaluator::Filler Session::filler(RelationId relation, const Source& source) {
-  return [this, relation, &source](Relation& list) {
+  return [this, relation, &source](FactList& list) {
     Dictionary dictionary = open_dictionary();
     source(program().relations[relation], dictionary, [&](auto values, u64 count) { list.append(values, count); });
   };
@@ -128,7 +134,7 @@ bool Session::retract(frontend::Text text) {
   for (RelationId id = 0; id < program().relations.size(); ++id) {
     const frontend::Relation& named = next.program().relations[id];
     if (named.fact_count == 0) continue;
-    had_all &= withdraw(id, [&](Relation& list) { list.append(named.facts, named.fact_count); }) == named.fact_count;
+    had_all &= withdraw(id, [&](FactList& list) { list.append(named.facts, named.fact_count); }) == named.fact_count;
   }
   advance_to(std::move(next));
   return had_all;
@@ -208,39 +214,24 @@ Receipt Session::run(const RunOptions& options) {
   if (options.max_iterations) settings.max_rounds = *options.max_iterations;
   if (options.tuning != nullptr) settings.tuning = *options.tuning;
   const Dictionary values = dictionary();
-  debug_events.attach(settings, program(), values, placement_, options_.gpu);
+  debug_events.attach(settings, program(), values, options_.gpu);
   bind_functors(frontend::called_functors(program(), shortcuts_.skips_unobserved));
   if (options.memory_limit) placement_.set_memory_limit(*options.memory_limit);
 
   // Where a rule turns a symbol into its number, the collector cannot see that use, so new symbols are never freed.
   symbols_.pin_interned(std::ranges::any_of(program().rules, &frontend::Rule::exposes_numbering));
-  const Evaluation evaluation = evaluate(settings);
-  Receipt receipt = make_receipt(evaluation, placement_.device(), program());
+  Evaluator& evaluator = this->evaluator();
+  settings.gpu = placement_.gpu_source();
+  if (profiler) profiler->timer().end_placing();
+  const Evaluation evaluation = evaluator.run(settings);
+  const bool is_on_gpu = evaluation.has_used_gpu || &evaluator.backend() == placement_.gpu();
+  Receipt receipt = make_receipt(evaluation, is_on_gpu ? Device::Gpu : Device::Cpu, program());
   if (profiler)
     add_rule_texts(receipt.profile.emplace(std::move(*profiler).finish()), program(), revision_.written_rules());
   receipt.warnings = std::exchange(load_warnings, {});
   if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
   std::ranges::move(functions_.value().take_warnings(), std::back_inserter(receipt.warnings));
   return receipt;
-}
-
-/// While the GPU is opening, the CPU may have a try. If the GPU comes first, it starts over.
-Evaluation Session::evaluate(EvaluationOptions settings) {
-  Evaluator& evaluator = this->evaluator();
-  if (settings.profiler != nullptr) settings.profiler->start_over();
-  const std::stop_token gpu_opened = placement_.gpu_opened();
-  if (!gpu_opened.stop_possible()) return evaluator.run(settings);
-
-  std::stop_source either;
-  const std::stop_token cancelled = std::exchange(settings.stop, either.get_token());
-  const std::stop_callback on_cancel(cancelled, [&] { either.request_stop(); });
-  const std::stop_callback on_gpu(gpu_opened, [&] { either.request_stop(); });
-  const auto start = std::chrono::steady_clock::now();
-  Evaluation attempt = evaluator.run(settings);
-  if (attempt.status != Status::Cancelled || cancelled.stop_requested()) return attempt;
-  settings.stop = cancelled;
-  if (settings.timeout) *settings.timeout -= std::chrono::steady_clock::now() - start;
-  return evaluate(settings);
 }
 
 }  // namespace warplog::runtime

@@ -79,12 +79,13 @@ class Session {
   /// Keeps the symbols of the text that this call has compiled.
   [[nodiscard]] SymbolCollector::Hold hold_constants();
 
+  [[nodiscard]] Placement& placement() { return placement_; }
   /// On the device where it is to stay, as far as that is known without waiting.
   Evaluator& evaluator_so_far();
   Evaluator& evaluator();
   /// The same, or NotReadyError.
   Evaluator& current_evaluator();
-  /// That of the results, if there are any.
+  /// The GPU, if it is in use.
   Backend& settled_backend();
   /// Of values in the back end's memory, row after row.
   [[nodiscard]] warplog::TensorView view_of_stored(const void* data, DataType type, u64 rows, u64 columns) const;
@@ -107,7 +108,7 @@ class Session {
   /// With `outputs_only`: drops all rows but the program's own facts. The device may change only to the CPU.
   void start_over(Device device, unsigned threads);
   Receipt run(const RunOptions& options);
-  [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->backend().pool().peak() : 0; }
+  [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->peak_bytes() : 0; }
 
   DebugEvents debug_events;
   Warnings load_warnings;  ///< For the next receipt.
@@ -133,14 +134,13 @@ class Session {
   void advance_to(ProgramRevision next);
   void set_revision(ProgramRevision revision, SymbolCollector::Hold constants);
   Evaluator::Filler filler(RelationId relation, const Source& source);
-  Evaluation evaluate(EvaluationOptions settings);
 
   CallSerializer calls_;
   unsigned unnamed_texts_ = 0;
   std::size_t first_added_transfer_ = 0;
   Options options_;
   Shortcuts shortcuts_ = Shortcuts::all(options_.outputs_only);
-  Placement placement_;
+  Placement placement_{options_, shortcuts_.chooses_device_by_stratum};
   SymbolTable symbols_;
   RecordTable records_;
   ConstantInterner interner_{symbols_, records_, [this] { sync_records(); }};

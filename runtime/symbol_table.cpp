@@ -4,32 +4,12 @@
 #include <functional>
 #include <utility>
 
+#include "runtime/text_order.hpp"
+
 namespace warplog::runtime {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
-constexpr std::size_t kKeyBytes = 7;
-
-/// Seven bytes of `text` from `depth` on, then how many of them exist, so that keys order as their texts do.
-std::uint64_t sort_key(std::string_view text, std::size_t depth) {
-  const std::string_view piece = text.substr(depth, kKeyBytes);
-  std::uint64_t key = piece.size();
-  for (std::size_t i = 0; i < piece.size(); ++i) {
-    key |= std::uint64_t{static_cast<unsigned char>(piece[i])} << (8 * (kKeyBytes - i));
-  }
-  return key;
-}
-
-struct SortEntry {
-  std::uint64_t key = 0;
-  std::size_t symbol = 0;
-};
-
-/// Entries whose texts agree in their first `depth` bytes.
-struct Tie {
-  std::span<SortEntry> entries;
-  std::size_t depth = 0;
-};
 
 }  // namespace
 
@@ -37,15 +17,15 @@ SymbolTable::SymbolTable(std::span<const std::string> seed) {
   for (const std::string& text : seed) intern(text);
 }
 
-SymbolTable::Value SymbolTable::intern(std::string_view text) {
-  const Value symbol = intern(text, std::hash<std::string_view>{}(text));
+SymbolTable::Value SymbolTable::intern(std::string_view text, std::uint64_t hash) {
+  const Value symbol = add(text, hash);
   if (pins_interned_) pin(symbol);
   return symbol;
 }
 
-SymbolTable::Value SymbolTable::intern(std::string_view text, std::uint64_t hash) {
+SymbolTable::Value SymbolTable::add(std::string_view text, std::uint64_t hash) {
   const std::size_t number = free_numbers_.empty() ? size() : free_numbers_.back();
-  const auto add = [&] {
+  const auto keep = [&] {
     if (number == size()) {
       texts_.push_back(store(text));
     } else {
@@ -55,7 +35,7 @@ SymbolTable::Value SymbolTable::intern(std::string_view text, std::uint64_t hash
     ++version_;
   };
   return static_cast<Value>(
-      index_.intern(hash, [&](std::size_t symbol) { return texts_[symbol] == text; }, add, number));
+      index_.intern(hash, [&](std::size_t symbol) { return texts_[symbol] == text; }, keep, number));
 }
 
 // One thread does this for all that parse, so it reuses their hashes and asks for memory ahead.
@@ -65,14 +45,18 @@ std::vector<SymbolTable::Value> SymbolTable::intern_all(const SymbolTable& other
   std::vector<Value> numbers(others.size());
   for (std::size_t at = 0; at < numbers.size(); ++at) {
     if (at + kAhead < numbers.size()) index_.prefetch(hashes[at + kAhead]);
-    numbers[at] = intern(others.texts_[at], hashes[at]);
+    numbers[at] = add(others.texts_[at], hashes[at]);
   }
   return numbers;
 }
 
-bool SymbolTable::has_text(std::string_view text) const {
-  return index_.contains(std::hash<std::string_view>{}(text),
-                         [&](std::size_t symbol) { return texts_[symbol] == text; });
+std::optional<SymbolTable::Value> SymbolTable::find(std::string_view text, std::uint64_t hash) const {
+  std::optional<Value> found;
+  static_cast<void>(index_.contains(hash, [&](std::size_t symbol) {
+    if (texts_[symbol] == text) found = static_cast<Value>(symbol);
+    return found.has_value();
+  }));
+  return found;
 }
 
 std::string_view SymbolTable::store(std::string_view text) {
@@ -132,30 +116,17 @@ void SymbolTable::compact_texts() {
   stored_bytes_ = moved.stored_bytes_;
 }
 
-// Names in real facts share long prefixes, which comparing whole texts would read again and again. This sorts by a few
-// bytes at a time, held beside the symbol, and goes deeper only among those that tie.
-std::vector<SymbolTable::Value> SymbolTable::ranks() const {
-  std::vector<SortEntry> entries;
-  entries.reserve(index_.size());
-  for (std::size_t symbol = 0; symbol < size(); ++symbol)
-    if (contains(static_cast<Value>(symbol))) entries.push_back({.symbol = symbol});
-
-  for (std::vector<Tie> ties{{entries, 0}}; !ties.empty();) {
-    auto [rest, depth] = ties.back();
-    ties.pop_back();
-    for (SortEntry& entry : rest) entry.key = sort_key(texts_[entry.symbol], depth);
-    if (!std::ranges::is_sorted(rest, {}, &SortEntry::key)) std::ranges::sort(rest, {}, &SortEntry::key);
-    while (!rest.empty()) {
-      std::size_t equal = 1;
-      while (equal < rest.size() && rest[equal].key == rest[0].key) ++equal;
-      if (equal > 1) ties.push_back({rest.first(equal), depth + kKeyBytes});
-      rest = rest.subspan(equal);
-    }
-  }
+std::vector<SymbolTable::Value> SymbolTable::ranks(unsigned threads, std::size_t unsorted) const {
+  unsorted = std::min(unsorted, size());
+  std::vector<std::size_t> sorted;
+  for (std::size_t symbol = unsorted; symbol < size(); ++symbol)
+    if (contains(static_cast<Value>(symbol))) sorted.push_back(symbol);
+  sort_by_text(sorted, texts_, threads);
 
   std::vector<Value> rank_of(size());
   Value rank = 0;
-  for (const SortEntry& entry : entries) rank_of[entry.symbol] = rank++;
+  for (std::size_t symbol = 0; symbol < unsorted; ++symbol) rank_of[symbol] = rank++;
+  for (const std::size_t symbol : sorted) rank_of[symbol] = rank++;
   return rank_of;
 }
 

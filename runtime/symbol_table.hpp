@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,7 +31,11 @@ class SymbolTable {
   SymbolTable& operator=(SymbolTable&&) = default;
   ~SymbolTable() = default;
 
-  Value intern(std::string_view text);
+  Value intern(std::string_view text) { return intern(text, hash_of(text)); }
+  Value intern(std::string_view text, std::uint64_t hash);
+  [[nodiscard]] static std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
+  /// Asks for the memory that interning a text with this hash will read.
+  void prefetch(std::uint64_t hash) const { index_.prefetch(hash); }
   /// Interns another table's symbols in their order, and returns the numbers that they have here.
   std::vector<Value> intern_all(const SymbolTable& others);
 
@@ -41,7 +46,8 @@ class SymbolTable {
   [[nodiscard]] bool contains(Value symbol) const {
     return static_cast<std::size_t>(symbol) < size() && text(symbol).data() != kFreed.data();
   }
-  [[nodiscard]] bool has_text(std::string_view text) const;
+  [[nodiscard]] bool has_text(std::string_view text) const { return find(text, hash_of(text)).has_value(); }
+  [[nodiscard]] std::optional<Value> find(std::string_view text, std::uint64_t hash) const;
   /// About how much memory the table takes.
   [[nodiscard]] std::size_t bytes() const {
     return stored_bytes_ + index_.size() * kBytesPerSymbol + (size() - index_.size()) * sizeof(std::string_view);
@@ -49,13 +55,15 @@ class SymbolTable {
   /// Changes whenever the symbols do.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
-  /// For each symbol, its place among all of them in bytewise order of their texts.
-  [[nodiscard]] std::vector<Value> ranks() const;
+  /// For each symbol, its place among all of them in bytewise order of their texts. The first `unsorted` ones come
+  /// first, as they are numbered.
+  [[nodiscard]] std::vector<Value> ranks(unsigned threads = 1, std::size_t unsorted = 0) const;
 
   /// It will never be freed.
   void pin(Value symbol);
   /// While this is set, `intern` pins what it returns.
   void pin_interned(bool pins) { pins_interned_ = pins; }
+  [[nodiscard]] bool pins_interned() const { return pins_interned_; }
   /// Frees the symbols that are neither live nor pinned. New ones get their numbers.
   void keep_only(const std::vector<bool>& is_live);
   /// From now on, a new symbol gets a higher number than any other.
@@ -65,7 +73,7 @@ class SymbolTable {
   static constexpr std::size_t kBytesPerSymbol = 64;
   static constexpr std::array<char, 1> kFreed{};
 
-  Value intern(std::string_view text, std::uint64_t hash);
+  Value add(std::string_view text, std::uint64_t hash);
   std::string_view store(std::string_view text);
   void compact_texts();
 

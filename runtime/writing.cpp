@@ -11,6 +11,7 @@ namespace {
 constexpr u64 kLeastBufferBytes = u64{4} << 10;
 /// Holding a smaller part of the rows would take too many passes over them.
 constexpr u64 kMostPartsToSort = 32;
+constexpr u64 kSymbolsPerSortedRow = 32;
 
 /// Buffers only make writing faster, so the sort has the first claim on memory.
 u64 choose_buffer_bytes(u64 rows, u64 arity, unsigned threads, u64 available) {
@@ -19,20 +20,19 @@ u64 choose_buffer_bytes(u64 rows, u64 arity, unsigned threads, u64 available) {
 }
 
 /// The host sorts the symbols once, for all the relations.
-void rank_symbols(RunContext& context) {
+void rank_symbols(Catalog& catalog, u64 symbols) {
   constexpr u64 kBytesPerSymbol = 24;
-  const HostReservation sorting(context, context.symbols.size() * kBytesPerSymbol);
-  static_cast<void>(context.ranks.view(SymbolOrder::ByText));
+  const HostReservation sorting(catalog, symbols * kBytesPerSymbol);
+  static_cast<void>(catalog.ranks().view(SymbolOrder::ByText, catalog.backend()));
 }
 
-/// Only the host can compare records.
-void sort_on_host(RunContext& context, const RowSource& source, u64 rows, std::span<const frontend::Column> columns,
+void sort_on_host(Catalog& catalog, const RowSource& source, u64 rows, std::span<const frontend::Column> columns,
                   const Dictionary& dictionary, const RowSink& sink) {
   const u64 row_bytes = sorting_bytes_per_row(columns.size());
   // The rest is for the chunks that the source brings.
-  const u64 fitting = context.backend().pool().available() / 4 * 3 / row_bytes;
+  const u64 fitting = catalog.backend().pool().available() / 4 * 3 / row_bytes;
   const u64 capacity = std::max<u64>(std::clamp(fitting, rows / kMostPartsToSort, rows), 2);
-  const HostReservation held_rows(context, capacity * row_bytes);
+  const HostReservation held_rows(catalog, capacity * row_bytes);
   read_by_content(source, columns, dictionary, capacity, sink);
 }
 
@@ -48,24 +48,26 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
       sink(values, count);
     };
   };
-  // Results must stay where they are, even if the GPU has opened since the run.
-  (part == Part::AllRows ? session.current_evaluator() : session.evaluator_so_far()).inquire([&](Inquiry& inquiry) {
-    RunContext& context = inquiry.context();
+  (part == Part::AllRows ? session.current_evaluator() : session.evaluator_so_far()).query([&](QueryContext& context) {
+    Catalog& catalog = context.catalog();
     const RelationId id =
-        part == Part::AllRows ? inquiry.rows_of(transfer.relation) : inquiry.given_facts(transfer.relation);
-    const u64 rows = context.catalog.rows(id);
+        part == Part::AllRows ? context.rows_of(transfer.relation) : context.given_facts(transfer.relation);
+    const u64 rows = catalog.rows(id);
     const bool has_records =
         rows > 0 && std::ranges::count(relation.columns, frontend::Kind::Record, &frontend::Column::kind) > 0;
-    if (rows > 0 && !has_records && std::ranges::any_of(relation.columns, is_symbol)) rank_symbols(context);
-    const HostReservation records(context, has_records ? context.catalog.record_bytes() : 0);
+    const bool has_symbols = rows > 0 && std::ranges::any_of(relation.columns, is_symbol);
+    // Only the host can compare records. It also sorts a few rows faster than it would rank all symbols.
+    const bool sorts_on_host = has_records || (has_symbols && rows < context.symbols().size() / kSymbolsPerSortedRow);
+    if (has_symbols && !sorts_on_host) rank_symbols(catalog, context.symbols().size());
+    const HostReservation records(catalog, has_records ? catalog.record_bytes() : 0);
     destination.buffer_bytes =
-        choose_buffer_bytes(rows, relation.columns.size(), destination.threads, context.backend().pool().available());
-    const HostReservation buffers(context, destination.buffer_bytes);
+        choose_buffer_bytes(rows, relation.columns.size(), destination.threads, catalog.backend().pool().available());
+    const HostReservation buffers(catalog, destination.buffer_bytes);
 
-    const auto unsorted = [&](const RowSink& sink) { inquiry.read_unsorted(id, stoppable(sink)); };
+    const auto unsorted = [&](const RowSink& sink) { context.read_unsorted(id, stoppable(sink)); };
     const auto sorted = [&](const RowSink& sink) {
-      has_records ? sort_on_host(context, unsorted, rows, relation.columns, dictionary, stoppable(sink))
-                  : inquiry.read_sorted(id, stoppable(sink));
+      sorts_on_host ? sort_on_host(catalog, unsorted, rows, relation.columns, dictionary, stoppable(sink))
+                    : context.read_sorted(id, stoppable(sink));
     };
     format_of(transfer.medium).write(transfer, relation, sorted, dictionary, destination);
   });

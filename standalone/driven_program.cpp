@@ -20,10 +20,20 @@ using runtime::Transfer;
 Options options_of(const Image& image) {
   Options options = image.options;
   options.device = device_of_environment().value_or(options.device);
-  // A driver may exit without deleting its program, which must not happen while the GPU opens.
-  options.waits_for_gpu = true;
   return options;
 }
+
+/// A driver may exit without deleting its program, which must not happen while the GPU opens.
+class GpuAtRest {
+ public:
+  explicit GpuAtRest(runtime::Session& session) : session_(session) {}
+  GpuAtRest(const GpuAtRest&) = delete;
+  GpuAtRest& operator=(const GpuAtRest&) = delete;
+  ~GpuAtRest() { session_.placement().stop_opening(); }  // NOLINT(bugprone-exception-escape): it only joins a thread.
+
+ private:
+  runtime::Session& session_;
+};
 
 class DrivenProgram final : public souffle::SouffleProgram {
  public:
@@ -33,6 +43,7 @@ class DrivenProgram final : public souffle::SouffleProgram {
         threads_(image.options.threads),
         symbols_(session_->functions().souffle_symbols(), mutex_),
         records_(session_->functions().souffle_records(), mutex_) {
+    const GpuAtRest at_rest{*session_};
     for (const Transfer& transfer : transfers())
       (transfer.action == Action::Input ? inputs_ : outputs_).insert(transfer.relation);
     const std::vector<frontend::Relation>& declared = session_->program().relations;
@@ -128,6 +139,7 @@ class DrivenProgram final : public souffle::SouffleProgram {
   Receipt evaluate(Device device, const RunOptions& options) {
     for (auto& [id, relation] : relations_) relation.detach();
     return session_->call([&] {
+      const GpuAtRest at_rest{*session_};
       session_->start_over(device, threads_);
       for (auto& [id, relation] : relations_) {
         const HostRows::List& rows = relation.detach().unsorted();

@@ -105,10 +105,10 @@ HostRows& DrivenRelation::fetch() const {
   if (is_on_host_) return rows_;
   HostRows fetched(declared_.columns);
   session_.call([&] {
-    session_.current_evaluator().inquire([&](runtime::Inquiry& inquiry) {
-      const frontend::RelationId id = inquiry.rows_of(id_);
-      fetched.reserve(inquiry.context().catalog.rows(id));
-      inquiry.read_unsorted(id, std::bind_front(&HostRows::append, &fetched));
+    session_.current_evaluator().query([&](runtime::QueryContext& context) {
+      const frontend::RelationId id = context.rows_of(id_);
+      fetched.reserve(context.catalog().rows(id));
+      context.read_unsorted(id, std::bind_front(&HostRows::append, &fetched));
     });
   });
   is_on_host_ = true;

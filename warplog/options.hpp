@@ -29,7 +29,8 @@ struct Options {
   /// In bytes, for the memory that holds the relations: the device's, on a GPU. By default, what is free.
   std::optional<std::uint64_t> memory_limit;
   /// Promises that the program will only be loaded, run and written out. What no output needs is then left out, values
-  /// may be stored under other numbers, and with Device::Auto the CPU works while the GPU opens.
+  /// may be stored under other numbers, and with Device::Auto each stratum runs on the CPU or the GPU, whichever is
+  /// faster.
   bool outputs_only = false;
   bool waits_for_gpu = false;  ///< Takes the last of those back.
 

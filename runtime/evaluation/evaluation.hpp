@@ -14,16 +14,22 @@
 
 #include "frontend/program.hpp"
 #include "planner/tuning.hpp"
-#include "relational/tensor_view.hpp"
+#include "relational/backend.hpp"
 #include "warplog/receipt.hpp"
 
 namespace warplog::runtime {
 
 class Profiler;
 
+/// Lets a run that starts on the CPU take strata to a GPU, which may still be closed.
+struct GpuSource {
+  std::function<void()> open;                     ///< Does not wait.
+  std::function<relational::Backend*()> if_open;  ///< Null until then.
+};
+
 /// Hears of a round's new rows, which are complete in the back end's memory. False ends the run.
 using Watcher = std::function<bool(frontend::RelationId relation, std::uint64_t round,
-                                   relational::TensorView<const frontend::Value> rows)>;
+                                   relational::TensorView<const frontend::Value> rows, relational::Backend& backend)>;
 
 struct EvaluationOptions {
   /// For the rounds of all strata together.
@@ -37,14 +43,18 @@ struct EvaluationOptions {
   std::set<frontend::RelationId> watched;
   Watcher watcher;
   Profiler* profiler = nullptr;
+  std::optional<GpuSource> gpu;
 };
 
 struct StratumReport {
   std::vector<frontend::RelationId> relations;
+  std::size_t number = 0;  ///< The stratum's.
   bool updated = false;
+  bool has_begun = false;
   /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
   std::uint64_t rounds = 0;
   std::uint64_t launches = 0;
+  std::chrono::duration<double> time{};  ///< With its share of a launch that it had with others.
   std::string plan;
   std::map<frontend::RelationId, std::string> aggregate_plans;  ///< On their way into `plan`.
 };
@@ -56,6 +66,7 @@ struct Evaluation {
   std::uint64_t rounds = 0;
   std::uint64_t launches = 0;
   std::uint64_t peak_bytes = 0;
+  bool has_used_gpu = false;
   /// The strata that have rules and had work to do, as far as the run came.
   std::vector<StratumReport> strata;
 };

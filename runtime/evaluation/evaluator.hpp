@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "frontend/program.hpp"
-#include "runtime/evaluation/inquiry.hpp"
-#include "runtime/evaluation/update.hpp"
+#include "runtime/evaluation/maintenance/update.hpp"
+#include "runtime/evaluation/query_context.hpp"
+#include "runtime/evaluation/shortcuts.hpp"
 
 namespace warplog::runtime {
 
@@ -17,15 +18,14 @@ namespace warplog::runtime {
 class Evaluator {
  public:
   /// Appends rows, which may repeat, to a list.
-  using Filler = std::function<void(Relation& list)>;
+  using Filler = std::function<void(FactList& list)>;
 
-  /// Also gives the relations the program's own constant facts. `records` must start with the program's own. With
-  /// `outputs_only`, each run starts afresh, and only what the outputs need can be read.
+  /// Also gives the relations the program's own constant facts. `records` must start with the program's own.
   Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records, HostFunctions& functions,
-            Backend& backend, bool outputs_only);
+            Backend& backend, const Shortcuts& shortcuts, unsigned host_threads = 1);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
-  ~Evaluator();
+  ~Evaluator() = default;
 
   /// If these throw, the facts are as they were.
   void give(RelationId relation, const Filler& fill);
@@ -34,7 +34,7 @@ class Evaluator {
   u64 withdraw(RelationId relation, const Filler& fill);
 
   /// For each relation, how many rows it has been given.
-  [[nodiscard]] std::vector<u64> given_counts() const;
+  [[nodiscard]] std::vector<u64> given_counts();
   /// Forgets the rows given since those counts. None may have been withdrawn meanwhile.
   void take_back(std::span<const u64> counts);
 
@@ -43,21 +43,23 @@ class Evaluator {
   /// The next run derives everything afresh.
   void forget_results();
 
-  [[nodiscard]] Backend& backend() const;
+  /// Where facts go and runs start.
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  [[nodiscard]] u64 peak_bytes() const { return catalog_.peak_bytes(); }
   /// That of the last run.
-  [[nodiscard]] const planner::Tuning& tuning() const;
+  [[nodiscard]] const planner::Tuning& tuning() const { return catalog_.storage().tuning; }
   /// Takes the given facts from the CPU to another back end, and drops the rest.
   void move_to(Backend& backend);
   /// Must come before the host makes a record.
-  void export_records();
+  void export_records() { catalog_.export_records(); }
 
   Evaluation run(const EvaluationOptions& options);
   /// Whether the last run converged, and nothing has changed since.
   [[nodiscard]] bool is_current() const { return is_current_; }
 
   /// Given facts can always be asked about, and the rest while it is current.
-  void inquire(const std::function<void(Inquiry&)>& ask, const std::stop_token& stop = {});
-  [[nodiscard]] u64 size(RelationId relation) const;
+  void query(const std::function<void(QueryContext&)>& ask, const std::stop_token& stop = {});
+  [[nodiscard]] u64 size(RelationId relation);
 
   /// How many rows `values_in` would read, for a column of each relation.
   [[nodiscard]] u64 stored_rows() const;
@@ -65,21 +67,24 @@ class Evaluator {
   /// columns.
   [[nodiscard]] std::vector<bool> values_in(std::span<const planner::ColumnRef> columns, u64 bound);
   /// Drops the requests and their answers, whose symbols may be about to go.
-  void drop_answers();
+  void drop_answers() { catalog_.drop_answers(); }
 
  private:
-  struct State;
-  void renumber_sparse_identifiers(const planner::Tuning& tuning);
-  [[nodiscard]] std::vector<const Relation*> forms_of(RelationId relation) const;
-  void attempt_run(const EvaluationOptions& options);
+  Evaluation attempt_run(const EvaluationOptions& options);
+  void fit_schedule(const planner::Tuning& tuning);
+  void set_schedule(planner::Schedule schedule);
   void note_changed_rules(const frontend::Program& program);
+  [[nodiscard]] std::vector<const StoredRelation*> forms_of(RelationId relation) const;
+  [[nodiscard]] const planner::Schema& schema() const { return schedule_.schema; }
 
   const frontend::Program* program_;
-  bool outputs_only_;
+  Shortcuts shortcuts_;
+  Backend* backend_;
+  Host host_;
   std::vector<planner::IdentifierClass> identifiers_;
   std::vector<planner::IdentifierClass> renumbered_;
   planner::Schedule schedule_;
-  std::unique_ptr<State> state_;
+  Catalog catalog_;
   Edits edits_;
   bool has_results_ = false;
   bool has_changed_rules_ = false;

@@ -1,45 +1,48 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "runtime/evaluation/context.hpp"
+#include "runtime/evaluation/execution/executor.hpp"
 
 namespace warplog::runtime {
 
 /// How rules that only look for examples may differ from a program's.
-struct Leeway {
+struct SearchLimits {
   std::optional<u64> enough;     ///< They may stop once they have derived this many rows.
   bool forgives_errors = false;  ///< A division by zero only drops its binding.
 };
 
-/// Relations and rules beyond the program's, which go with it. Only one may live at a time.
+/// Relations and rules beyond the program's, in a copy of its schema. They go with it. Only one may live at a time.
 class Scratch {
  public:
-  explicit Scratch(RunContext& context)
-      : context_(context), first_(static_cast<RelationId>(context.schedule.relations.size())) {}
+  explicit Scratch(Executor& executor)
+      : executor_(executor), catalog_(executor.catalog), original_(catalog_.schema()), schema_(original_) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();  // NOLINT(bugprone-exception-escape): it only shortens lists.
+  ~Scratch() { catalog_.set_schema(original_); }  // NOLINT(bugprone-exception-escape): it only shortens lists.
 
   /// A relation for a stratum to derive.
-  RelationId add(std::string name, std::vector<frontend::Kind> columns);
+  RelationId add(planner::Signature signature);
   /// One with the columns of another, and named after it.
-  RelationId add_like(RelationId model, const std::string& adjective);
+  RelationId add_like(RelationId model, const std::string& adjective, std::optional<u64> size_limit = std::nullopt);
   /// The same with rows. It is a list if the other is.
-  RelationId adopt(RelationId model, const std::string& adjective, std::unique_ptr<Relation> rows);
+  RelationId adopt(RelationId model, const std::string& adjective, std::unique_ptr<StoredRelation> rows);
   RelationId add_list(std::string name, std::vector<frontend::Kind> columns, std::span<const Value> values, u64 count);
 
-  /// These two return whether it converged. If not, the context's evaluation says why.
-  bool derive(const planner::Stratum& stratum, StratumReport& report);
-  bool derive(RelationId head, std::vector<planner::Rule> rules, const Leeway& leeway);
   /// The rules are as the front end makes them, and none reads the head. Its own stratum is the last.
   std::vector<planner::Stratum> lower(RelationId head, std::vector<planner::Rule> rules);
+  /// Returns whether they converged. If not, the executor's evaluation says why.
+  bool derive(std::span<const planner::Stratum> strata);
+  bool derive(RelationId head, std::vector<planner::Rule> rules, const SearchLimits& limits);
 
  private:
-  RunContext& context_;
-  RelationId first_;
+  Executor& executor_;
+  Catalog& catalog_;
+  const planner::Schema& original_;
+  planner::Schema schema_;
 };
 
 }  // namespace warplog::runtime

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "relational/errors.hpp"
-#include "runtime/evaluation/inquiry.hpp"
+#include "runtime/evaluation/query_context.hpp"
 #include "warplog/errors.hpp"
 
 namespace warplog::runtime {
@@ -16,7 +16,7 @@ namespace warplog::runtime {
     throw DeviceUnavailableError(error.what());
   } catch (const relational::DeviceFailure& error) {
     throw DeviceFailureError(error.what());
-  } catch (const InquiryFailed& error) {
+  } catch (const QueryFailed& error) {
     throw QueryError(error.what());
   }
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "runtime/evaluation/inquiry.hpp"
+#include "runtime/evaluation/query_context.hpp"
 #include "runtime/io/dictionary.hpp"
 #include "warplog/rows.hpp"
 

@@ -71,7 +71,7 @@ std::vector<ImportColumn> plan_import(std::span<const TensorView> tensors, const
 }
 
 void import_from_host(std::span<const ImportColumn> jobs, u64 rows, const frontend::Relation& relation,
-                      Relation& list) {
+                      FactList& list) {
   constexpr u64 kRowsPerChunk = 1 << 16;
   std::vector<frontend::Value> values;
   for (u64 first = 0; first < rows; first += kRowsPerChunk) {
@@ -107,7 +107,7 @@ TensorView view_of(const void* data, Location location, DataType type, u64 rows,
 }
 
 void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend, int gpu,
-                    Relation& list) {
+                    FactList& list) {
   std::vector<ImportColumn> jobs = plan_import(tensors, relation);
   const u64 rows = tensors.empty() ? 0 : static_cast<u64>(tensors.front().shape[0]);
   if (rows == 0) return;

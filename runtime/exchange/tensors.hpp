@@ -4,7 +4,7 @@
 #include <span>
 
 #include "frontend/program.hpp"
-#include "runtime/evaluation/relation.hpp"
+#include "runtime/evaluation/storage/fact_list.hpp"
 #include "warplog/tensor.hpp"
 #include "warplog/value.hpp"
 
@@ -21,6 +21,6 @@ namespace warplog::runtime {
 /// Appends the tensors' columns, side by side, to a list of the relation's facts. `gpu` is the back end's, if it has
 /// one. Throws InputError.
 void append_tensors(std::span<const TensorView> tensors, const frontend::Relation& relation, Backend& backend, int gpu,
-                    Relation& list);
+                    FactList& list);
 
 }  // namespace warplog::runtime

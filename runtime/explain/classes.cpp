@@ -14,10 +14,10 @@ Value other_end(const LinkForest::Link& link, Value element) { return link.from 
 LinkForest::LinkForest(const Explainer& explainer, RelationId relation) {
   std::vector<Value> ends;
   std::vector<RoundMark> marks;
-  explainer.inquire([&](Inquiry& inquiry) {
-    const RelationId links = inquiry.context().schedule.classes.at(relation).links;
-    ends = inquiry.in_order_of_log(links);
-    if (!ends.empty()) marks = inquiry.context().catalog.relation(links).rounds();
+  explainer.query([&](QueryContext& context) {
+    const RelationId links = context.schedule().schema.classes.at(relation).links;
+    ends = context.in_order_of_log(links);
+    if (!ends.empty()) marks = context.catalog().derived(links).rounds();
   });
 
   std::unordered_map<Value, Value> leaders;

@@ -7,26 +7,26 @@ namespace warplog::runtime {
 
 using frontend::Term;
 
-void Explainer::inquire(const std::function<void(Inquiry&)>& ask) const {
-  if (stop.stop_requested()) throw InquiryFailed("cancelled");
-  evaluator.inquire(ask, stop);
+void Explainer::query(const std::function<void(QueryContext&)>& ask) const {
+  if (stop.stop_requested()) throw QueryFailed("cancelled");
+  evaluator.query(ask, stop);
 }
 
 bool Explainer::holds(const Fact& fact) const {
   bool found = false;
-  inquire([&](Inquiry& inquiry) { found = inquiry.has_row(fact.relation, fact.values); });
+  query([&](QueryContext& context) { found = context.has_row(fact.relation, fact.values); });
   return found;
 }
 
 bool Explainer::is_given(const Fact& fact) const {
   bool found = false;
-  inquire([&](Inquiry& inquiry) {
-    const RelationId given = inquiry.context().schedule.given(fact.relation);
-    if (inquiry.context().catalog.rows(given) == 0) return;
+  query([&](QueryContext& context) {
+    const RelationId given = context.schedule().schema.given(fact.relation);
+    if (context.catalog().rows(given) == 0) return;
     planner::Rule rule;
     frontend::Atom& atom = rule.body.atoms.emplace_back(frontend::Atom{given});
     for (const Value value : fact.values) atom.terms.push_back(Term::of_constant(frontend::Kind::Number, value));
-    found = inquiry.context().catalog.rows(inquiry.derive({}, {rule})) > 0;
+    found = context.catalog().rows(context.derive({}, {rule})) > 0;
   });
   return found;
 }
@@ -51,7 +51,7 @@ Rule Explainer::as_written(const frontend::Rule& rule) const {
 std::vector<Binding> Explainer::solve(const frontend::Rule& rule, std::span<const Condition> conditions,
                                       std::span<const Value> head, const Search& search) const {
   planner::Rule asking{{.variables = rule.variables, .position = rule.position}};
-  asking.starts_at_first_atom = asking.is_passing = true;
+  asking.starts_at_first_atom = asking.is_one_shot = true;
   asking.body.atoms.push_back(rule.head);
   for (const Condition& condition : conditions) append(asking.body, condition.body);
 
@@ -73,16 +73,16 @@ std::vector<Binding> Explainer::solve(const frontend::Rule& rule, std::span<cons
 
   std::vector<Value> rows;
   u64 count = 0;
-  inquire([&](Inquiry& inquiry) {
-    Catalog& catalog = inquiry.context().catalog;
+  query([&](QueryContext& context) {
+    Catalog& catalog = context.catalog();
     for (frontend::Atom& atom : asking.body.atoms | std::views::drop(1))
       if (std::ranges::count(search.with_dead_rows, atom.relation) > 0)
         atom.relation =
-            inquiry.scratch().adopt(atom.relation, "all of", catalog.relation(atom.relation).history().rows_from(0));
-    asking.body.atoms.front().relation = inquiry.list_like(rule.head.relation, head, 1);
-    const RelationId found = inquiry.derive(kinds, {asking}, {.enough = search.enough, .forgives_errors = true});
+            context.scratch().adopt(atom.relation, "all of", catalog.relation(atom.relation).history().rows_from(0));
+    asking.body.atoms.front().relation = context.list_like(rule.head.relation, head, 1);
+    const RelationId found = context.derive(kinds, {asking}, {.enough = search.enough, .forgives_errors = true});
     count = catalog.rows(found);
-    rows = inquiry.in_order_of_log(found);
+    rows = context.in_order_of_log(found);
   });
 
   std::vector<Binding> bindings(count, Binding(rule.variables.size()));

@@ -32,8 +32,8 @@ struct Explainer {
   Evaluator& evaluator;
   std::stop_token stop;
 
-  /// Throws InquiryFailed once a stop has been requested.
-  void inquire(const std::function<void(Inquiry&)>& ask) const;
+  /// Throws QueryFailed once a stop has been requested.
+  void query(const std::function<void(QueryContext&)>& ask) const;
 
   [[nodiscard]] bool holds(const Fact& fact) const;
   [[nodiscard]] bool is_given(const Fact& fact) const;
@@ -50,7 +50,7 @@ struct Explainer {
                                            std::span<const Value> head, const Search& search) const;
 };
 
-/// Throws InquiryFailed if the fact does not hold.
+/// Throws QueryFailed if the fact does not hold.
 [[nodiscard]] Proof prove(const Explainer& explainer, const Fact& fact, u32 depth);
 [[nodiscard]] WhyNot find_failures(const Explainer& explainer, const Fact& fact);
 

@@ -160,7 +160,7 @@ class Prover {
       const std::vector<RelationId> tried = std::exchange(search.with_dead_rows, subsuming_relations(fact.relation));
       if (tried != search.with_dead_rows) continue;
       if (!program_.relations[fact.relation].lattice_joins.empty()) return std::nullopt;
-      throw InquiryFailed("no rule derives " + spell(explainer_, fact) + " again; has a functor changed its answers?");
+      throw QueryFailed("no rule derives " + spell(explainer_, fact) + " again; has a functor changed its answers?");
     }
   }
 
@@ -232,7 +232,7 @@ class Prover {
 }  // namespace
 
 Proof prove(const Explainer& explainer, const Fact& fact, u32 depth) {
-  if (!explainer.holds(fact)) throw InquiryFailed(spell(explainer, fact) + " does not hold");
+  if (!explainer.holds(fact)) throw QueryFailed(spell(explainer, fact) + " does not hold");
   return Prover(explainer, depth).run(fact);
 }
 

@@ -26,21 +26,21 @@ RoundSearch::RoundSearch(const Explainer& explainer, RelationId relation, const 
 
 bool RoundSearch::step(std::map<Fact, u64>& rounds) {
   if (end_ == 0) return false;
-  explainer_.inquire([&](Inquiry& inquiry) {
-    Catalog& catalog = inquiry.context().catalog;
-    const Relation& log = catalog.relation(relation_).history();
-    const std::vector<RoundMark>& marks = log.rounds();
+  explainer_.query([&](QueryContext& context) {
+    Catalog& catalog = context.catalog();
+    const StoredRelation& log = catalog.derived(relation_).history();
+    const std::vector<RoundMark>& marks = catalog.derived(relation_).rounds();
     const auto later = std::ranges::lower_bound(marks, before_round_, {}, &RoundMark::round);
     const u64 end = end_.value_or(later == marks.begin() ? 0 : std::prev(later)->end);
     const u64 begin = end - std::min(end, window_);
     end_ = begin;
     window_ *= 4;
 
-    const RelationId wanted = inquiry.distinct_rows(inquiry.list_like(relation_, wanted_, count_));
+    const RelationId wanted = context.distinct_rows(context.list_like(relation_, wanted_, count_));
     const Vector<relational::RowRef> places = log.find(catalog.relation(wanted), {begin, end});
     const u32 arity = log.rows().arity();
-    const auto gathered = Tensor<Value>::uninitialised(inquiry.context().backend(), places.rows(), arity);
-    inquiry.context().backend().run(relational::GatherRows{log.rows(), places.view(), gathered.view()});
+    const auto gathered = Tensor<Value>::uninitialised(context.catalog().backend(), places.rows(), arity);
+    context.catalog().backend().run(relational::GatherRows{log.rows(), places.view(), gathered.view()});
     const std::vector<Value> values = gathered.to_host();
     const Value* row = values.data();
     for (const relational::RowRef& place : places.to_host()) {

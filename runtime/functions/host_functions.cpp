@@ -35,17 +35,7 @@ std::optional<Value> leading_numeral(std::string_view text, Kind kind) {
 }  // namespace
 
 struct HostFunctions::State {
-  Value cat(std::span<const Value> parts) {
-    joined.clear();
-    for (const Value part : parts) joined += symbols.text(part);
-    return symbols.intern(joined);
-  }
-
-  /// A negative length reaches to the end.
-  Value substr(std::string_view text, Value start, Value length) {
-    if (static_cast<std::size_t>(start) <= text.size()) {
-      return symbols.intern(text.substr(static_cast<std::size_t>(start), static_cast<std::size_t>(length)));
-    }
+  Value substr_outside(std::string_view text, Value start, Value length) {
     if (!std::exchange(warned_of_substr, true)) {
       warnings.push_back(fmt::format("substr({:?}, {}, {}) starts outside its symbol; every such call gives \"\"", text,
                                      start, length));
@@ -103,28 +93,54 @@ Value HostFunctions::call_functor(std::uint32_t functor, std::span<const Value> 
   return state_->functors.call(functor, arguments);
 }
 
-std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments,
-                                             Allowance& allowance) {
-  const auto text = [&](std::size_t i) { return state_->symbols.text(arguments[i]); };
+HostFunctions::Preview HostFunctions::preview(const frontend::Call& call, std::span<const Value> arguments,
+                                              std::string& text) const {
+  const auto argument = [&](std::size_t i) { return state_->symbols.text(arguments[i]); };
+  const auto answer = [](std::optional<Value> value) {
+    return value ? Preview{Preview::Kind::Value, *value} : Preview{Preview::Kind::NoAnswer};
+  };
   switch (call.function) {
     case Function::Cat:
-      return state_->cat(arguments);
+      for (const Value part : arguments) text += state_->symbols.text(part);
+      return {Preview::Kind::Text};
     case Function::Strlen:
-      return static_cast<Value>(text(0).size());
+      return answer(argument(0).size());
     case Function::Substr:
-      return state_->substr(text(0), arguments[1], arguments[2]);
+      if (static_cast<std::size_t>(arguments[1]) > argument(0).size()) return {};
+      // A negative length reaches to the end.
+      text += argument(0).substr(static_cast<std::size_t>(arguments[1]), static_cast<std::size_t>(arguments[2]));
+      return {Preview::Kind::Text};
     case Function::ToString:
-      return state_->symbols.intern(spell(call.kind, arguments[0]));
+      text += spell(call.kind, arguments[0]);
+      return {Preview::Kind::Text};
     case Function::FromString:
-      return leading_numeral(text(0), call.kind);
+      return answer(leading_numeral(argument(0), call.kind));
     case Function::Contains:
-      return text(1).find(text(0)) == std::string_view::npos ? 0 : 1;
+      return answer(argument(1).find(argument(0)) == std::string_view::npos ? 0 : 1);
     case Function::Match:
-      return state_->match(arguments[0], text(1), allowance);
+      if (const auto known = state_->patterns.find(arguments[0]);
+          known != state_->patterns.end() && known->second && known->second->is_linear()) {
+        Allowance unused;
+        return answer(known->second->matches_all_of(argument(1), unused));
+      }
+      return {};
     case Function::User:
-      return call_functor(call.functor, arguments);
+      return {};
   }
   throw std::invalid_argument("not a function");
+}
+
+std::optional<Value> HostFunctions::evaluate(const frontend::Call& call, std::span<const Value> arguments,
+                                             Allowance& allowance) {
+  if (call.function == Function::User) return call_functor(call.functor, arguments);
+  if (call.function == Function::Match)
+    return state_->match(arguments[0], state_->symbols.text(arguments[1]), allowance);
+  state_->joined.clear();
+  const Preview found = preview(call, arguments, state_->joined);
+  if (found.kind == Preview::Kind::Unknown)
+    return state_->substr_outside(state_->symbols.text(arguments[0]), arguments[1], arguments[2]);
+  if (found.kind == Preview::Kind::Text) return state_->symbols.intern(state_->joined);
+  return found.kind == Preview::Kind::Value ? std::optional(found.value) : std::nullopt;
 }
 
 std::size_t HostFunctions::bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const {

@@ -73,6 +73,17 @@ class HostFunctions {
   /// a Match that passes the allowance.
   std::optional<Value> evaluate(const frontend::Call& call, std::span<const Value> arguments, Allowance& allowance);
 
+  /// What a call comes to, short of interning its text.
+  struct Preview {
+    enum class Kind : std::uint8_t { Unknown, NoAnswer, Value, Text };
+
+    Kind kind = Kind::Unknown;
+    Value value = 0;
+  };
+  /// Changes nothing, so many threads may call it at once. A text is appended to `text`. Unknown if only `evaluate` can
+  /// tell: for a user's functor, a call that warns, and a pattern that is new or backtracks.
+  [[nodiscard]] Preview preview(const frontend::Call& call, std::span<const Value> arguments, std::string& text) const;
+
   /// How much memory such a call may take, where that can be far more than its arguments do.
   [[nodiscard]] std::size_t bytes_needed(const frontend::Call& call, std::span<const Value> arguments) const;
 

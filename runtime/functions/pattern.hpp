@@ -26,6 +26,8 @@ class Pattern {
   Pattern& operator=(const Pattern&) = delete;
   ~Pattern();
 
+  /// If so, matching takes no allowance.
+  [[nodiscard]] bool is_linear() const { return !backtracking_; }
   /// Gives nothing if backtracking passes the allowance.
   [[nodiscard]] std::optional<bool> matches_all_of(std::string_view text, Allowance& allowance) const;
 

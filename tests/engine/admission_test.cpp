@@ -24,7 +24,7 @@ struct Device {
   std::unique_ptr<relational::Backend> started = gpu_or_skip();
   std::shared_ptr<const gpu::Device> device = gpu::Device::open(0);
   gpu::ContextScope scope = device->enter();
-  gpu::DeviceAllocator allocator{*device, cudaStreamPerThread, [this] { queue.drain(); }};
+  gpu::DeviceAllocator allocator{*device, cudaStreamPerThread, [] {}, [this] { queue.drain(); }};
   relational::Pool pool{allocator, kBudget, "the budget"};
   gpu::Queue queue{cudaStreamPerThread, pool};
 };

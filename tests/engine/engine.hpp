@@ -28,27 +28,30 @@ inline std::unique_ptr<relational::Backend> gpu_or_skip() {
 class Engine {
  public:
   Engine(relational::Backend& backend, const std::string& source, bool outputs_only = true)
+      : Engine(backend, source, runtime::Shortcuts::all(outputs_only)) {}
+  Engine(relational::Backend& backend, const std::string& source, const runtime::Shortcuts& shortcuts,
+         unsigned host_threads = 1)
       : program_(compile(source)),
         symbols_(program_.symbols),
         records_(program_.records),
         functions_(symbols_, records_),
-        evaluator_(program_, symbols_, records_, functions_, backend, outputs_only) {}
+        evaluator_(program_, symbols_, records_, functions_, backend, shortcuts, host_threads) {}
 
   void give(const std::string& name, const std::vector<Value>& values) {
     evaluator_.give(id(name), values, values.size() / program_.relations[id(name)].columns.size());
   }
 
   void withdraw(const std::string& name, const std::vector<Value>& row) {
-    evaluator_.withdraw(id(name), [&](runtime::Relation& list) { list.append(row, 1); });
+    evaluator_.withdraw(id(name), [&](runtime::FactList& list) { list.append(row, 1); });
   }
 
   runtime::Evaluation run(const runtime::EvaluationOptions& options = {}) { return evaluator_.run(options); }
-  [[nodiscard]] u64 size(const std::string& name) const { return evaluator_.size(id(name)); }
+  [[nodiscard]] u64 size(const std::string& name) { return evaluator_.size(id(name)); }
 
   std::vector<Value> rows(const std::string& name) {
     std::vector<Value> all;
-    evaluator_.inquire([&](runtime::Inquiry& inquiry) {
-      inquiry.read_sorted(inquiry.rows_of(id(name)),
+    evaluator_.query([&](runtime::QueryContext& context) {
+      context.read_sorted(context.rows_of(id(name)),
                           [&](auto values, u64) { all.insert(all.end(), values.begin(), values.end()); });
     });
     return all;

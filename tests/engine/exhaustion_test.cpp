@@ -30,12 +30,15 @@ class Starving final : public Backend {
   void copy(void* to, const void* from, u64 bytes) override { real_.copy(to, from, bytes); }
   void run(const relational::Job& job) override { real_.run(job); }
   relational::Signals& signals() override { return real_.signals(); }
+  relational::Mailbox& mailbox() override { return real_.mailbox(); }
   [[nodiscard]] u32 lanes() const override { return real_.lanes(); }
-  relational::Staffing staff(const relational::FrameShape& frame, relational::Repertoire repertoire) override {
-    return real_.staff(frame, repertoire);
+  relational::LaunchShape launch_shape(const relational::FrameShape& frame,
+                                       relational::KernelVariant variant) override {
+    return real_.launch_shape(frame, variant);
   }
-  void launch(const relational::Loop& loop, std::span<const void* const> buffers) override {
-    real_.launch(loop, buffers);
+  void launch(const relational::Loop& loop, std::span<const void* const> buffers,
+              const std::function<void()>& serve) override {
+    real_.launch(loop, buffers, serve);
   }
 
  private:

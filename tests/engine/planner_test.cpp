@@ -1,8 +1,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <regex>
 
-#include "planner/layout.hpp"
-#include "planner/ranges.hpp"
+#include "planner/stratum/layout.hpp"
+#include "planner/stratum/ranges.hpp"
 #include "tests/engine/engine.hpp"
 
 namespace warplog::test {
@@ -129,10 +129,10 @@ TEST_CASE("a set's layout follows from its ranges and its size") {
         .kind;
   };
   constexpr u64 kPlenty = u64{1} << 40;
-  CHECK(kind({0, 100'000}, 1000, kPlenty) == TableKind::Packed);
-  CHECK(kind({0, 100'000}, 50'000'000, kPlenty) == TableKind::Dense);
-  CHECK(kind({0, 100'000}, 50'000'000, 1000) == TableKind::Packed);
-  CHECK(kind({0, Value{1} << 32}, 1000, kPlenty) == TableKind::Wide);
+  CHECK(kind({0, 100'000}, 1000, kPlenty) == TableKind::PackedHash);
+  CHECK(kind({0, 100'000}, 50'000'000, kPlenty) == TableKind::Bitmap);
+  CHECK(kind({0, 100'000}, 50'000'000, 1000) == TableKind::PackedHash);
+  CHECK(kind({0, Value{1} << 32}, 1000, kPlenty) == TableKind::RowHash);
 }
 
 TEST_CASE("a range widens only where it must, and never wraps") {

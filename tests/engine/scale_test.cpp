@@ -16,8 +16,8 @@ runtime::EvaluationOptions each_tuning() {
   static const std::vector<planner::Tuning> all{
       {},
       {.initial_rows = 1, .distinct_work = 0, .work_budget = 1, .slice = 2},
-      {.initial_rows = 1, .dense_tables = false, .distinct_work = 0, .slice = 4},
-      {.initial_rows = 16, .dense_tables = false, .packed_tables = false},
+      {.initial_rows = 1, .bitmaps = false, .distinct_work = 0, .slice = 4},
+      {.initial_rows = 16, .bitmaps = false, .packed_hashes = false},
   };
   return {.tuning = GENERATE(from_range(all))};
 }

@@ -137,10 +137,10 @@ TEST_CASE_METHOD(Host, "what the tables of stateful functors return stays in pla
 
 TEST_CASE("symbols keep their numbers, and rank by their bytes", "[functions]") {
   std::vector<std::string> texts;
-  for (int i = 0; i < 3000; ++i) texts.push_back(std::string(i % 20, '\xE9') + std::to_string(i / 20));
+  for (int i = 0; i < 30'000; ++i) texts.push_back(std::string(i % 20, '\xE9') + std::to_string(i / 20));
   texts.emplace_back();
   runtime::SymbolTable symbols(texts);
-  const std::vector<Value> ranks = symbols.ranks();
+  const std::vector<Value> ranks = symbols.ranks(3);
 
   std::vector<std::string> by_rank(texts.size());
   for (const std::string& text : texts) by_rank.at(ranks.at(symbols.intern(text))) = text;

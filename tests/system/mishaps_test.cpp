@@ -84,13 +84,18 @@ TEST_CASE("--device auto says why it takes the CPU", "[mishaps]") {
   CHECK_THAT(finished.err, ContainsSubstring("running on the CPU, as ") && ContainsSubstring("no GPU"));
 }
 
-TEST_CASE("--device auto moves a long run to the GPU", "[mishaps][gpu]") {
+TEST_CASE("--device auto moves wide work to the GPU, and keeps thin work on the CPU", "[mishaps][gpu]") {
   skip_without_gpu();
   const ScratchDirectory directory;
   directory.write("p.dl", ".decl n(x: number)\n.input n\n.output n\nn(x + 1) :- n(x).\n");
   directory.write("n.facts", "1\n");
-  const Finished finished = run_warplog(directory.path(), {"-v", "--timeout", "4", "p.dl"});
-  CHECK_THAT(finished.err, ContainsSubstring("time_limit on the gpu"));
+  CHECK_THAT(run_warplog(directory.path(), {"-v", "--timeout", "2", "p.dl"}).err,
+             ContainsSubstring("time_limit on the cpu"));
+  directory.write(
+      "p.dl",
+      ".decl n, m(x: number)\n.output m\nn(x) :- x = range(0, 100000).\nm(x bxor y bxor z) :- n(x), n(y), n(z).\n");
+  CHECK_THAT(run_warplog(directory.path(), {"-v", "--timeout", "4", "p.dl"}).err,
+             ContainsSubstring("time_limit on the gpu"));
 }
 
 TEST_CASE("symbols that never stop growing meet the memory limit", "[mishaps]") {

@@ -1,0 +1,46 @@
+#include "planner/dependencies.hpp"
+
+#include <algorithm>
+
+namespace warplog::planner {
+namespace {
+
+/// The relations of the stratum's atoms go to `joined`, which is one of the sets of `found`.
+void collect(const Stratum& stratum, const Schema& schema, std::set<RelationId>& joined, Dependencies& found) {
+  stratum.for_each_rule([&](const Rule& rule) {
+    for (const Atom& atom : rule.body.atoms)
+      if (!stratum.derives(atom.relation)) joined.insert(atom.relation);
+    for (const Atom& negation : rule.body.negations) found.negated.insert(negation.relation);
+    for (const Record& record : rule.records)
+      if (record.all_numbers) joined.insert(*record.all_numbers);
+    if (std::ranges::count(rule.body.computations, frontend::Operator::Iteration, &Computation::op) > 0)
+      found.is_monotone = false;
+    for (const Request& request : rule.requests) {
+      found.memos.insert(request.memo);
+      const Responder& responder = *schema[request.memo].responder;
+      found.counts = found.counts || std::holds_alternative<Numbering>(responder);
+      if (request.fold) collect(*request.fold, schema, found.negated, found);
+      if (const auto* aggregation = std::get_if<Aggregation>(&responder))
+        collect(aggregation->stratum, schema, found.negated, found);
+    }
+  });
+}
+
+}  // namespace
+
+std::set<RelationId> Dependencies::all() const {
+  std::set<RelationId> relations = joined;
+  relations.insert(negated.begin(), negated.end());
+  relations.insert(memos.begin(), memos.end());
+  return relations;
+}
+
+Dependencies dependencies_of(const Stratum& stratum, const Schema& schema) {
+  const auto is_limited = [&](RelationId id) { return schema[id].size_limit.has_value(); };
+  Dependencies found{.is_monotone =
+                         stratum.deletion_rules.empty() && std::ranges::none_of(stratum.relations, is_limited)};
+  collect(stratum, schema, found.joined, found);
+  return found;
+}
+
+}  // namespace warplog::planner

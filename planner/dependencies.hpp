@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+
+#include "planner/schema.hpp"
+
+namespace warplog::planner {
+
+/// What a stratum needs from outside itself.
+struct Dependencies {
+  std::set<RelationId> joined;
+  std::set<RelationId> negated;  ///< Or aggregated, so that a new row there can take one away here.
+  std::set<RelationId> memos;
+  bool counts = false;      ///< Whether it uses `autoinc`, whose numbers depend on all such strata before.
+  bool is_monotone = true;  ///< Whether a row, once derived, stays whatever else is.
+
+  /// The relations of all three kinds.
+  [[nodiscard]] std::set<RelationId> all() const;
+};
+
+Dependencies dependencies_of(const Stratum& stratum, const Schema& schema);
+
+}  // namespace warplog::planner

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planner/rule.hpp"
+#include "planner/stratum/statistics.hpp"
+
+namespace warplog::planner {
+
+/// Relations that reach their fixpoint together.
+struct Stratum {
+  std::vector<RelationId> declared;   ///< The program's relations that it stands for.
+  std::vector<RelationId> relations;  ///< In ascending order.
+  std::vector<Rule> seed_rules;       ///< Read only earlier strata, so they run once.
+  std::vector<Rule> loop_rules;
+  std::vector<Rule> deletion_rules;  ///< Remove rows, after the seeds and after each round.
+  std::optional<u64> enough;         ///< If it has one relation, and may end early: at how many rows.
+  std::size_t number = 0;            ///< Its place in the schedule, from 1, or 0.
+  bool has_own_rules = false;        ///< Beyond those that copy given facts.
+
+  [[nodiscard]] bool derives(RelationId relation) const;
+  /// Whether rows of the relation can die.
+  [[nodiscard]] bool deletes_from(RelationId relation) const;
+  /// False if the rule reads an empty relation of an earlier stratum.
+  [[nodiscard]] bool can_fire(const Rule& rule, Statistics& statistics) const;
+
+  template <class Visit>
+  void for_each_rule(Visit visit) const {
+    for (const auto* rules : {&seed_rules, &loop_rules, &deletion_rules})
+      for (const Rule& rule : *rules) visit(rule);
+  }
+};
+
+}  // namespace warplog::planner

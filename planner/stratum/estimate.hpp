@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/bindings.hpp"
+#include "planner/schema.hpp"
+#include "planner/stratum/statistics.hpp"
+
+namespace warplog::planner {
+
+/// Follows a rule's bindings from atom to atom, and estimates how many there are. For a recursive rule these are the
+/// bindings of all rounds so far, as every row has been in the delta once.
+class Estimate {
+ public:
+  Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics);
+
+  [[nodiscard]] double rows() const { return rows_; }
+  [[nodiscard]] const Bindings& bindings() const { return bindings_; }
+
+  void join(const Atom& atom);
+
+  /// As Bindings::settle.
+  template <class Visit>
+  void settle(Visit visit) {
+    bindings_.settle([&](const auto& condition) {
+      apply(condition);
+      visit(condition);
+    });
+  }
+
+  /// As Bindings::finish.
+  template <class Visit>
+  void finish(Visit visit) {
+    bindings_.finish([&](const auto& condition) {
+      apply(condition);
+      visit(condition);
+    });
+  }
+
+ private:
+  void define(VariableId result, const std::vector<Term>& arguments);
+  void apply(const Comparison& comparison);
+  void apply(const Computation& computation) { define(computation.result, computation.arguments); }
+  void apply(const Request& request) { define(request.result, request.arguments); }
+  void apply(const Sequence& sequence);
+  void apply(const Record& record);
+  void apply(const Atom& negation);
+  [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
+
+  const Stratum* stratum_;
+  Statistics* statistics_;
+  Bindings bindings_;
+  double rows_ = 1;
+  std::vector<double> values_;  ///< How many each bound variable effectively ranges over.
+};
+
+}  // namespace warplog::planner

@@ -1,0 +1,159 @@
+#include "planner/stratum/join_order.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+namespace warplog::planner {
+namespace {
+
+/// In units of one binding passing one step.
+constexpr double kCostOfIndexingRow = 4;
+constexpr double kCostOfListingKey = 1;
+constexpr double kCostOfRequest = 8;
+
+/// Changing the order wastes the round under way.
+constexpr double kIncumbentsAdvantage = 2;
+
+constexpr std::size_t kLongBody = 40;
+constexpr std::size_t kTriesInLongBody = 3;
+
+struct Prefix {
+  Estimate estimate;
+  JoinOrder order;
+  std::vector<bool> placed;
+  double cost = 0;
+
+  /// Every binding has at least one more step ahead of it.
+  [[nodiscard]] double outlook() const { return cost + estimate.rows(); }
+};
+
+/// A beam search over prefixes, which is exhaustive for short bodies.
+class OrderSearch {
+ public:
+  OrderSearch(const Variant& variant, const Stratum& stratum, Statistics& statistics, const std::set<IndexKey>& planned)
+      : variant_(variant),
+        atoms_(variant.rule->body.atoms),
+        stratum_(stratum),
+        statistics_(statistics),
+        planned_(planned) {}
+
+  [[nodiscard]] Prefix best() {
+    const bool is_pinned = variant_.delta || variant_.rule->starts_at_first_atom;
+    std::vector<Prefix> beam{empty()};
+    if (is_pinned) extend(beam.front(), variant_.delta.value_or(0));
+    while (beam.front().order.size() < atoms_.size()) advance(beam);
+    return beam.front();
+  }
+
+  [[nodiscard]] double cost_of(const JoinOrder& order) const {
+    Prefix prefix = empty();
+    for (const u32 atom : order) extend(prefix, atom);
+    return prefix.cost;
+  }
+
+ private:
+  [[nodiscard]] Prefix empty() const {
+    return {Estimate(*variant_.rule, stratum_, statistics_), {}, std::vector<bool>(atoms_.size())};
+  }
+
+  void extend(Prefix& prefix, u32 number) const {
+    const Atom& atom = atoms_[number];
+    const auto rows = static_cast<double>(statistics_.rows(atom.relation));
+    const Bindings& bindings = prefix.estimate.bindings();
+    if (prefix.order.empty()) {
+      prefix.cost += rows;
+    } else if (const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_)) {
+      prefix.cost += prefix.estimate.rows() * static_cast<double>(sweep->values.span() + 1);
+    } else {
+      prefix.cost += prefix.estimate.rows();
+      const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
+      if (index && !planned_.contains(*index) && !statistics_.has_index(*index))
+        prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
+    }
+    prefix.estimate.join(atom);
+    prefix.cost += prefix.estimate.rows();
+    prefix.estimate.settle(Overloaded{[&](const Request&) { prefix.cost += kCostOfRequest * prefix.estimate.rows(); },
+                                      [](const auto& /*condition*/) {}});
+    prefix.order.push_back(number);
+    prefix.placed[number] = true;
+  }
+
+  /// The atoms yet to be placed or, in a very long body, the first few that share a variable with the prefix.
+  [[nodiscard]] std::vector<u32> worth_trying(const Prefix& prefix) const {
+    const auto is_bound = [&](const Term& term) { return term.is_variable() && prefix.estimate.bindings().has(term); };
+    std::vector<u32> open;
+    std::vector<u32> connected;
+    for (u32 atom = 0; atom < atoms_.size() && connected.size() < kTriesInLongBody; ++atom) {
+      if (prefix.placed[atom]) continue;
+      open.push_back(atom);
+      if (atoms_.size() > kLongBody && std::ranges::any_of(atoms_[atom].terms, is_bound)) connected.push_back(atom);
+    }
+    return connected.empty() ? open : connected;
+  }
+
+  void advance(std::vector<Prefix>& beam) {
+    std::vector<std::pair<double, std::size_t>> ranking;
+    for (const Prefix& prefix : beam)
+      for (const u32 atom : worth_trying(prefix)) {
+        Prefix& candidate = ranking.size() < candidates_.size() ? candidates_[ranking.size()] = prefix
+                                                                : candidates_.emplace_back(prefix);
+        extend(candidate, atom);
+        ranking.emplace_back(candidate.outlook(), ranking.size());
+      }
+    std::ranges::sort(ranking);
+
+    // The search takes width × atoms² steps, which must stay small for a long body.
+    const std::size_t width = std::clamp<std::size_t>(600 / (atoms_.size() * atoms_.size()), 1, 12);
+    std::size_t kept = 0;
+    for (const auto& [outlook, place] : ranking) {
+      if (kept == width) break;
+      Prefix& candidate = candidates_[place];
+      if (std::ranges::count(std::span(beam).first(kept), candidate.placed, &Prefix::placed) > 0) continue;
+      kept < beam.size() ? std::swap(beam[kept], candidate) : beam.push_back(candidate);
+      ++kept;
+    }
+    beam.erase(beam.begin() + static_cast<std::ptrdiff_t>(kept), beam.end());
+  }
+
+  const Variant& variant_;
+  const std::vector<Atom>& atoms_;
+  const Stratum& stratum_;
+  Statistics& statistics_;
+  const std::set<IndexKey>& planned_;
+  std::vector<Prefix> candidates_;  ///< Kept for their memory, as allocating was a third of planning.
+};
+
+}  // namespace
+
+std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum) {
+  // The set of a growing relation already has the rows of the round under way, which no rule may see.
+  if (known == all_columns(atom.terms.size()) && !stratum.derives(atom.relation)) return std::nullopt;
+  // Where rows can die, a key says nothing without its rows.
+  return IndexKey{atom.relation, known, binds || stratum.deletes_from(atom.relation) ? Holding::Run : Holding::Nothing};
+}
+
+std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
+                                  Statistics& statistics) {
+  if (!rule.is_one_shot || stratum.derives(atom.relation) || !statistics.has_set(atom.relation)) return std::nullopt;
+  const ColumnSet known = estimate.bindings().known_columns(atom);
+  const ColumnSet lacking = all_columns(atom.terms.size()) & ~known;
+  const auto index = index_for(atom, known, !estimate.bindings().cover(atom.terms), stratum);
+  if (!index || std::popcount(lacking) != 1 || statistics.has_index(*index)) return std::nullopt;
+
+  const auto column = static_cast<u32>(std::countr_zero(lacking));
+  const Range values = statistics.ranges(atom.relation)[column];
+  const double probes = std::max(estimate.rows(), 1.0) * (static_cast<double>(values.span()) + 1);
+  if (values.high == INT64_MAX || probes > static_cast<double>(statistics.rows(atom.relation))) return std::nullopt;
+  return Sweep{column, values};
+}
+
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent) {
+  OrderSearch search(variant, stratum, statistics, planned);
+  Prefix best = search.best();
+  if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost) return *incumbent;
+  return std::move(best.order);
+}
+
+}  // namespace warplog::planner

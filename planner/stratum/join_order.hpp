@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "planner/schema.hpp"
+#include "planner/stratum/estimate.hpp"
+#include "planner/stratum/statistics.hpp"
+
+namespace warplog::planner {
+
+/// A rule, or one of its semi-naive variants: the one that starts from the delta of atom number `delta`.
+struct Variant {
+  const Stratum* stratum = nullptr;
+  const Rule* rule = nullptr;
+  std::optional<u32> delta;
+  relational::Phase phase = relational::Phase::Derive;
+};
+
+/// The numbers of a rule's atoms. The first is scanned, and the others are looked up.
+using JoinOrder = std::vector<u32>;
+
+/// The index for looking up these columns of the atom. None if the relation's own set serves.
+std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum);
+
+/// A lookup can do without an index if it tries every value of the one column that it lacks, and probes the set.
+struct Sweep {
+  u32 column = 0;
+  Range values;
+};
+
+/// The sweep that serves the atom next, if that costs less than building its index.
+std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
+                                  Statistics& statistics);
+
+/// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better.
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent);
+
+}  // namespace warplog::planner

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "runtime/evaluation/evaluation.hpp"
+#include "runtime/evaluation/execution/device_chooser.hpp"
+#include "runtime/evaluation/execution/host.hpp"
+#include "runtime/evaluation/execution/launch_buffers.hpp"
+#include "runtime/evaluation/execution/watchdog.hpp"
+#include "runtime/evaluation/observation/observer.hpp"
+
+namespace warplog::runtime {
+
+/// Takes strata to their fixpoints, for one run or one query.
+class Executor {
+ public:
+  Executor(Catalog& catalog, Host& host, EvaluationOptions options);
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor() = default;
+
+  // These return whether all converged. If not, the evaluation says why. Relations that the catalog has reopened keep
+  // their rows.
+
+  /// None of the strata may read another. Each has a report, to which its figures are added.
+  bool derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports);
+  bool derive(const planner::Stratum& stratum, StratumReport& report);
+
+  [[nodiscard]] bool is_going_well() const { return evaluation.status == Status::Converged; }
+  void fail(Status status, std::string message);
+  /// As the observer's, but a listener that fails ends the run.
+  bool tell_rows(RelationId relation, u64 round, RelationId holder, u64 first);
+
+  /// Turns the catalog to the back end.
+  void use(Backend& backend);
+  /// For the present back end.
+  LaunchBuffers& buffers() { return buffers_.try_emplace(&catalog.backend(), catalog.backend()).first->second; }
+
+  Catalog& catalog;
+  Host& host;
+  const EvaluationOptions options;
+  Evaluation evaluation;
+  Watchdog watchdog;
+  Observer observer;
+  DeviceChooser chooser;
+
+ private:
+  void measure_inputs(std::span<const planner::Stratum* const> strata);
+
+  std::map<const Backend*, LaunchBuffers> buffers_;
+};
+
+}  // namespace warplog::runtime

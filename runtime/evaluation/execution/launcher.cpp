@@ -1,0 +1,258 @@
+#include "runtime/evaluation/execution/launcher.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "runtime/evaluation/execution/chain_linker.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using relational::KernelVariant;
+using relational::Repetition;
+
+constexpr u64 kJournalRoom = 4096;
+
+}  // namespace
+
+/// What the steps of a plan refer to, in the order of its tables.
+struct Launcher::Views {
+  std::vector<relational::RelationView> relations;
+  std::vector<relational::IndexView> indexes;
+  std::vector<relational::Table> filters;
+};
+
+Launcher::Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& observer, planner::Plan plan,
+                   Repetition repetition, relational::ConvergenceControl convergence, bool keeps_journal)
+    : catalog_(catalog),
+      symbols_(symbols),
+      observer_(observer),
+      plan_(std::move(plan)),
+      control_{.convergence = convergence},
+      keeps_journal_(keeps_journal) {
+  const ActivityScope scope = observer.spend_on(Activity::Growing);
+  loop_.repetition = repetition;
+  loop_.reports_progress = observer.reports_progress();
+  loop_.slice = catalog.storage().tuning.slice;
+  // Every plan of a loop has the same rules, and so the same tiers.
+  tier_ends_ = Tensor<u64>::zeros(catalog.backend(), plan_.tables.own_relations, plan_.tables.last_tier);
+  load_tables();
+  lay_out_filters();
+  start_recording();
+}
+
+relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail) {
+  const ActivityScope growing = observer_.spend_on(Activity::Growing);
+  Backend& backend = catalog_.backend();
+  if (control_.convergence.spoiled()) restart_round();
+  control_.convergence.rearm();
+  control_.stalled = control_.posts = 0;
+  control_.deadline = 0;
+  control_.laps = {};
+  catalog_.import_records();
+
+  BufferList buffers{code_.address(), tier_ends_.data(), journal_.data()};
+  Views views = make_views(buffers);
+  mail.prepare(views.relations);
+  const LinkedChains linked = link_chains(plan_, catalog_, filters_);
+  loop_.variant = linked.chains.size() == plan_.pipelines.size() ? KernelVariant::Chains
+                  : plan_.is_basic()                             ? KernelVariant::Basic
+                                                                 : KernelVariant::Full;
+  reused.equip(loop_, control_, buffers);
+  loop_.symbol_ranks = plan_.orders_symbols() ? catalog_.ranks().view(SymbolOrder::ByText, backend).data() : nullptr;
+  loop_.choice_ranks =
+      plan_.chooses_symbols() ? catalog_.ranks().view(SymbolOrder::ByOccurrence, backend).data() : nullptr;
+  loop_.batch_budget = limits.batches;
+  loop_.time_limit = limits.nanoseconds != 0 ? limits.nanoseconds : backend.launch_time_limit();
+  loop_.mailbox = mail.open();
+
+  // Or the launch would seem to take as long as the growth that it waits for.
+  if (recorder_) backend.finish();
+  const ActivityScope launching = observer_.spend_on(Activity::Launching);
+  const auto start = std::chrono::steady_clock::now();
+  UploadBatch& state = reused.state;
+  state.clear();
+  const auto control = state.add<relational::Control>({&control_, 1});
+  const auto relations = state.add(views.relations);
+  const auto indexes = state.add(views.indexes);
+  const auto filters = state.add(views.filters);
+  const auto chains = state.add(linked.chains);
+  const auto chain_of_step = state.add(linked.of_step);
+  const auto mailed = state.add(mail.mailed());
+  if (recorder_) recorder_->add_tallies(state, loop_.workers);
+  state.send(backend);
+  if (recorder_) loop_.tallies = recorder_->tallies(state);
+  loop_.control = state.view(control).data();
+  loop_.relations = state.view(relations);
+  loop_.indexes = state.view(indexes);
+  loop_.duplicate_filters = state.view(filters).data();
+  loop_.chains = state.view(chains).data();
+  loop_.chain_of_step = linked.chains.empty() ? nullptr : state.view(chain_of_step).data();
+  loop_.mailed = state.view(mailed);
+  buffers.insert(buffers.end(), {state.address(), loop_.symbol_ranks, loop_.choice_ranks});
+  backend.launch(loop_, buffers, [&] { mail.serve(); });
+
+  state.fetch();
+  control_ = state.read(control, 0);
+  for (std::size_t at = 0; at < relations.count; ++at)
+    catalog_.relation(plan_.tables.relations[at]).take_cursor(state.read(relations, at).cursor);
+  for (std::size_t at = 0; at < indexes.count; ++at)
+    catalog_.index(plan_.tables.indexes[at]).take_cursor(state.read(indexes, at).cursor);
+  mail.close();
+  read_journal(views.relations);
+  if (recorder_) recorder_->record(state, control_, std::chrono::steady_clock::now() - start);
+  return control_.convergence.receipt();
+}
+
+Launcher::Views Launcher::make_views(BufferList& buffers) {
+  const planner::Tables& tables = plan_.tables;
+  Views views;
+  std::map<RelationId, u32> places;
+  control_.derived_rows = 0;
+  for (const RelationId id : tables.relations) {
+    places[id] = static_cast<u32>(views.relations.size());
+    const StoredRelation& relation = catalog_.relation(id);
+    relational::RelationView& view = views.relations.emplace_back(relation.view());
+    relation.list_buffers(buffers);
+    if (!catalog_.is_growing(id)) continue;
+    view.is_watched = observer_.is_watched(id);
+    control_.derived_rows += relation.size();
+    if (const auto limit = catalog_.schema()[id].size_limit) {
+      view.size_limit = *limit;
+      loop_.has_size_limits = loop_.repetition == Repetition::Fixpoint;
+    }
+  }
+  for (const planner::IndexKey& key : tables.indexes) {
+    const Index& index = catalog_.index(key);
+    views.indexes.push_back(index.view(places[key.relation]));
+    if (tables.contests.contains(key)) views.indexes.back().contest = tables.contests.at(key);
+    index.list_buffers(buffers);
+  }
+  for (const KeyTable& filter : filters_) {
+    views.filters.push_back(filter.view({}));
+    filter.list_buffers(buffers);
+  }
+  return views;
+}
+
+void Launcher::start_recording() {
+  if (Profiler* const profiler = observer_.profiler()) recorder_.emplace(*profiler, catalog_.schema(), symbols_, plan_);
+}
+
+void Launcher::read_journal(std::span<relational::RelationView> before) {
+  std::vector<relational::JournalEntry> entries(std::exchange(control_.journal_size, 0));
+  if (!entries.empty()) catalog_.backend().download(entries.data(), journal_.data(), std::span(entries).size_bytes());
+  const u64 first_round =
+      loop_.repetition == Repetition::Fixpoint ? control_.convergence.receipt().rounds - control_.rounds_moved + 1 : 0;
+  for (const auto& [place, round, end] : entries) {
+    const RelationId id = plan_.tables.relations[place];
+    if (catalog_.is_updatable()) catalog_.derived(id).note_round({catalog_.next_round + round, end});
+    const u64 rows = end - std::exchange(before[place].cursor.end, end);
+    if (recorder_) observer_.profiler()->note_delta(id, {first_round + round, rows});
+  }
+  catalog_.next_round += std::exchange(control_.rounds_moved, 0);
+}
+
+const planner::Rule* Launcher::feeding_rule() const {
+  if (control_.feeding_step >= plan_.tables.steps.size()) return nullptr;
+  const auto& rules = plan_.tables.rules;
+  const auto after = std::ranges::upper_bound(rules, control_.feeding_step, {}, &relational::RuleEntry::first_step);
+  return plan_.pipelines[after - rules.begin() - 1].variant.rule;
+}
+
+void Launcher::change_plan(planner::Plan plan) {
+  const bool same_steps = plan.tables == plan_.tables;
+  plan_ = std::move(plan);
+  start_recording();
+  if (same_steps) {
+    lay_out_filters();
+  } else {
+    control_.feeding_step = relational::Control{}.feeding_step;
+    load_tables();
+    restart_round();
+  }
+}
+
+void Launcher::move_to(Backend& backend) {
+  restart_round();
+  filters_.clear();
+  catalog_.use(backend);
+  tier_ends_ = tier_ends_.copy_to(backend, tier_ends_.rows(), tier_ends_.rows());
+  journal_ = {};
+  load_tables();
+  lay_out_filters();
+}
+
+/// What the filters have seen may not have reached a relation, so they forget it.
+void Launcher::restart_round() {
+  control_.phase_begun = control_.only_askers = control_.folding = false;
+  control_.unanswered = 0;
+  control_.convergence.rearm();
+  filters_.clear();
+  for (const RelationId id : plan_.tables.relations) {
+    StoredRelation& relation = catalog_.relation(id);
+    const u64 rows = relation.rows_so_far();
+    relation.restart_round();
+    if (recorder_) recorder_->take_back(id, rows - relation.rows_so_far());
+  }
+  lay_out_filters();
+}
+
+void Launcher::load_tables() {
+  const planner::Tables& tables = plan_.tables;
+  Backend& backend = catalog_.backend();
+  code_.clear();
+  const auto rules = code_.add(tables.rules);
+  const auto steps = code_.add(tables.steps);
+  const auto operands = code_.add(tables.operands);
+  const auto moves = code_.add(tables.moves);
+  const auto shapes = code_.add(tables.shapes);
+  const auto agendas = code_.add_blank<relational::Assignment>(tables.rules.size() + tables.indexes.size());
+  code_.send(backend);
+  loop_.code = {.rules = code_.view(rules).data(),
+                .steps = code_.view(steps).data(),
+                .operands = code_.view(operands).data(),
+                .moves = code_.view(moves).data(),
+                .shapes = code_.view(shapes).data(),
+                .rule_count = static_cast<u32>(tables.rules.size())};
+  for (const relational::RuleEntry& rule : tables.rules) loop_.code.phases |= 1U << static_cast<u32>(rule.phase);
+  loop_.rule_agenda = code_.view(agendas).data();
+  loop_.index_agenda = loop_.rule_agenda + tables.rules.size();
+  loop_.indexes_grow =
+      std::ranges::any_of(tables.indexes, [&](const auto& key) { return catalog_.is_growing(key.relation); });
+  loop_.frame = {backend.lanes(), tables.levels, tables.slots};
+  loop_.signals = &backend.signals();
+  loop_.tier_ends = tier_ends_.view();
+  if (keeps_journal_ && journal_.rows() < kJournalRoom + tables.relations.size())
+    journal_ = Vector<relational::JournalEntry>::uninitialised(backend, kJournalRoom + tables.relations.size());
+  loop_.journal = journal_.view();
+  for (const relational::Step& step : tables.steps)
+    if (step.kind == relational::StepKind::Probe && !step.in_index)
+      catalog_.relation(tables.relations[step.target]).require_set();
+}
+
+/// A filter keeps what it has seen unless it should now be a bitmap, or much larger.
+void Launcher::lay_out_filters() {
+  constexpr planner::TableUse kUse = planner::TableUse::Filter;
+  constexpr double kMostKeys = 1e12;
+  const StorageContext& storage = catalog_.storage();
+  const u64 room = storage.spare_bytes() / std::max<u64>(plan_.filters.size(), 1);
+  filters_.resize(plan_.filters.size());
+  for (std::size_t at = 0; at < filters_.size(); ++at) {
+    const planner::DuplicateFilter& filter = plan_.filters[at];
+    // Plans are made again after four times the work.
+    const double keys = filter.keys * (loop_.repetition == relational::Repetition::Fixpoint ? 4 : 1);
+    planner::TableLayout layout =
+        planner::lay_out_table(planner::lay_out_rows(filter.ranges).columns, kUse,
+                               static_cast<u64>(std::min(keys, kMostKeys)), room, storage.tuning);
+    const planner::TableLayout& present = filters_[at].layout();
+    const bool serves = present.kind == relational::TableKind::Bitmap ||
+                        (layout.kind != relational::TableKind::Bitmap && 4 * present.places > layout.places);
+    if (present.places > 0 && serves) continue;
+    filters_[at] = {};
+    filters_[at] = {catalog_.backend(), std::move(layout), kUse};
+  }
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planner/stratum/plan.hpp"
+#include "runtime/evaluation/execution/launch_buffers.hpp"
+#include "runtime/evaluation/execution/mail_server.hpp"
+#include "runtime/evaluation/observation/launch_recorder.hpp"
+
+namespace warplog::runtime {
+
+/// What one launch may spend before it ends.
+struct LaunchLimits {
+  u64 batches = relational::kNoBudget;  ///< Of all the plan's launches together.
+  u64 nanoseconds = 0;                  ///< Or 0 for the back end's own limit.
+};
+
+/// Keeps a plan in a back end's memory, with the state of its round, and launches it on the catalog's relations.
+class Launcher {
+ public:
+  Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& observer, planner::Plan plan,
+           relational::Repetition repetition, relational::ConvergenceControl convergence, bool keeps_journal);
+
+  [[nodiscard]] const planner::Plan& plan() const { return plan_; }
+  [[nodiscard]] u64 batches() const { return control_.batches; }
+  [[nodiscard]] u32 turns() const { return control_.turns; }
+  /// False while rows of a round's delta may still be deleted.
+  [[nodiscard]] bool has_final_delta() const { return control_.phase == relational::Phase::Derive; }
+  /// A rule that was adding rows when a relation last ran short of room, if that is known.
+  [[nodiscard]] const planner::Rule* feeding_rule() const;
+
+  /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
+  relational::Receipt launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail);
+
+  /// The round under way starts again, unless the new plan has the same steps.
+  void change_plan(planner::Plan plan);
+  /// The catalog turns to the back end, where the round under way starts again.
+  void move_to(Backend& backend);
+
+ private:
+  struct Views;
+
+  void load_tables();
+  void lay_out_filters();
+  void restart_round();
+  void start_recording();
+  Views make_views(BufferList& buffers);
+  void read_journal(std::span<relational::RelationView> before);
+
+  Catalog& catalog_;
+  const SymbolTable& symbols_;
+  Observer& observer_;
+  planner::Plan plan_;
+  relational::Control control_;
+  relational::Loop loop_;
+  bool keeps_journal_;
+  UploadBatch code_;
+  std::vector<KeyTable> filters_;
+  Tensor<u64> tier_ends_;
+  Vector<relational::JournalEntry> journal_;
+  std::optional<LaunchRecorder> recorder_;
+};
+
+}  // namespace warplog::runtime

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "runtime/evaluation/execution/executor.hpp"
+#include "runtime/evaluation/execution/launcher.hpp"
+
+namespace warplog::runtime {
+
+struct SeededStratum {
+  const planner::Stratum* stratum = nullptr;
+  StratumReport* report = nullptr;
+  planner::Plan seeds;
+};
+
+/// Takes some strata that do not read each other to their fixpoints: launches their seeds together and then each one's
+/// loop, and answers the receipts.
+class StratumRun {
+ public:
+  StratumRun(Executor& executor, std::vector<SeededStratum> strata)
+      : executor_(executor), catalog_(executor.catalog), strata_(std::move(strata)) {}
+
+  /// If it does not converge, the evaluation says why.
+  void run();
+
+ private:
+  bool run_seeds();
+  bool run_loop(SeededStratum& member);
+  void finish(const SeededStratum& member);
+
+  bool run_plan(planner::Plan plan, relational::Repetition repetition);
+  relational::Receipt launch(Launcher& launcher, u64 budget, const DeviceChooser::Account& account);
+  planner::Plan plan_loop(const planner::Plan* incumbent = nullptr);
+  bool tell_listener(u64 round);
+  bool has_enough();
+  bool answer(const planner::Plan& plan);
+  bool was_interrupted();
+  bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
+  void describe(const planner::Plan& plan);
+  /// Says which relation grew the most, and by which rule.
+  void give_up(Status status, const std::string& cause);
+
+  Executor& executor_;
+  Catalog& catalog_;
+  std::vector<SeededStratum> strata_;
+  std::span<SeededStratum> running_ = strata_;  ///< Those of the present plan.
+  const planner::Rule* feeder_ = nullptr;
+  std::map<RelationId, u64> rows_told_;  ///< Of the watched relations.
+};
+
+}  // namespace warplog::runtime

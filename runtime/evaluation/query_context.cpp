@@ -1,0 +1,203 @@
+#include "runtime/evaluation/query_context.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/rewrite/renumbering.hpp"
+#include "relational/errors.hpp"
+#include "runtime/evaluation/results.hpp"
+
+namespace warplog::runtime {
+namespace {
+
+using frontend::CompiledQuery;
+
+/// The host sorts this many rows in the time of a few launches.
+constexpr u64 kFewRows = 2048;
+constexpr u64 kValuesPerChunk = u64{1} << 20;
+constexpr u64 kLeastChunkRows = 64;
+
+std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& columns) {
+  std::vector<frontend::Kind> kinds(columns.size());
+  std::ranges::transform(columns, kinds.begin(), &frontend::Column::kind);
+  return kinds;
+}
+
+bool has_constant(const frontend::Atom& atom) { return std::ranges::any_of(atom.terms, &frontend::Term::is_constant); }
+
+/// Brings rows to the host in chunks that the free memory can hold. `unpack` fills one, from the given row on.
+void read_in_chunks(Catalog& catalog, u64 rows, u32 arity, const RowSink& sink,
+                    const std::function<void(u64 first, relational::TensorView<Value> chunk)>& unpack) {
+  Backend& backend = catalog.backend();
+  // A chunk is held twice: by the back end, and by the host.
+  const u64 chunk_values = std::min(kValuesPerChunk, backend.pool().available() / 4 / sizeof(Value));
+  const u64 chunk_rows = std::clamp<u64>(chunk_values / std::max(arity, 1U), std::min(rows, kLeastChunkRows), rows);
+  const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
+  const HostReservation copy(catalog, chunk.view().bytes());
+  std::vector<Value> values;
+  for (u64 first = 0; first < rows; first += chunk_rows) {
+    const u64 count = std::min(chunk_rows, rows - first);
+    unpack(first, chunk.view().slice(0, count));
+    values.resize(count * arity);
+    backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));
+    sink(values, count);
+  }
+}
+
+}  // namespace
+
+void QueryContext::require_success() const {
+  if (executor_.evaluation.status == Status::MemoryLimit) throw relational::OutOfMemory(executor_.evaluation.message);
+  if (executor_.evaluation.status == Status::Cancelled) throw QueryFailed("cancelled");
+  if (!executor_.is_going_well()) throw QueryFailed(executor_.evaluation.message);
+}
+
+RelationId QueryContext::rows_of(RelationId relation) {
+  // The rows stay on the back end where the run has left them.
+  const auto classes = schedule_.schema.classes.find(relation);
+  executor_.use(catalog_.backend_of(classes == schedule_.schema.classes.end() ? relation : classes->second.labels));
+  const RelationId rows = list_view(executor_, schedule_, relation);
+  require_success();
+  return rows;
+}
+
+RelationId QueryContext::given_facts(RelationId relation) { return distinct_rows(catalog_.schema().given(relation)); }
+
+RelationId QueryContext::distinct_rows(RelationId list) {
+  return derive(kinds(list), {planner::copy_rule(catalog_.schema(), list, 0, {})});
+}
+
+RelationId QueryContext::list_like(RelationId model, std::span<const Value> values, u64 count) {
+  return scratch_.add_list("the arguments", kinds(model), values, count);
+}
+
+RelationId QueryContext::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules,
+                                const SearchLimits& limits) {
+  const RelationId head = scratch_.add({"the answer", std::move(columns)});
+  scratch_.derive(head, std::move(rules), limits);
+  require_success();
+  return head;
+}
+
+RelationId QueryContext::answer(const CompiledQuery& query, std::span<const Value> arguments,
+                                const SearchLimits& limits) {
+  const RelationId start = scratch_.add_list("the arguments", kinds_of(query.parameters), arguments, 1);
+  std::vector<planner::Rule> rules;
+  for (const frontend::Rule& written : query.rules) {
+    planner::Rule& rule = rules.emplace_back(planner::Rule{written});
+    std::vector<frontend::Atom>& atoms = rule.body.atoms;
+    // Starting from one row makes each atom a lookup, by its constants too, where the planner might have scanned.
+    rule.starts_at_first_atom = !arguments.empty() || std::ranges::any_of(atoms, has_constant);
+    if (!rule.starts_at_first_atom) continue;
+    if (arguments.empty()) atoms.emplace(atoms.begin());
+    atoms.front().relation = start;
+  }
+  return derive(kinds_of(query.columns), std::move(rules), limits);
+}
+
+bool QueryContext::exports_records(RelationId id) {
+  if (std::ranges::count(kinds(id), frontend::Kind::Record) == 0) return false;
+  catalog_.export_records();
+  return true;
+}
+
+Fetched QueryContext::fetch(RelationId id, std::optional<u64> limit) {
+  const u64 total = catalog_.rows(id);
+  if (total == 0) return {};
+  const bool has_records = exports_records(id);
+  const StoredRelation& relation = catalog_.relation(id);
+  const u64 wanted = std::min(limit.value_or(total), total);
+  const bool takes_any = total > kMostRowsToCut && wanted < total;
+  if (takes_any || has_records || total <= kFewRows) {
+    const auto values =
+        Tensor<Value>::uninitialised(catalog_.backend(), takes_any ? wanted : total, relation.rows().arity());
+    catalog_.backend().run(relational::UnpackRows{relation.rows(), 0, values.view()});
+    return {values.to_host(), values.rows(), total};
+  }
+  Fetched fetched{.count = wanted, .total = total, .is_sorted = true};
+  fetched.values.reserve(wanted * kinds(id).size());
+  const auto keep = [&](auto values, u64 /*count*/) {
+    if (executor_.watchdog.has_fired()) throw QueryFailed("cancelled");
+    fetched.values.insert(fetched.values.end(), values.begin(), values.end());
+  };
+  read_sorted(id, keep, wanted);
+  return fetched;
+}
+
+std::vector<Value> QueryContext::in_order_of_log(RelationId id) {
+  exports_records(id);
+  return catalog_.rows(id) == 0 ? std::vector<Value>{} : catalog_.derived(id).living_rows(0).to_host();
+}
+
+std::optional<Fetched> QueryContext::look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key) {
+  constexpr u64 kLikelyValues = 511;
+  if (catalog_.rows(id) == 0) return Fetched{};
+  const u64 width = kinds(id).size() - key.size();
+  relational::LookUpKey job{.room = width == 0 ? 1 : kLikelyValues / width};
+  std::ranges::copy(key, job.key);
+  if (width == 0) {
+    catalog_.relation(id).require_set();
+    job.keys = catalog_.relation(id).view().set;
+  } else {
+    const planner::IndexKey index_key{id, columns, planner::Holding::Run};
+    if (!catalog_.has_index(index_key) || !catalog_.index(index_key).is_up_to_date()) return std::nullopt;
+    const relational::IndexView index = catalog_.index(index_key).view(0);
+    job.keys = index.keys;
+    job.buckets = index.buckets;
+    job.entries = index.entries;
+    job.payload = index.payload;
+  }
+  exports_records(id);
+  for (;;) {
+    const auto answer = Vector<Value>::uninitialised(catalog_.backend(), 1 + job.room * width);
+    job.answer = answer.data();
+    catalog_.backend().run(job);
+    const std::vector<Value> values = answer.to_host();
+    const auto count = static_cast<u64>(values.front());
+    if (count > (width == 1 ? 16 : 1) * kFewRows) return std::nullopt;
+    if (count <= job.room) return Fetched{{values.data() + 1, values.data() + 1 + count * width}, count, count};
+    job.room = count;
+  }
+}
+
+bool QueryContext::has_row(RelationId id, std::span<const Value> row) {
+  if (!catalog_.schema().classes.contains(id))
+    return look_up(id, planner::all_columns(row.size()), row).value().count > 0;
+  planner::Rule rule;
+  rule.body.atoms = {
+      {id, {frontend::Term::of_constant(kinds(id)[0], row[0]), frontend::Term::of_constant(kinds(id)[1], row[1])}}};
+  return catalog_.rows(derive({}, {rule})) > 0;
+}
+
+void QueryContext::read_sorted(RelationId id, const RowSink& sink, std::optional<u64> limit) {
+  if (catalog_.rows(id) == 0) return;
+  exports_records(id);
+  const StoredRelation& relation = catalog_.relation(id);
+  const auto list = sort_rows(catalog_.backend(), relation.rows(), relation.ranges(), kinds(id), catalog_.ranks(),
+                              SymbolOrder::ByText);
+  read_in_chunks(catalog_, limit.value_or(list.rows()), relation.rows().arity(), sink, [&](u64 first, auto chunk) {
+    catalog_.backend().run(relational::GatherRows{relation.rows(), list.view().slice(first, chunk.rows()), chunk});
+  });
+}
+
+void QueryContext::read_unsorted(RelationId id, const RowSink& sink) {
+  if (catalog_.rows(id) == 0) return;
+  exports_records(id);
+  const relational::RowsView rows = catalog_.relation(id).rows();
+  read_in_chunks(catalog_, rows.words.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
+    catalog_.backend().run(relational::UnpackRows{{rows.words.slice(first, chunk.rows()), rows.columns}, 0, chunk});
+  });
+}
+
+std::shared_ptr<void> QueryContext::snapshot(RelationId id, u32 first_column, u32 columns) {
+  Backend& backend = catalog_.backend();
+  const u64 rows = catalog_.rows(id);
+  std::shared_ptr<void> memory = backend.allocate_detached(rows * columns * sizeof(Value));
+  if (rows == 0) return memory;
+  backend.run(relational::UnpackRows{
+      catalog_.relation(id).rows(), first_column, {static_cast<Value*>(memory.get()), rows, columns}});
+  backend.finish();
+  return memory;
+}
+
+}  // namespace warplog::runtime

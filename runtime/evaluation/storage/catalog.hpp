@@ -1,0 +1,173 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "planner/schema.hpp"
+#include "runtime/evaluation/storage/derived_relation.hpp"
+#include "runtime/evaluation/storage/fact_list.hpp"
+#include "runtime/evaluation/storage/index.hpp"
+#include "runtime/evaluation/storage/memo.hpp"
+#include "runtime/evaluation/storage/symbol_ranks.hpp"
+#include "runtime/record_table.hpp"
+
+namespace warplog::runtime {
+
+using frontend::RelationId;
+using Seconds = std::chrono::duration<double>;
+
+/// All relations and indexes, and what the planner learns from them. A relation without rows may have no storage.
+///
+/// It works on one back end at a time. After `use` has changed that, each relation follows when it is next asked for.
+class Catalog final : public planner::Statistics {
+ public:
+  /// Unless it is `updatable`, relations are derived once and never change.
+  Catalog(const planner::Schema& schema, const SymbolTable& symbols, RecordTable& records, Backend& backend,
+          bool updatable, unsigned host_threads);
+  ~Catalog() override;  // NOLINT(bugprone-exception-escape): charging less cannot fail.
+
+  [[nodiscard]] const planner::Schema& schema() const { return *schema_; }
+  /// It must number the relations that it shares with the last one alike. The others are dropped.
+  void set_schema(const planner::Schema& schema);
+  /// Only the relations in the map are kept, under their new numbers.
+  void renumber(const planner::Schema& schema, const std::map<RelationId, RelationId>& numbers);
+  [[nodiscard]] bool is_updatable() const { return updatable_; }
+
+  [[nodiscard]] const StorageContext& storage() const { return storage_; }
+  [[nodiscard]] Backend& backend() const { return *storage_.backend; }
+  void set_tuning(const planner::Tuning& tuning) { storage_.tuning = tuning; }
+  /// There may be two back ends in all.
+  void use(Backend& backend);
+  /// Where the relation's rows are, or the present back end if they are there too.
+  [[nodiscard]] Backend& backend_of(RelationId id) const;
+  [[nodiscard]] bool has_rows_on(RelationId id, const Backend& backend) const;
+  [[nodiscard]] bool has_index_on(const planner::IndexKey& key, const Backend& backend) const;
+  [[nodiscard]] u64 peak_bytes() const;
+
+  /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
+  void charge_host_memory(u64 working_bytes = 0) const;
+  [[nodiscard]] SymbolRanks& ranks() { return ranks_; }
+
+  // Relations, on the present back end.
+
+  [[nodiscard]] bool has_storage(RelationId id) const { return entries_[id].relation != nullptr; }
+  /// Wherever it is.
+  [[nodiscard]] const StoredRelation& peek(RelationId id) const { return *entries_[id].relation; }
+  /// One that holds requests or records is made on first use.
+  StoredRelation& relation(RelationId id);
+  DerivedRelation& derived(RelationId id) { return dynamic_cast<DerivedRelation&>(relation(id)); }
+  InternTable& intern_table(RelationId id) { return dynamic_cast<InternTable&>(relation(id)); }
+  Memo& memo(RelationId id) { return dynamic_cast<Memo&>(relation(id)); }
+  /// To append to. It is made if need be.
+  FactList& list(RelationId id);
+  /// How many of a list's rows the last run had.
+  [[nodiscard]] u64 settled_rows(RelationId list) const;
+  void settle_lists();
+
+  /// After these two, the relation counts as growing until `finish`.
+  void create(RelationId id, std::vector<Range> ranges, u64 rows, Derivations derivations, bool is_recursive);
+  void reopen(RelationId id);
+  [[nodiscard]] bool is_growing(RelationId id) const { return entries_[id].growing; }
+  void lay_out(RelationId id, std::vector<Range> ranges);
+  void finish(RelationId id);
+
+  void remove_rows(RelationId id, RelationId doomed);
+  /// Takes the storage, if there is any, and leaves the relation as if it had never been derived.
+  std::unique_ptr<StoredRelation> release(RelationId id);
+  void adopt(RelationId id, std::unique_ptr<StoredRelation> relation);
+  void drop(RelationId id) { release(id); }
+  /// Leaves only the rows.
+  void drop_lookups(RelationId id);
+  void drop_answers();
+  /// Leaves only the given facts.
+  void clear();
+  /// Drops what a launch that was given up may have left half made: indexes, answers and the tables of records.
+  void recover();
+
+  /// A settled relation follows from the facts and rules of the last run. It knows about how long deriving it takes.
+  void settle(RelationId id, std::optional<Seconds> cost) { entries_[id].cost = cost; }
+  [[nodiscard]] std::optional<Seconds> cost_if_settled(RelationId id) const { return entries_[id].cost; }
+
+  /// Made on first use.
+  Index& index(const planner::IndexKey& key);
+  /// On both back ends.
+  void list_index_buffers(RelationId id, BufferList& buffers) const;
+
+  // Records. The host has a copy, through which the back ends learn of each other's.
+
+  [[nodiscard]] RecordTable& records() const { return records_; }
+  /// Brings the host the records that rules have made. That must come before it makes any itself.
+  void export_records();
+  /// What the host's copy of them then takes.
+  [[nodiscard]] u64 record_bytes();
+  /// Brings the back end those that it lacks.
+  void import_records();
+
+  // Statistics.
+
+  /// Works out the ranges and samples of many relations with one wait.
+  void measure(std::span<const RelationId> relations, bool with_ranges = true, bool with_samples = true);
+  u64 rows(RelationId id) override { return has_storage(id) ? peek(id).size() : 0; }
+  const std::vector<Range>& ranges(RelationId id) override;
+  const planner::Sample& sample(RelationId id) override;
+  bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
+  bool has_set(RelationId id) override { return has_storage(id) && peek(id).set().is_built(); }
+
+  u64 next_round = 0;      ///< See RoundMark.
+  u64 reserved_bytes = 0;  ///< See HostReservation.
+
+ private:
+  using Indexes = std::map<planner::IndexKey, Index>;
+
+  struct Entry {
+    std::unique_ptr<StoredRelation> relation;
+    std::unique_ptr<StoredRelation> replica;  ///< On the other back end.
+    bool growing = false;
+    std::optional<Seconds> cost;
+    std::vector<Range> measured_ranges;
+    u64 measured_rows = 0;
+    std::optional<planner::Sample> sample;
+  };
+
+  void bring(RelationId id);
+  void drop_indexes(RelationId id);
+  [[nodiscard]] bool has_declared_ranges(RelationId id);
+  void measure_on(Backend& backend, std::span<const RelationId> unranged, std::span<const RelationId> unsampled);
+
+  const planner::Schema* schema_;
+  const SymbolTable& symbols_;
+  RecordTable& records_;
+  StorageContext storage_;
+  Backend* other_ = nullptr;
+  bool updatable_;
+  SymbolRanks ranks_;
+  std::vector<Entry> entries_;
+  Indexes indexes_;
+  Indexes other_indexes_;
+};
+
+/// For as long as it lives, so much of the host's memory counts against the limit.
+class HostReservation {
+ public:
+  /// Throws OutOfMemory.
+  HostReservation(Catalog& catalog, u64 bytes) : catalog_(catalog), bytes_(bytes) {
+    catalog.charge_host_memory(bytes);
+    catalog.reserved_bytes += bytes;
+  }
+  HostReservation(const HostReservation&) = delete;
+  HostReservation& operator=(const HostReservation&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): charging less cannot fail.
+  ~HostReservation() {
+    catalog_.reserved_bytes -= bytes_;
+    catalog_.charge_host_memory();
+  }
+
+ private:
+  Catalog& catalog_;
+  u64 bytes_;
+};
+
+}  // namespace warplog::runtime

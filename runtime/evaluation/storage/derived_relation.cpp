@@ -1,0 +1,127 @@
+#include "runtime/evaluation/storage/derived_relation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/stratum/ranges.hpp"
+
+namespace warplog::runtime {
+
+DerivedRelation::DerivedRelation(const StorageContext& storage, std::vector<Range> ranges, u64 rows,
+                                 Derivations derivations, bool is_recursive)
+    : StoredRelation(storage, {}, {*storage.backend, {}, 0}),
+      has_tombstones_(derivations == Derivations::MayBeDeleted) {
+  // A recursion meets most rows many times, and a bitmap of this size mostly stays in a cache.
+  constexpr u64 kBitmapBytesOfRecursion = u64{64} << 20;
+  high_water_ = rows;
+  needs_set_ = derivations != Derivations::Distinct;
+  bitmap_bytes_ = is_recursive ? kBitmapBytesOfRecursion : 0;
+  lay_out(std::move(ranges));
+}
+
+void DerivedRelation::prepare_to_grow() {
+  needs_set_ = true;
+  if (!set_.is_built() || set_.capacity() < log_.capacity()) build_set(log_.capacity());
+}
+
+std::vector<Range> DerivedRelation::wanted_ranges() const {
+  if (!lost_values()) return ranges_;
+  std::vector<Range> ranges = wanted_.to_host();
+  std::ranges::transform(ranges_, ranges, ranges.begin(), planner::widen);
+  return ranges;
+}
+
+void DerivedRelation::lay_out(std::vector<Range> ranges) {
+  set_.clear();
+  planner::RowLayout layout = planner::lay_out_rows(ranges);
+  const u64 capacity = capacity_for(high_water_, layout);
+  RowLog log(backend(), std::move(layout), capacity);
+  backend().run(relational::RepackRows{log_.first(cursor_.tail), log.first(cursor_.tail)});
+  log_ = std::move(log);
+  fit_to_log();
+  ranges_ = std::move(ranges);
+  wanted_ = Vector<Range>::from_host(backend(), std::vector<Range>(ranges_.size()));
+  cursor_.out_of_range = 0;
+  build_set(capacity);
+}
+
+void DerivedRelation::fit_to_log() {
+  if (has_tombstones_) tombstones_ = tombstones_.padded_copy(backend(), log_.capacity(), cursor_.tail);
+}
+
+Tensor<Value> DerivedRelation::living_rows(u64 first) const {
+  relational::RowsView living{rows().words.slice(first, size() - first), rows().columns};
+  Tensor<Word> copied;
+  if (has_tombstones_) {
+    copied = Tensor<Word>::uninitialised(backend(), living.words.rows(), living.words.columns());
+    const auto count = Vector<u64>::zeros(backend(), 1);
+    backend().run(relational::CopyLiveRows{living.words, tombstones_.data() + first, copied.view(), count.data()});
+    living.words = copied.view().slice(0, count.to_host().front());
+  }
+  auto values = Tensor<Value>::uninitialised(backend(), living.words.rows(), living.arity());
+  backend().run(relational::UnpackRows{living, 0, values.view()});
+  return values;
+}
+
+void DerivedRelation::compact(bool keeps_history) {
+  if (cursor_.dead > 0) {
+    const u64 living = size() - cursor_.dead;
+    set_.clear();
+    RowLog log(backend(), layout(), living);
+    const auto count = Vector<u64>::zeros(backend(), 1);
+    backend().run(relational::CopyLiveRows{rows().words, tombstones_.data(), log.first(living).words, count.data()});
+    std::swap(log_, log);
+    if (keeps_history) history_ = std::make_unique<StoredRelation>(storage_, ranges_, std::move(log), size());
+    cursor_ = {.tail = living, .delta_begin = living, .end = living};
+    high_water_ = living;
+    if (keeps_history) build_set(living);
+  }
+  has_tombstones_ = false;
+  tombstones_ = {};
+}
+
+void DerivedRelation::shrink() {
+  // Copying a log costs time in proportion to its rows, so a large one may keep more to spare.
+  constexpr u64 kLargeRows = u64{16} << 20;
+  constexpr u64 kSetBytesPerRow = 32;
+  bitmap_bytes_ = 0;
+  high_water_ = ~u64{0};
+  if (set_.table().bytes() > kSetBytesPerRow * size()) set_.clear();
+  if (log_.capacity() > (size() < kLargeRows ? 2 : 4) * size()) log_ = log_.copy(backend(), size(), size());
+}
+
+void DerivedRelation::note_round(RoundMark mark) {
+  if (!rounds_.empty() && rounds_.back().round == mark.round) rounds_.pop_back();
+  rounds_.push_back(mark);
+}
+
+void DerivedRelation::remove(StoredRelation& doomed) {
+  std::vector<u64> ends(rounds_.size());
+  std::ranges::transform(rounds_, ends.begin(), &RoundMark::end);
+  remove_rows(doomed, ends);
+  for (std::size_t at = 0; at < ends.size(); ++at) rounds_[at].end = ends[at];
+}
+
+void DerivedRelation::move_to(const StorageContext& storage) {
+  StoredRelation::move_to(storage);
+  wanted_ = wanted_.copy_to(backend(), wanted_.rows(), wanted_.rows());
+}
+
+relational::RelationView DerivedRelation::view() const {
+  relational::RelationView view = StoredRelation::view();
+  view.wanted = wanted_.data();
+  view.tombstones = tombstones_.data();
+  return view;
+}
+
+void DerivedRelation::list_buffers(BufferList& buffers) const {
+  StoredRelation::list_buffers(buffers);
+  buffers.insert(buffers.end(), {wanted_.data(), tombstones_.data()});
+}
+
+void DerivedRelation::restart_round() {
+  // Without a set, the rows that the round derives again would stand twice.
+  if (set_.kind() == relational::TableKind::None) cursor_.tail = cursor_.end;
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,110 @@
+#include "runtime/evaluation/storage/index.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "relational/errors.hpp"
+
+namespace warplog::runtime {
+
+Index::Index(const StorageContext& storage, const StoredRelation& relation, const planner::IndexKey& key, double keys,
+             Growth growth)
+    : storage_(storage), relation_(&relation), holding_(key.holding), growth_(growth) {
+  if (growth == Growth::Never && (!storage.tuning.fixed_indexes || relation.size() > relational::kMaxRun))
+    growth_ = Growth::Later;
+  const bool growing = growth == Growth::Now;
+  std::vector<relational::Payload> payload;
+  std::vector<Range> payload_ranges;
+  const bool has_runs = holding_ == planner::Holding::Run;
+  if (has_runs && relation.has_tombstones()) {
+    payload.push_back({.is_row_number = true});
+    payload_ranges.push_back({0, relational::row_slot::kRowMask});
+  }
+  for (std::size_t number = 0; number < relation.ranges().size(); ++number) {
+    const relational::Column& column = relation.layout().columns[number];
+    if ((key.columns & planner::column_bit(number)) != 0) {
+      key_.push_back(column);
+    } else if (has_runs) {
+      payload.push_back({column, {}});
+      payload_ranges.push_back(relation.ranges()[number]);
+    }
+  }
+  const planner::RowLayout entry = planner::lay_out_rows(payload_ranges);
+  for (std::size_t part = 0; part < payload.size(); ++part) payload[part].in_entry = entry.columns[part];
+  payload_ = Vector<relational::Payload>::from_host(*storage.backend, payload);
+
+  const planner::Tuning& tuning = storage.tuning;
+  const u64 rows = tuning.trusts_estimates() ? relation.size() : 0;
+  // A sample tends to miss rare keys, and a table that fills up is built again.
+  const u64 likely_keys = std::min(static_cast<u64>(2 * keys), rows);
+  const u64 entries =
+      growing ? 8 * rows + tuning.initial_rows : std::max<u64>(growth_ == Growth::Never ? relation.size() : rows, 1);
+  entries_ = Tensor<Word>::uninitialised(
+      *storage.backend, growing ? std::min(entries, 3 * rows + (u64{16} << 20)) : entries, entry.words);
+  start_over(growing ? 4 * likely_keys + tuning.initial_rows : likely_keys);
+}
+
+void Index::start_over(u64 keys) {
+  Backend& backend = *storage_.backend;
+  keys_ = {};
+  runs_ = {};
+  buckets_ = {};
+  touched_ = {};
+  champions_ = {};
+  cursor_ = {};
+  using enum planner::TableUse;
+  const bool has_buckets = holding_ == planner::Holding::Run && growth_ != Growth::Never;
+  const planner::TableUse use = holding_ == planner::Holding::Nothing ? Set : has_buckets ? Directory : FixedDirectory;
+  keys_ = {backend, planner::lay_out_table(key_, use, keys, storage_.spare_bytes(), storage_.tuning), use};
+  if (holding_ == planner::Holding::Champion) champions_ = Vector<u64>::zeros(backend, keys_.layout().places);
+  if (holding_ == planner::Holding::Run && !has_buckets)
+    runs_ = Vector<relational::Run>::zeros(backend, keys_.layout().places);
+  if (!has_buckets) return;
+  buckets_ = Vector<relational::Bucket>::zeros(backend, keys_.layout().places);
+  touched_ = Vector<u64>::uninitialised(backend, keys_.layout().places);
+}
+
+relational::IndexView Index::view(u32 relation) const {
+  return {.keys = keys_.view(relation_->rows().words),
+          .slot_count = keys_.layout().places,
+          .runs = runs_.data(),
+          .buckets = buckets_.data(),
+          .touched = touched_.data(),
+          .champions = champions_.data(),
+          .key_capacity = keys_.layout().capacity,
+          .entries = entries_.view(),
+          .payload = payload_.view(),
+          .relation = relation,
+          .growing = growth_ == Growth::Now,
+          .cursor = cursor_};
+}
+
+void Index::list_buffers(BufferList& buffers) const {
+  keys_.list_buffers(buffers);
+  buffers.insert(buffers.end(),
+                 {runs_.data(), buckets_.data(), touched_.data(), champions_.data(), payload_.data(), entries_.data()});
+}
+
+void Index::make_room(bool is_between_passes) {
+  if (cursor_.run_too_long != 0)
+    throw relational::OutOfMemory(
+        fmt::format("an index cannot hold more than {} rows for one key", relational::kMaxRun));
+  // One that is filling up would soon end a launch of its own.
+  constexpr u64 kFewRows = u64{1} << 20;
+  const bool anticipates = is_between_passes && growth_ == Growth::Now && storage_.tuning.trusts_estimates() &&
+                           relation_->size() < kFewRows && is_up_to_date();
+  const bool is_hashed = keys_.layout().kind != relational::TableKind::Bitmap;
+  if (anticipates && cursor_.entries_full == 0 && 2 * cursor_.entries > entries_.rows())
+    entries_.grow(4 * entries_.rows(), entries_.rows());
+  if (cursor_.keys_full != 0 || (anticipates && is_hashed && 2 * cursor_.keys > keys_.layout().capacity)) {
+    start_over(4 * std::max(cursor_.keys, keys_.layout().capacity));
+  } else if (cursor_.entries_full != 0) {
+    constexpr u64 kSmall = u64{64} << 20;
+    const u64 wanted = std::exchange(cursor_.entries, entries_.rows());
+    entries_.grow(wanted < kSmall ? 4 * wanted : wanted + wanted / 2, entries_.rows());
+    cursor_.entries_full = 0;
+  }
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,133 @@
+#include "runtime/evaluation/storage/stored_relation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace warplog::runtime {
+namespace {
+
+/// A launch costs more than the memory of a small relation. A large one grows in place, so small steps are cheap.
+u64 next_high_water(u64 rows, u64 affordable) {
+  constexpr u64 kSmall = u64{16} << 20;
+  constexpr u64 kLarge = u64{64} << 20;
+  const u64 wished = rows < kSmall ? 3 * rows : rows < kLarge ? rows : rows * 3 / 10;
+  return rows + std::max({std::min(wished, affordable), rows / 50, u64{1}});
+}
+
+}  // namespace
+
+StoredRelation::StoredRelation(const StorageContext& storage, std::vector<Range> ranges, RowLog log, u64 rows)
+    : storage_(storage), ranges_(std::move(ranges)), log_(std::move(log)) {
+  truncate(rows);
+}
+
+planner::RowLayout StoredRelation::plain_layout(std::size_t arity) {
+  planner::RowLayout layout = planner::lay_out_rows(std::vector(arity, Range::all()));
+  for (relational::Column& column : layout.columns) column.base = 0;
+  return layout;
+}
+
+void StoredRelation::require_set() {
+  needs_set_ = true;
+  // A probe that misses walks to the end of its cluster, which is short only in a sparse table.
+  constexpr u64 kFewRows = 1 << 16;
+  if (!set_.is_built()) build_set(size() + std::max(size() / 2, std::min(7 * size(), kFewRows)));
+}
+
+void StoredRelation::build_set(u64 capacity) {
+  constexpr u64 kBitmapBytesPerRow = 256;
+  set_.build(storage_, layout(), log_.first(cursor_.tail), capacity, bitmap_bytes_ + kBitmapBytesPerRow * cursor_.tail,
+             needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck);
+}
+
+std::unique_ptr<StoredRelation> StoredRelation::rows_from(u64 first) const {
+  const relational::TensorView<Word> words = rows().words.slice(first, size() - first);
+  RowLog log(backend(), layout(), words.rows());
+  backend().copy(log.first(0).words.data(), words.data(), words.bytes());
+  return std::make_unique<StoredRelation>(storage_, ranges_, std::move(log), words.rows());
+}
+
+std::unique_ptr<StoredRelation> StoredRelation::replicate(const StorageContext& storage) const {
+  return std::make_unique<StoredRelation>(storage, ranges_, log_.copy(*storage.backend, size(), size()), size());
+}
+
+void StoredRelation::move_to(const StorageContext& storage) {
+  const bool grows = high_water_ != ~u64{0};
+  set_.clear();
+  storage_.backend = storage.backend;
+  storage_.workers = storage.workers;
+  const u64 capacity = grows ? std::max(capacity_for(high_water_, layout()), cursor_.tail) : cursor_.tail;
+  log_ = log_.copy(backend(), capacity, cursor_.tail);
+  fit_to_log();
+  if (grows) build_set(capacity);
+}
+
+Vector<relational::RowRef> StoredRelation::find(StoredRelation& wanted, relational::RowSpan span) const {
+  wanted.require_set();
+  const relational::RowsView searched{rows().words.slice(span.begin, span.end - span.begin), rows().columns};
+  // A list may have a row more than once.
+  for (u64 room = wanted.size();;) {
+    const auto places = Vector<relational::RowRef>::uninitialised(backend(), room);
+    const auto count = Vector<u64>::zeros(backend(), 1);
+    backend().run(relational::FindRows{searched, span.begin, wanted.view().set, places.view(), count.data()});
+    room = count.to_host().front();
+    if (room > places.rows()) continue;
+    auto found = Vector<relational::RowRef>::copy_of(backend(), places.view().slice(0, room));
+    if (room > 1) backend().sort(found.view(), {});
+    return found;
+  }
+}
+
+void StoredRelation::remove_rows(StoredRelation& doomed, std::span<u64> positions) {
+  const Vector<relational::RowRef> places = find(doomed, {0, size()});
+  if (places.rows() == 0) return;
+  const auto on_device = Vector<u64>::from_host(backend(), positions);
+  backend().run(relational::ShiftPositions{on_device.view(), places.view()});
+  const std::vector<u64> shifted = on_device.to_host();
+
+  RowLog log(backend(), layout(), log_.capacity());
+  backend().run(relational::CopyOtherRows{rows().words, places.view(), log.first(size()).words});
+  const bool is_bitmap = set_.is_built() && set_.kind() == relational::TableKind::Bitmap;
+  if (is_bitmap) backend().run(relational::ClearBits{view().set, places.view()});
+  log_ = std::move(log);
+  truncate(size() - places.rows());
+  std::ranges::copy(shifted, positions.begin());
+  if (set_.is_built() && !is_bitmap) build_set(set_.capacity());
+}
+
+relational::RelationView StoredRelation::view() const {
+  const relational::RowsView log = log_.first(log_.capacity());
+  return {.log = log, .set = set_.table().view(log.words), .high_water = high_water_, .cursor = cursor_};
+}
+
+void StoredRelation::list_buffers(BufferList& buffers) const {
+  log_.list_buffers(buffers);
+  set_.table().list_buffers(buffers);
+}
+
+u64 StoredRelation::capacity_for(u64 high_water, const planner::RowLayout& layout) const {
+  return std::min(high_water + std::min(high_water, storage_.rows_in_flight()), planner::key_space(layout.columns));
+}
+
+void StoredRelation::make_room() {
+  const bool lost_rows = std::exchange(cursor_.overflowed, 0) != 0;
+  if (!lost_rows && cursor_.tail <= high_water_) return;
+  const u64 affordable = backend().pool().available() / 2 / (sizeof(Word) * std::max(layout().words, 1U));
+  const u64 high_water = next_high_water(std::max(cursor_.tail, high_water_), affordable);
+  cursor_.tail = std::min(cursor_.tail, log_.capacity());
+  reserve(high_water, lost_rows);
+}
+
+void StoredRelation::reserve(u64 high_water, bool rebuilds_set) {
+  high_water_ = high_water;
+  const u64 capacity = capacity_for(high_water_, layout());
+  const u64 set_capacity = set_.capacity();
+  rebuilds_set = rebuilds_set || capacity > set_capacity;
+  if (rebuilds_set) set_.clear();
+  log_.grow(capacity, cursor_.tail);
+  fit_to_log();
+  // Rehashing costs as much as the rows did, so a hash table at least doubles.
+  if (rebuilds_set) build_set(capacity <= set_capacity ? set_capacity : std::max(capacity, 2 * set_capacity));
+}
+
+}  // namespace warplog::runtime

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/evaluation/storage/row_log.hpp"
+#include "runtime/evaluation/storage/row_set.hpp"
+
+namespace warplog::runtime {
+
+/// What every kind of relation is made of: a log, a set, and the cursor that a launch moves. By itself, it is a
+/// relation that no longer changes.
+class StoredRelation {
+ public:
+  StoredRelation(const StorageContext& storage, std::vector<Range> ranges, RowLog log, u64 rows = 0);
+  StoredRelation(const StoredRelation&) = delete;
+  StoredRelation& operator=(const StoredRelation&) = delete;
+  virtual ~StoredRelation() = default;
+
+  [[nodiscard]] Backend& backend() const { return *storage_.backend; }
+  /// As rules see it: without the rows of an unfinished round.
+  [[nodiscard]] u64 size() const { return cursor_.end; }
+  /// With those rows.
+  [[nodiscard]] u64 rows_so_far() const { return cursor_.tail; }
+  [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
+  [[nodiscard]] const planner::RowLayout& layout() const { return log_.layout(); }
+  [[nodiscard]] const RowSet& set() const { return set_; }
+  [[nodiscard]] virtual bool has_tombstones() const { return false; }
+  /// The log with the rows that rules have deleted, if those are kept.
+  [[nodiscard]] virtual const StoredRelation& history() const { return *this; }
+
+  /// Builds the set, if the relation has done without so far.
+  void require_set();
+  void drop_set() { set_.clear(); }
+  /// Makes `rows` the size, with no delta.
+  void truncate(u64 rows) { cursor_.delta_begin = cursor_.end = cursor_.tail = rows; }
+
+  /// A copy of the rows from `first` on, without a set.
+  [[nodiscard]] std::unique_ptr<StoredRelation> rows_from(u64 first) const;
+  /// A copy of all rows on another back end, without a set.
+  [[nodiscard]] std::unique_ptr<StoredRelation> replicate(const StorageContext& storage) const;
+  /// Takes all that it has to another back end. Its indexes become invalid.
+  virtual void move_to(const StorageContext& storage);
+
+  /// The places, in order, of the rows in the span that `wanted` has too.
+  [[nodiscard]] Vector<relational::RowRef> find(StoredRelation& wanted, relational::RowSpan span) const;
+  /// Takes out the rows that `doomed` has. Its indexes become invalid. A list stays as it was if this throws.
+  virtual void remove(StoredRelation& doomed) { remove_rows(doomed, {}); }
+
+  // For a launch.
+
+  [[nodiscard]] virtual relational::RelationView view() const;
+  virtual void list_buffers(BufferList& buffers) const;
+  virtual void take_cursor(const relational::RelationCursor& cursor) { cursor_ = cursor; }
+  /// Grows the relation if the last launch left it short of room.
+  void make_room();
+  /// Forgets what a round that is to start again must not find.
+  virtual void restart_round() {}
+
+ protected:
+  /// Full-width columns from 0, in which a row has the very bytes of its values.
+  static planner::RowLayout plain_layout(std::size_t arity);
+
+  /// With room for the rows that are on their way when a launch pauses at `high_water`.
+  [[nodiscard]] u64 capacity_for(u64 high_water, const planner::RowLayout& layout) const;
+  /// Makes room for so many rows before a launch must pause.
+  void reserve(u64 high_water, bool rebuilds_set);
+  void build_set(u64 capacity);
+  /// Lets what has an entry for each row follow the log's capacity.
+  virtual void fit_to_log() {}
+  /// Also turns positions in the log into those that they become.
+  void remove_rows(StoredRelation& doomed, std::span<u64> positions);
+
+  StorageContext storage_;
+  std::vector<Range> ranges_;
+  RowLog log_;
+  RowSet set_;
+  relational::RelationCursor cursor_;
+  u64 high_water_ = ~u64{0};
+  bool needs_set_ = true;
+  u64 bitmap_bytes_ = 0;  ///< What a bitmap may take before the rows have shown that it pays.
+};
+
+}  // namespace warplog::runtime
