@@ -139,7 +139,7 @@ void declare_run(const Section& section, Arguments& arguments) {
                    options.threads =
                        count == "auto" ? 0 : static_cast<unsigned>(parse_count("--jobs", count, kMaxThreads));
                  });
-  section.option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, takes the GPU if there is one",
+  section.option("--device", "auto|gpu|cpu", "Where to evaluate; auto, the default, uses whichever is faster",
                  [&](Text name) { options.device = parse_device(name); });
   section.option("--gpu", "N", "Which GPU, as CUDA numbers them (default: 0)", [&](Text number) {
     options.gpu = static_cast<int>(parse_count("--gpu", number, std::numeric_limits<int>::max()));

@@ -10,7 +10,7 @@ void collect(const Stratum& stratum, const Schema& schema, std::set<RelationId>&
   stratum.for_each_rule([&](const Rule& rule) {
     for (const Atom& atom : rule.body.atoms)
       if (!stratum.derives(atom.relation)) joined.insert(atom.relation);
-    for (const Atom& negation : rule.body.negations) found.negated.insert(negation.relation);
+    for (const Atom& negation : rule.body.negations) found.negated_or_aggregated.insert(negation.relation);
     for (const Record& record : rule.records)
       if (record.all_numbers) joined.insert(*record.all_numbers);
     if (std::ranges::count(rule.body.computations, frontend::Operator::Iteration, &Computation::op) > 0)
@@ -18,10 +18,10 @@ void collect(const Stratum& stratum, const Schema& schema, std::set<RelationId>&
     for (const Request& request : rule.requests) {
       found.memos.insert(request.memo);
       const Responder& responder = *schema[request.memo].responder;
-      found.counts = found.counts || std::holds_alternative<Numbering>(responder);
-      if (request.fold) collect(*request.fold, schema, found.negated, found);
+      found.uses_autoinc = found.uses_autoinc || std::holds_alternative<Numbering>(responder);
+      if (request.fold) collect(*request.fold, schema, found.negated_or_aggregated, found);
       if (const auto* aggregation = std::get_if<Aggregation>(&responder))
-        collect(aggregation->stratum, schema, found.negated, found);
+        collect(aggregation->stratum, schema, found.negated_or_aggregated, found);
     }
   });
 }
@@ -30,7 +30,7 @@ void collect(const Stratum& stratum, const Schema& schema, std::set<RelationId>&
 
 std::set<RelationId> Dependencies::all() const {
   std::set<RelationId> relations = joined;
-  relations.insert(negated.begin(), negated.end());
+  relations.insert(negated_or_aggregated.begin(), negated_or_aggregated.end());
   relations.insert(memos.begin(), memos.end());
   return relations;
 }

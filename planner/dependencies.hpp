@@ -9,10 +9,10 @@ namespace warplog::planner {
 /// What a stratum needs from outside itself.
 struct Dependencies {
   std::set<RelationId> joined;
-  std::set<RelationId> negated;  ///< Or aggregated, so that a new row there can take one away here.
+  std::set<RelationId> negated_or_aggregated;  ///< A new row there can take one away here.
   std::set<RelationId> memos;
-  bool counts = false;      ///< Whether it uses `autoinc`, whose numbers depend on all such strata before.
-  bool is_monotone = true;  ///< Whether a row, once derived, stays whatever else is.
+  bool uses_autoinc = false;  ///< Its numbers depend on all such strata before.
+  bool is_monotone = true;    ///< Whether a row, once derived, stays whatever else is.
 
   /// The relations of all three kinds.
   [[nodiscard]] std::set<RelationId> all() const;

@@ -76,6 +76,7 @@ void Pool::measure_budget() { budget_ = allocator_.measure_budget(used_ - charge
 void Pool::refuse(u64 bytes) {
   measure_budget();
   const auto mebibytes = [](u64 amount) { return static_cast<double>(amount) / (1 << 20); };
+  bytes = greater<u64>(bytes, (1 << 20) / 10);  // The least that the message can show.
   throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use; {} is {:.1f} MiB",
                                 mebibytes(bytes), mebibytes(used_), limit_ < budget_ ? "the limit" : budget_name_,
                                 mebibytes(lesser(budget_, limit_))));

@@ -15,7 +15,7 @@ namespace warplog::relational {
 template <class Team, KernelVariant Variant>
 class Worker {
  public:
-  /// `near` stands in for the frame's stage and queue, which are used the most. Only a profiled loop has a counters.
+  /// `near` stands in for the frame's stage and queue, which are used the most. Only a profiled loop has counters.
   WARPLOG_SHARED Worker(const Loop& loop, Value* frame, Value* near, WorkerCounters<Team>* counters)
       : loop_(loop),
         queue_(reinterpret_cast<u64*>(near + loop.frame.queue_offset())),

@@ -36,6 +36,9 @@ void remove_duplicates_early(Pipeline& pipeline, const Stratum& stratum, Statist
       double work = 0;
       for (std::size_t later = at; later + 1 < stages.size(); ++later) work += stages[later].rows;
       Stage distinct{.step = {.kind = StepKind::Distinct}, .rows = stages[at - 1].rows};
+      // How many requests a fold gets is only a guess.
+      if (constexpr double kMostKeysOfFold = 1 << 20; rule.folds)
+        distinct.rows = std::min(distinct.rows, kMostKeysOfFold);
       std::vector<Range> key;
       for (const VariableId variable : live) {
         distinct.inputs.push_back(Term::of_variable(variable));

@@ -259,7 +259,7 @@ Evaluation Evaluator::attempt_run(const EvaluationOptions& options) {
   }
   if (options.profiler != nullptr) options.profiler->note_relations(catalog_);
   has_changed_rules_ = false;
-  has_results_ = is_current_ = executor.is_going_well();
+  has_results_ = is_current_ = executor.ok();
   if (!has_results_) forget_results();
   return std::move(executor.evaluation);
 }

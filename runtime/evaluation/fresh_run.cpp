@@ -9,7 +9,7 @@ namespace warplog::runtime {
 namespace {
 
 /// What is read after the run: the outputs in all their forms, and the given facts for another run.
-std::vector<bool> lasting_relations(const planner::Schedule& schedule, const std::set<RelationId>& outputs) {
+std::vector<bool> read_after_run(const planner::Schedule& schedule, const std::set<RelationId>& outputs) {
   std::vector<bool> lasts(schedule.schema.size());
   for (RelationId id = 0; id < lasts.size(); ++id) lasts[id] = schedule.schema.is_given(id) || outputs.contains(id);
   for (const RelationId output : outputs) {
@@ -30,11 +30,11 @@ void run_afresh(Executor& executor, const planner::Schedule& schedule,
     std::vector<StratumReport> reports(wave.size());
     executor.derive(wave, reports);
     for (std::size_t at = 0; at < wave.size(); ++at) publish(executor, schedule, *wave[at], std::move(reports[at]));
-    return executor.is_going_well();
+    return executor.ok();
   };
   std::function<void(RelationId)> release;
   if (outputs) {
-    release = [&executor, lasts = lasting_relations(schedule, *outputs)](RelationId id) {
+    release = [&executor, lasts = read_after_run(schedule, *outputs)](RelationId id) {
       const ActivityScope scope = executor.observer.spend_on(Activity::Growing);
       if (Profiler* const profiler = executor.observer.profiler()) profiler->note_relation(id, executor.catalog);
       lasts[id] ? executor.catalog.drop_lookups(id) : executor.catalog.drop(id);

@@ -49,7 +49,7 @@ void read_in_chunks(Catalog& catalog, u64 rows, u32 arity, const RowSink& sink,
 void QueryContext::require_success() const {
   if (executor_.evaluation.status == Status::MemoryLimit) throw relational::OutOfMemory(executor_.evaluation.message);
   if (executor_.evaluation.status == Status::Cancelled) throw QueryFailed("cancelled");
-  if (!executor_.is_going_well()) throw QueryFailed(executor_.evaluation.message);
+  if (!executor_.ok()) throw QueryFailed(executor_.evaluation.message);
 }
 
 RelationId QueryContext::rows_of(RelationId relation) {

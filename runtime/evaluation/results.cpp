@@ -8,7 +8,7 @@ namespace warplog::runtime {
 void publish(Executor& executor, const planner::Schedule& schedule, const planner::Stratum& stratum,
              StratumReport report) {
   for (const RelationId id : stratum.relations) executor.catalog.settle(id, report.time);
-  if (stratum.has_own_rules && (executor.is_going_well() || report.has_begun)) {
+  if (stratum.has_own_rules && (executor.ok() || report.has_begun)) {
     report.relations = stratum.declared;
     report.number = stratum.number;
     std::vector<StratumReport>& reports = executor.evaluation.strata;
@@ -16,11 +16,11 @@ void publish(Executor& executor, const planner::Schedule& schedule, const planne
   }
   for (const RelationId id : stratum.declared) {
     const auto view = schedule.views.find(id);
-    if (view == schedule.views.end() || !executor.is_going_well()) continue;
+    if (view == schedule.views.end() || !executor.ok()) continue;
     executor.catalog.drop(view->second.relations.front());
     if (!executor.observer.is_watched(id)) continue;
     const RelationId rows = list_view(executor, schedule, id);
-    if (executor.is_going_well()) executor.tell_rows(id, 0, rows, 0);
+    if (executor.ok()) executor.tell_rows(id, 0, rows, 0);
   }
 }
 

@@ -13,9 +13,9 @@ Scheduler::Scheduler(std::span<const planner::Stratum> strata, const planner::Sc
     const planner::Dependencies& needs = dependencies_.emplace_back(planner::dependencies_of(stratum, schema));
     const std::set<RelationId> inputs = needs.all();
     // Strata that use autoinc keep their order, which shows in its numbers.
-    std::size_t wave = needs.counts ? counter_ready_at : 0;
+    std::size_t wave = needs.uses_autoinc ? counter_ready_at : 0;
     for (const RelationId id : inputs) wave = std::max(wave, ready_at[id]);
-    if (needs.counts) counter_ready_at = wave + 1;
+    if (needs.uses_autoinc) counter_ready_at = wave + 1;
 
     for (const RelationId id : inputs) last_use[id] = std::max(last_use[id], wave);
     for (const RelationId id : stratum.relations) {

@@ -13,6 +13,9 @@ std::string true_value(const Explainer& explainer, frontend::Rule rule, std::vec
                        const Fact& fact, const Binding& example) {
   if (conditions.back().body.aggregates.empty()) return "";
   frontend::Aggregate& aggregate = conditions.back().body.aggregates.front();
+  // One that was to bind its result fails only if it has no value.
+  if (!(conditions.size() > 1 ? conditions[conditions.size() - 2].bound : bound_by_head(rule))[aggregate.result])
+    return "";
   aggregate.result = planner::add_variable(rule, rule.variables[aggregate.result].kind).variable();
   conditions.back().bound.push_back(true);
   const auto extends_example = [&](const Binding& way) {

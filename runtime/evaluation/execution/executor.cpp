@@ -11,6 +11,8 @@ namespace {
 
 /// Bounds what one launch has to describe, and how much starts again when one rule loses a binding.
 constexpr std::size_t kMostStrataInBatch = 64;
+/// A recursion starts with room for many times its seeds, and those of a batch all start together.
+constexpr double kMostRecursiveWorkInBatch = 32'768;
 
 }  // namespace
 
@@ -25,9 +27,10 @@ Executor::Executor(Catalog& catalog, Host& host, EvaluationOptions options)
 bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports) {
   if (strata.size() > 1) measure_inputs(strata);
   std::vector<SeededStratum> batch;
+  double recursive_work = 0;
   const auto run = [&](std::vector<SeededStratum> members) {
     if (!members.empty()) StratumRun(*this, std::move(members)).run();
-    return is_going_well();
+    return ok();
   };
   for (std::size_t at = 0; at < strata.size(); ++at) {
     SeededStratum next{strata[at], &reports[at]};
@@ -38,14 +41,18 @@ bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span
       next.report->time += std::chrono::steady_clock::now() - start;
     }
     if (!next.seeds.has_derivations()) continue;
-    const bool is_small = next.seeds.work() < options.tuning.work_of_small_stratum && !options.describe_plans;
-    // Under a limit of rounds, each must be counted by a launch of its own.
-    const bool has_rounds = options.max_rounds == ~u64{0};
-    const bool joins = is_small && has_rounds;
-    if (batch.size() == kMostStrataInBatch && !run(std::exchange(batch, {}))) return false;
-    std::vector<SeededStratum> alone;
-    (joins ? batch : alone).push_back(std::move(next));
-    if (!run(std::move(alone))) return false;
+    // Each stratum's plan is shown by itself, and a limit on rounds is checked before each stratum's.
+    const bool is_batched = next.seeds.work() < options.tuning.work_of_small_stratum && !options.describe_plans &&
+                            options.max_rounds == EvaluationOptions{}.max_rounds;
+    if (!is_batched) {
+      if (!run({std::move(next)})) return false;
+      continue;
+    }
+    recursive_work += next.stratum->loop_rules.empty() ? 0 : next.seeds.work();
+    batch.push_back(std::move(next));
+    if (batch.size() < kMostStrataInBatch && recursive_work < kMostRecursiveWorkInBatch) continue;
+    recursive_work = 0;
+    if (!run(std::exchange(batch, {}))) return false;
   }
   return run(std::move(batch));
 }
@@ -81,6 +88,7 @@ bool Executor::tell_rows(RelationId relation, u64 round, RelationId holder, u64 
 }
 
 void Executor::use(Backend& backend) {
+  evaluation.has_used_gpu = evaluation.has_used_gpu || backend.stream() != nullptr;
   catalog.use(backend);
   watchdog.watch(backend);
 }

@@ -28,7 +28,7 @@ class Executor {
   bool derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports);
   bool derive(const planner::Stratum& stratum, StratumReport& report);
 
-  [[nodiscard]] bool is_going_well() const { return evaluation.status == Status::Converged; }
+  [[nodiscard]] bool ok() const { return evaluation.status == Status::Converged; }
   void fail(Status status, std::string message);
   /// As the observer's, but a listener that fails ends the run.
   bool tell_rows(RelationId relation, u64 round, RelationId holder, u64 first);

@@ -19,7 +19,7 @@ LaunchBuffers::LaunchBuffers(Backend& backend) : backend_(backend), frames_(Vect
     backlog = {Vector<relational::Task>::uninitialised(backend, 0), Vector<Value>::uninitialised(backend, 0)};
 }
 
-void LaunchBuffers::equip(relational::Loop& loop, relational::Control& control, BufferList& buffers) {
+void LaunchBuffers::attach(relational::Loop& loop, relational::Control& control, BufferList& buffers) {
   const relational::LaunchShape shape = backend_.launch_shape(loop.frame, loop.variant);
   loop.workers = shape.workers;
   const u64 frame_values = shape.needs_frames ? u64{shape.workers} * loop.frame.size() : 0;

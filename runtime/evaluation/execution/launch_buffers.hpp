@@ -13,7 +13,7 @@ class LaunchBuffers {
   explicit LaunchBuffers(Backend& backend);
 
   /// Gives the loop its workers, frames and backlogs.
-  void equip(relational::Loop& loop, relational::Control& control, BufferList& buffers);
+  void attach(relational::Loop& loop, relational::Control& control, BufferList& buffers);
 
   UploadBatch state;
 

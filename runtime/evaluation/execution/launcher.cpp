@@ -59,7 +59,7 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
   loop_.variant = linked.chains.size() == plan_.pipelines.size() ? KernelVariant::Chains
                   : plan_.is_basic()                             ? KernelVariant::Basic
                                                                  : KernelVariant::Full;
-  reused.equip(loop_, control_, buffers);
+  reused.attach(loop_, control_, buffers);
   loop_.symbol_ranks = plan_.orders_symbols() ? catalog_.ranks().view(SymbolOrder::ByText, backend).data() : nullptr;
   loop_.choice_ranks =
       plan_.chooses_symbols() ? catalog_.ranks().view(SymbolOrder::ByOccurrence, backend).data() : nullptr;
@@ -174,14 +174,12 @@ void Launcher::change_plan(planner::Plan plan) {
   }
 }
 
-void Launcher::move_to(Backend& backend) {
-  restart_round();
+void Launcher::follow_catalog() {
   filters_.clear();
-  catalog_.use(backend);
-  tier_ends_ = tier_ends_.copy_to(backend, tier_ends_.rows(), tier_ends_.rows());
+  tier_ends_ = tier_ends_.copy_to(catalog_.backend(), tier_ends_.rows(), tier_ends_.rows());
   journal_ = {};
   load_tables();
-  lay_out_filters();
+  restart_round();
 }
 
 /// What the filters have seen may not have reached a relation, so they forget it.
@@ -194,6 +192,9 @@ void Launcher::restart_round() {
     StoredRelation& relation = catalog_.relation(id);
     const u64 rows = relation.rows_so_far();
     relation.restart_round();
+    // Without a set, rows that are derived again would stand twice. Those of an earlier tier are not derived again.
+    if (relation.set().kind() == relational::TableKind::None && catalog_.is_growing(id) && control_.tier == 0)
+      relation.forget_round();
     if (recorder_) recorder_->take_back(id, rows - relation.rows_so_far());
   }
   lay_out_filters();

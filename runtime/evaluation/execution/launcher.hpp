@@ -35,8 +35,8 @@ class Launcher {
 
   /// The round under way starts again, unless the new plan has the same steps.
   void change_plan(planner::Plan plan);
-  /// The catalog turns to the back end, where the round under way starts again.
-  void move_to(Backend& backend);
+  /// After the catalog has turned to another back end. The round under way starts again there.
+  void follow_catalog();
 
  private:
   struct Views;

@@ -36,7 +36,7 @@ void on_host(Catalog& catalog, const Memo& memo, bool uses_records, const Work& 
   catalog.backend().upload(memo.open_answers().data(), answers.data(), std::span(answers).size_bytes());
 }
 
-void count_off(Executor& executor, RelationId id) {
+void assign_numbers(Executor& executor, RelationId id) {
   Catalog& catalog = executor.catalog;
   const Memo& memo = catalog.memo(id);
   const std::vector<frontend::Kind>& kinds = catalog.schema()[id].columns;
@@ -80,11 +80,11 @@ void aggregate(Executor& executor, const planner::Aggregation& aggregation, Rela
   executor.use(backend);
   report.launches += inner.launches;
   report.aggregate_plans[id] = std::move(inner.plan);
-  if (executor.is_going_well() && aggregation.op == frontend::Aggregator::User) {
+  if (executor.ok() && aggregation.op == frontend::Aggregator::User) {
     HostAnswers host(catalog, executor.host, executor.watchdog);
     on_host(catalog, catalog.memo(id), true,
             [&](const auto& batch, auto answers) { host.fold(aggregation, batch, answers); });
-  } else if (executor.is_going_well()) {
+  } else if (executor.ok()) {
     reduce(catalog, aggregation, catalog.memo(id));
   }
   catalog.drop(aggregation.pending);
@@ -101,15 +101,15 @@ bool answer_requests(Executor& executor, RelationId memo, StratumReport& report)
   if (const auto* aggregation = std::get_if<planner::Aggregation>(&responder)) {
     aggregate(executor, *aggregation, memo, report);
   } else if (std::holds_alternative<planner::Numbering>(responder)) {
-    count_off(executor, memo);
+    assign_numbers(executor, memo);
   } else {
     HostAnswers host(catalog, executor.host, executor.watchdog);
     on_host(catalog, catalog.memo(memo), host.uses_records(memo),
             [&](const auto& batch, auto answers) { host.answer(memo, batch, answers); });
   }
   // A call that was cut short must not be remembered as one with no answer.
-  if (executor.is_going_well() && !executor.watchdog.has_fired()) catalog.memo(memo).commit_answers(count);
-  return executor.is_going_well();
+  if (executor.ok() && !executor.watchdog.has_fired()) catalog.memo(memo).commit_answers(count);
+  return executor.ok();
 }
 
 }  // namespace warplog::runtime

@@ -80,7 +80,7 @@ bool StratumRun::run_loop(SeededStratum& member) {
   const bool is_empty =
       std::ranges::all_of(member.stratum->relations, [&](RelationId id) { return catalog_.rows(id) == 0; });
   if (is_empty && executor_.evaluation.rounds < executor_.options.max_rounds && !executor_.options.describe_plans) {
-    // Its one round would find nothing.
+    // It needs no launch, but still counts the one round that would find nothing.
     ++member.report->rounds;
     ++executor_.evaluation.rounds;
   } else {
@@ -146,8 +146,9 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     const bool over_budget = launcher.batches() > budget;
     if (over_budget) budget = kBudgetGrowth * launcher.batches();
     if (is_loop && (widened || over_budget)) launcher.change_plan(plan_loop(&launcher.plan()));
-    if (&next != &catalog_.backend()) launcher.move_to(next);
+    const bool moves = &next != &catalog_.backend();
     executor_.use(next);
+    if (moves) launcher.follow_catalog();
   }
 }
 
@@ -166,7 +167,6 @@ relational::Receipt StratumRun::launch(Launcher& launcher, u64 budget, const Dev
 
   for (const SeededStratum& member : running_) ++member.report->launches;
   ++evaluation.launches;
-  evaluation.has_used_gpu = evaluation.has_used_gpu || catalog_.backend().stream() != nullptr;
   first.rounds += receipt.total_rounds - std::exchange(evaluation.rounds, receipt.total_rounds);
   if (const planner::Rule* rule = launcher.feeding_rule()) feeder_ = rule;
   return receipt;

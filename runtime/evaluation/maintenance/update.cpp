@@ -79,11 +79,11 @@ class Update {
     for (const Stratum* stratum : wave) {
       StratumReport report;
       const Method method = choose_method(*stratum, report);
-      if (!executor_.is_going_well()) return false;
+      if (!executor_.ok()) return false;
       if (method == Method::Skip) continue;
-      if ((method == Method::Resume && maintain(*stratum, report)) || !executor_.is_going_well()) {
+      if ((method == Method::Resume && maintain(*stratum, report)) || !executor_.ok()) {
         publish(executor_, schedule_, *stratum, std::move(report));
-        if (!executor_.is_going_well()) return false;
+        if (!executor_.ok()) return false;
         continue;
       }
       set_rows_aside(*stratum);
@@ -94,25 +94,25 @@ class Update {
     executor_.derive(afresh, reports);
     for (std::size_t at = 0; at < afresh.size(); ++at)
       publish(executor_, schedule_, *afresh[at], std::move(reports[at]));
-    return executor_.is_going_well();
+    return executor_.ok();
   }
 
   Method choose_method(const Stratum& stratum, StratumReport& report) {
     const planner::Dependencies& needs = scheduler_.dependencies(stratum);
-    if (needs.counts || !cost_of(stratum)) return Method::Afresh;
+    if (needs.uses_autoinc || !cost_of(stratum)) return Method::Afresh;
     const bool is_cheap =
         rows_of(stratum) < executor_.options.tuning.rows_worth_updating && cost_of(stratum) < kLeastCostWorthUpdating;
     bool is_touched = false;
     stratum.for_each_rule([&](const planner::Rule& rule) { is_touched = is_touched || is_new(rule); });
 
-    for (const auto* relations : {&needs.negated, &needs.joined})
+    for (const auto* relations : {&needs.negated_or_aggregated, &needs.joined})
       for (const RelationId id : *relations) {
         const auto found = changes_.find(id);
         if (found == changes_.end()) continue;
         Change& change = found->second;
         if (!change.is_known || (is_cheap && change.former) || !work_out(id, change, report)) return Method::Afresh;
         if (!change.gained && !change.lost) continue;
-        if (relations == &needs.negated || (is_cheap && change.lost)) return Method::Afresh;
+        if (relations == &needs.negated_or_aggregated || (is_cheap && change.lost)) return Method::Afresh;
         is_touched = true;
       }
     if (!is_touched) return Method::Skip;
@@ -121,7 +121,7 @@ class Update {
 
   bool work_out(RelationId id, Change& change, StratumReport& report) {
     const auto difference = [&](RelationId from, RelationId without, const char* adjective) {
-      if (catalog_.rows(from) == 0 || !executor_.is_going_well()) return std::optional<RelationId>();
+      if (catalog_.rows(from) == 0 || !executor_.ok()) return std::optional<RelationId>();
       const RelationId rest = scratch_.add_like(id, adjective);
       executor_.derive(planner::difference_stratum(from, without, rest, catalog_.schema()), report);
       return catalog_.rows(rest) > 0 ? std::optional(rest) : std::nullopt;
@@ -139,7 +139,7 @@ class Update {
         change.gained.reset();
       catalog_.drop(*overdeleted);
     }
-    return executor_.is_going_well();
+    return executor_.ok();
   }
 
   /// Empties the stratum's relations. Those that a later stratum may be resumed from keep their old rows aside.
@@ -184,7 +184,7 @@ class Update {
       return executor_.derive(planner::arriving_stratum(stratum, gained, overdeleted, is_new_rule, arriving), report);
     };
 
-    const bool goes_on = lost.empty() ? find_arrivals() : within_patience(stratum, [&] {
+    const bool goes_on = lost.empty() ? find_arrivals() : with_time_limit(stratum, [&] {
       return overdelete(stratum, lost, overdeleted, report) && find_arrivals();
     });
     if (goes_on) {
@@ -203,7 +203,7 @@ class Update {
   }
 
   /// Gives the work up if it takes too long beside computing the stratum afresh.
-  bool within_patience(const Stratum& stratum, const std::function<bool()>& work) {
+  bool with_time_limit(const Stratum& stratum, const std::function<bool()>& work) {
     const Seconds time =
         executor_.options.tuning.patience * std::max(cost_of(stratum).value_or(Seconds{}), kLeastPatience);
     bool is_done = false;

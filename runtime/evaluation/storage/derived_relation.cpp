@@ -119,9 +119,4 @@ void DerivedRelation::list_buffers(BufferList& buffers) const {
   buffers.insert(buffers.end(), {wanted_.data(), tombstones_.data()});
 }
 
-void DerivedRelation::restart_round() {
-  // Without a set, the rows that the round derives again would stand twice.
-  if (set_.kind() == relational::TableKind::None) cursor_.tail = cursor_.end;
-}
-
 }  // namespace warplog::runtime

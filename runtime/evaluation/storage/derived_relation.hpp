@@ -55,7 +55,6 @@ class DerivedRelation final : public StoredRelation {
   void move_to(const StorageContext& storage) override;
   [[nodiscard]] relational::RelationView view() const override;
   void list_buffers(BufferList& buffers) const override;
-  void restart_round() override;
 
  private:
   void fit_to_log() override;

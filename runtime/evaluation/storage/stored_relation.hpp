@@ -58,6 +58,8 @@ class StoredRelation {
   void make_room();
   /// Forgets what a round that is to start again must not find.
   virtual void restart_round() {}
+  /// Drops the rows of the round under way, which only a relation without a set can.
+  void forget_round() { cursor_.tail = cursor_.end; }
 
  protected:
   /// Full-width columns from 0, in which a row has the very bytes of its values.
