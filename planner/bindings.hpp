@@ -10,8 +10,10 @@ namespace warplog::planner {
 /// Which of a rule's variables have values so far, and which of its conditions (all but the atoms) have run.
 class Bindings {
  public:
-  explicit Bindings(const Rule& rule)
+  /// If it `solves`, an invertible computation may run backwards.
+  explicit Bindings(const Rule& rule, bool solves = false)
       : rule_(&rule),
+        solves_(solves),
         bound_(rule.variables.size()),
         done_(rule.body.comparisons.size() + rule.body.negations.size() + rule.body.computations.size() +
               rule.records.size() + rule.requests.size() + rule.body.sequences.size()) {}
@@ -81,7 +83,10 @@ class Bindings {
     return known >= (comparison.op == frontend::Comparator::Equal ? 1 : 2);
   }
   [[nodiscard]] bool ready(const Atom& negation) const { return cover(negation.terms); }
-  [[nodiscard]] bool ready(const Computation& computation) const { return cover(computation.arguments); }
+  [[nodiscard]] bool ready(const Computation& computation) const {
+    const auto unknown = std::ranges::count_if(computation.arguments, [&](const Term& term) { return !has(term); });
+    return unknown == 0 || (unknown == 1 && solves_ && has(computation.result) && is_invertible(computation));
+  }
   [[nodiscard]] bool ready(const Record& record) const {
     return has(record.record) || (wanted(record.record.variable()) &&
                                   std::ranges::all_of(record.fields, [&](const Term& field) { return has(field); }));
@@ -89,8 +94,9 @@ class Bindings {
   [[nodiscard]] bool ready(const Request& request) const {
     return (concluding_ || !request.is_last) && wanted(request.result) && cover(request.arguments);
   }
-  [[nodiscard]] bool ready(const auto& definition) const {
-    return wanted(definition.result) && cover(definition.arguments);
+  [[nodiscard]] bool ready(const Sequence& sequence) const {
+    const bool waits = !finishing_ && !has(sequence.result) && rule_->awaited.contains(sequence.result);
+    return !waits && wanted(sequence.result) && cover(sequence.arguments);
   }
 
   void bind_results(const Comparison& comparison) { bind({comparison.left, comparison.right}); }
@@ -99,9 +105,13 @@ class Bindings {
     bind({record.record});
     bind(record.fields);
   }
-  void bind_results(const auto& definition) { bound_[definition.result] = true; }
+  void bind_results(const auto& definition) {
+    bound_[definition.result] = true;
+    bind(definition.arguments);
+  }
 
   const Rule* rule_;
+  bool solves_;
   bool finishing_ = false;
   bool concluding_ = false;
   std::vector<bool> bound_;

@@ -1,6 +1,8 @@
 // The planner's vocabulary for rules.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -73,8 +75,23 @@ struct Rule : frontend::Rule {
   bool starts_at_first_atom = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
   bool is_one_shot = false;
+  /// Results of sequences that wait until an atom has bound them, or all atoms have been joined.
+  std::set<VariableId> awaited;
   std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.
 };
+
+inline bool is_integer(Kind kind) { return kind == Kind::Number || kind == Kind::Unsigned; }
+
+/// Whether the result and any other argument tell an argument.
+inline bool is_invertible(const Computation& computation) {
+  using enum frontend::Operator;
+  constexpr std::array kOperators{Add, Subtract, Negate, BitNot, BitXor, ToNumber, ToUnsigned};
+  return is_integer(computation.kind) && std::ranges::count(kOperators, computation.op) > 0;
+}
+
+inline bool is_ordering(const Comparison& comparison) {
+  return comparison.op != frontend::Comparator::Equal && comparison.op != frontend::Comparator::NotEqual;
+}
 
 inline Kind kind_of(const frontend::Rule& rule, const Term& term) {
   return term.is_variable() ? rule.variables[term.variable()].kind : term.kind;

@@ -27,6 +27,7 @@ class ScheduleBuilder {
  public:
   ScheduleBuilder(const frontend::Program& program, const Tuning& tuning, std::span<const IdentifierClass> renumbered)
       : program_(program),
+        tuning_(tuning),
         rules_by_head_(program.relations.size()),
         schedule_{schema_of(program)},
         lowering_(schema_, schedule_.strata, tuning),
@@ -63,12 +64,15 @@ class ScheduleBuilder {
       copy.is_fact = true;
       renumbering_.number_head(copy);
       add(std::move(copy), stratum);
-      for (const frontend::Rule* rule : rules_by_head_[id]) add({*rule}, stratum);
+      const std::optional<Rule> champion = champion_of(id);
+      if (champion) stratum.deletion_rules.push_back(*champion);
+      for (const frontend::Rule* rule : rules_by_head_[id])
+        if (!champion || !rule->subsumes) add({*rule}, stratum);
       stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
       if (relation.is_equivalence) {
         for (frontend::Rule& rule : labelling_rules(schema_.classes.at(id), relation.position))
           add({std::move(rule)}, stratum);
-        stratum.deletion_rules.push_back(least_label_rule(schema_.classes.at(id).labels, relation.position));
+        stratum.deletion_rules.push_back(first_label_rule(schema_.classes.at(id).labels, relation.position));
       } else if (!relation.choice_domains.empty()) {
         assign_tiers(id, stratum);
         stratum.deletion_rules.push_back(choice_rule(program_, id, schema_));
@@ -77,6 +81,21 @@ class ScheduleBuilder {
       }
     }
     return stratum;
+  }
+
+  [[nodiscard]] std::optional<Rule> champion_of(RelationId id) const {
+    const frontend::Relation& relation = program_.relations[id];
+    const std::vector<const frontend::Rule*>& rules = rules_by_head_[id];
+    const bool has_contest =
+        relation.is_equivalence || !relation.choice_domains.empty() || !relation.lattice_joins.empty();
+    if (!tuning_.rewrites.champions || has_contest || std::ranges::count_if(rules, &frontend::Rule::subsumes) != 1)
+      return std::nullopt;
+    // A contest is judged before the other subsumptions of the stratum, which would then miss its losers.
+    const auto reads_it = [&](const frontend::Rule& rule) {
+      return rule.subsumes && rule.head.relation != id && std::ranges::count(rule.body.atoms, id, &Atom::relation) > 0;
+    };
+    if (std::ranges::any_of(program_.rules, reads_it)) return std::nullopt;
+    return champion_rule(**std::ranges::find_if(rules, &frontend::Rule::subsumes));
   }
 
   void add_storage(RelationId id, Stratum& stratum) {
@@ -110,6 +129,7 @@ class ScheduleBuilder {
   }
 
   const frontend::Program& program_;
+  const Tuning& tuning_;
   std::vector<std::vector<const frontend::Rule*>> rules_by_head_;
   Schedule schedule_;
   Schema& schema_ = schedule_.schema;

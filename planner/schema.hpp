@@ -35,8 +35,22 @@ struct LatticeJoin {
   std::map<u32, u32> functors;  ///< By column.
 };
 
-/// Who answers the requests in a relation. Of a call, only what it calls counts.
-using Responder = std::variant<frontend::Call, Aggregation, Folding, Numbering, LatticeJoin>;
+struct Call {
+  /// A column of the request, or the result of an earlier call.
+  struct Operand {
+    u32 number = 0;
+    bool is_result = false;
+  };
+
+  frontend::Call call;  ///< Only what it calls counts.
+  std::vector<Operand> operands;
+};
+
+/// The last one gives the answer.
+using Calls = std::vector<Call>;
+
+/// Who answers the requests in a relation.
+using Responder = std::variant<Calls, Aggregation, Folding, Numbering, LatticeJoin>;
 
 struct Signature {
   std::string name;

@@ -4,6 +4,22 @@
 
 namespace warplog::planner {
 
+/// The rewrites of rules that only make them faster.
+struct Rewrites {
+  /// An aggregate may be folded by a rule of the launch that asks for it.
+  bool folds = true;
+  /// An expression that rules look a relation up by becomes a column of a copy.
+  bool derived_columns = true;
+  /// Subsumption by a total order keeps a champion for each key.
+  bool champions = true;
+  /// Nested calls in a recursion make one request.
+  bool fused_calls = true;
+  /// An aggregate over an equivalence class is worked out once for all its members.
+  bool class_aggregates = true;
+
+  bool operator==(const Rewrites&) const = default;
+};
+
 /// The engine's own thresholds. No setting changes an answer; tests move them to force the rare paths.
 struct Tuning {
   /// The least room that a new relation or index gets. Below the default, estimates are ignored as well.
@@ -20,8 +36,17 @@ struct Tuning {
   bool sieves = true;
   /// Whether rows that cannot repeat do without a set.
   bool skips_sets = true;
-  /// Whether an aggregate may be folded by a rule of the launch that asks for it.
-  bool folds_in_launch = true;
+  Rewrites rewrites;
+  /// A shorter run is read whole. A longer one may be searched by its bounds, or left at its first match.
+  double long_run = 16;
+  /// The unsorted rows that an ordered index of a growing relation may have.
+  std::uint64_t longest_tail = 512;
+  /// The passes that a round's choice domains may take before the host settles them.
+  std::uint32_t contest_passes = 32;
+  /// A memo with more requests, and more than its rules' relations have rows, is filled and emptied in parts.
+  std::uint64_t requests_to_keep = 1 << 20;
+  /// Whether a sum or a difference with a known result may bind its one unknown argument.
+  bool solves = true;
   /// Whether the host may answer requests while the launch waits.
   bool mailbox = true;
   /// A larger batch of requests is sorted by the back end, and built-in functions work on it with all threads.

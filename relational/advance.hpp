@@ -16,7 +16,25 @@ WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
   group.each(loop.indexes.rows(), [&](u32 number) {
     const IndexView& index = loop.indexes[number];
     const u64 missing = loop.relations[index.relation].cursor.end - index.cursor.rows;
-    if (missing > 0) control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
+    if (missing > 0 && index.ordering == nullptr)
+      control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
+  });
+}
+
+/// Every search reads all of an ordered index's tail, so the host sorts one that is long, or that many rows will
+/// search.
+template <class Group>
+WARPLOG_SHARED void check_tails(Group group, const Loop& loop) {
+  constexpr u64 kWorthOfLaunch = 1 << 16;
+  Control& control = *loop.control;
+  group.each(loop.indexes.rows(), [&](u32 number) {
+    IndexView& index = loop.indexes[number];
+    if (index.ordering == nullptr) return;
+    const u64 tail = loop.relations[index.relation].cursor.end - index.cursor.rows;
+    if (tail <= index.key_capacity && (tail <= loop.frame.lanes / 8 || tail * control.scanned_rows <= kWorthOfLaunch))
+      return;
+    index.cursor.keys_full = 1;
+    control.convergence.stop(Status::IndexFull, number);
   });
 }
 
@@ -79,6 +97,7 @@ WARPLOG_SHARED bool prepare(Group group, const Loop& loop) {
   if (!control.phase_begun) {
     if (control.phase == Phase::Derive && loop.repetition != Repetition::Seed) check_limits(group, loop);
     begin_phase(group, loop);
+    if (loop.orderings_grow) check_tails(group, loop);
   }
   if (control.convergence.stopping()) return false;
   schedule_indexes(group, loop);
@@ -117,6 +136,7 @@ WARPLOG_SHARED void end_tier(Group group, const Loop& loop) {
              [&](u32 number) { loop.tier_ends.row(number)[control.tier] = loop.relations[number].cursor.tail; });
   group.alone([&] {
     ++control.tier;
+    control.part = 0;
     control.phase_begun = control.only_askers = false;
     heed_deadline(loop);
   });
@@ -169,7 +189,10 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   }
   u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
   control.phase_begun = control.only_askers = false;
-  control.tier = control.changed = control.killed = control.contest_open = 0;
+  control.contest_passes = control.contest_open != 0 ? control.contest_passes + 1 : 0;
+  if (control.contest_passes > loop.most_contest_passes) control.convergence.stop(Status::Contended);
+  control.parts = 1;
+  control.part = control.tier = control.changed = control.killed = control.contest_open = 0;
 
   const bool changed = control.convergence.receipt().changed;
   if (changed && loop.code.phases >> next != 0) {
@@ -197,12 +220,19 @@ WARPLOG_SHARED bool advance(Group group, const Loop& loop) {
   if (control.pass.tickets > 0) return true;
   if (control.unanswered != 0) {
     answer_requests(group, loop);
+  } else if (control.part + 1 < control.parts) {
+    group.alone([&] {
+      ++control.part;
+      control.phase_begun = control.only_askers = false;
+      control.convergence.stop(Status::Yielded);
+    });
   } else if (control.phase == Phase::Derive && control.tier < loop.tier_ends.columns()) {
     end_tier(group, loop);
   } else {
     control.phase == Phase::Derive ? move_deltas(group, loop) : commit_deletes(group, loop);
     group.alone([&] {
       choose_next_phase(loop);
+      if (effort_of(loop, control) > loop.batch_budget) control.convergence.stop(Status::OverBudget);
       heed_deadline(loop);
     });
   }

@@ -21,8 +21,6 @@ struct Placing {
 
 enum class Sink : u8 { None, Bitmap, Hashed };
 
-constexpr Slot kNoSlot = ~0U;
-
 /// An expand that pairs a carried value with each entry's, and the distinct or emit that takes the pairs.
 struct alignas(16) Hop {
   Placing key;

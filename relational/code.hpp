@@ -5,7 +5,7 @@
 // that later steps still need.
 #pragma once
 
-#include "relational/scalar.hpp"
+#include "relational/bounds.hpp"
 
 namespace warplog::relational {
 
@@ -14,20 +14,26 @@ enum class StepKind : u8 {
   Scan,       ///< Reads the rows of relation `target`.
   Expand,     ///< Pairs each binding with the entries under its key in index `target`.
   Enumerate,  ///< Pairs each binding with the sequence that its `count` operands describe.
+  Search,     ///< Pairs each binding with the rows of ordered index `target` that may lie within its bounds.
 
   // These narrow the batch or give it a value.
-  Constant,  ///< Sets `result`.
-  Compute,   ///< Sets `result` from two operands. It drops a binding that would divide by zero.
-  Filter,    ///< Keeps the bindings whose two operands pass the test.
-  Probe,     ///< Keeps the bindings whose key is in, or is not in, relation or index `target`.
-  Measure,   ///< Sets `result` to the number of entries under the key in index `target`.
-  Distinct,  ///< Drops bindings whose key duplicate filter `target` has seen.
-  Round,     ///< Sets `result` to the rounds that the loop has finished.
-  Pack,      ///< Sets `result` to the record of the operands, in relation `target`.
-  Unpack,    ///< Reads the fields of a record of relation `target`, and drops nil.
-  Ask,       ///< Sets `result` from the answer to the operands, a request of relation `target`, if it has come.
-  Alive,     ///< Keeps the bindings whose operand is a living row of relation `target`.
-  Loses,     ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
+  Constant,    ///< Sets `result`.
+  Compute,     ///< Sets `result` from two operands. It drops a binding that would divide by zero.
+  Filter,      ///< Keeps the bindings whose two operands pass the test.
+  Probe,       ///< Keeps the bindings whose key is in, or is not in, relation or index `target`.
+  Measure,     ///< Sets `result` to the number of entries under the key in index `target`.
+  Distinct,    ///< Drops bindings whose key duplicate filter `target` has seen.
+  Round,       ///< Sets `result` to the rounds that the loop has finished.
+  Pack,        ///< Sets `result` to the record of the operands, in relation `target`.
+  Unpack,      ///< Reads the fields of a record of relation `target`, and drops nil.
+  Ask,         ///< Sets `result` from the answer to the operands, a request of relation `target`, if it has come.
+  Alive,       ///< Keeps the bindings whose operand is a living row of relation `target`.
+  Segments,    ///< Sets `result` to the number of segments of ordered index `target`, with any tail.
+  Summarise,   ///< Searches, and sets `result` to the summary of the matches. Without any, it drops the binding.
+  InSequence,  ///< Keeps the bindings whose last operand is in the sequence that the others describe.
+  Track,  ///< From here on one match is enough: sets `result` to the binding's lane, and clears its flag in `found`.
+  Found,  ///< Raises the flag of the lane that its operand names.
+  Loses,  ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
 
   // These end a rule.
   Emit,   ///< Adds the operands as a row of relation `target`.
@@ -36,7 +42,7 @@ enum class StepKind : u8 {
   Fold,   ///< Folds the second operand into the answer to the first, a request of memo `target`.
 };
 
-WARPLOG_SHARED constexpr bool opens_level(StepKind kind) { return kind <= StepKind::Enumerate; }
+WARPLOG_SHARED constexpr bool opens_level(StepKind kind) { return kind <= StepKind::Search; }
 WARPLOG_SHARED constexpr bool ends_rule(StepKind kind) { return kind >= StepKind::Emit; }
 
 /// What a worker must be able to run. The less it is, the fewer registers its kernel needs.
@@ -44,7 +50,8 @@ enum class KernelVariant : u8 { Chains, Basic, Full };
 
 /// Most plans have only these steps.
 WARPLOG_SHARED constexpr bool is_basic(StepKind kind) {
-  return kind != StepKind::Enumerate && (kind <= StepKind::Distinct || kind == StepKind::Emit);
+  return kind != StepKind::Enumerate && kind != StepKind::Search &&
+         (kind <= StepKind::Distinct || kind == StepKind::Emit);
 }
 
 /// What an ask takes from an answer.
@@ -73,6 +80,8 @@ struct Move {
 /// In place of a column: the number of the row.
 constexpr u32 kRowNumber = ~0U;
 
+constexpr Slot kNoSlot = ~0U;
+
 /// In place of a slot: the value that a sieved expand reads.
 constexpr Slot kSievedValue = ~0U;
 
@@ -92,11 +101,20 @@ struct alignas(16) Step {
   u32 read_count = 0;
   u32 count = 0;
   /// Opening a level keeps the ends of the bindings' runs here, and their origins in the next slot: the last of theirs.
+  /// A search keeps their thresholds in the slot before.
   Slot result = 0;
   /// Of an expand: 0, or how far ahead the lookup is that its matches are sieved by. After its own operands it has that
   /// one's, as slots of the level above.
   u32 sieve = 0;
   Value constant = 0;
+  /// After a track: the slot of its flags and, for a step that opens a level, that of the level above with its result.
+  Slot found = kNoSlot;
+  Slot tracked = kNoSlot;
+  // Of a search.
+  Bound bounds[kMostBounds] = {};
+  u8 bound_count = 0;
+  bool in_segments = false;
+  bool descends = false;
 
   bool operator==(const Step&) const = default;
 };

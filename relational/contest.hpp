@@ -56,7 +56,11 @@ WARPLOG_SHARED bool beats(const Loop& loop, const IndexView& index, u64 row, u64
   for (u32 column = 0; column < relation.log.arity(); ++column) {
     const Value a = relation.log.columns[column].read(relation.log.words.row(row));
     const Value b = relation.log.columns[column].read(relation.log.words.row(other));
-    if (a != b) return precedes(loop, loop.code.shapes[index.contest.shapes + column], a, b);
+    if (a == b) continue;
+    if (index.contest.priority == Priority::Scattered)
+      return static_cast<u64>(a) * kScatter < static_cast<u64>(b) * kScatter;
+    return precedes(loop, loop.code.shapes[index.contest.shapes + column], a, b) !=
+           (index.contest.priority == Priority::Greatest);
   }
   return false;
 }

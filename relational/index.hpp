@@ -1,5 +1,6 @@
 #pragma once
 
+#include "relational/ordering.hpp"
 #include "relational/relation.hpp"
 
 namespace warplog::relational {
@@ -50,10 +51,15 @@ struct Payload {
 
 /// Which of two rows wins a key.
 enum class Priority : u8 {
-  Least,     ///< By their content.
-  Earliest,  ///< That of an earlier round or tier, and then the least.
-  Latest,    ///< The later in the log.
+  Least,  ///< By their content.
+  Greatest,
+  Scattered,  ///< By their last column times kScatter.
+  Earliest,   ///< That of an earlier round or tier, and then the least.
+  Latest,     ///< The later in the log.
 };
+
+/// Odd, and far from any simple fraction of 2^64, so that products order numbers as if at random.
+constexpr u64 kScatter = 0x9E3779B97F4A7C15;
 
 /// The terms on which rows compete for a key; see contest.hpp.
 struct Contest {
@@ -70,7 +76,7 @@ struct alignas(kCacheLine) IndexCursor {
   u64 keys = 0;
   u64 touched = 0;
   u64 entries = 0;
-  u32 keys_full = 0;     ///< The index must be built again, larger.
+  u32 keys_full = 0;     ///< The index must be built again, larger, or its tail sorted.
   u32 entries_full = 0;  ///< It goes on where it stopped once it has room for `entries`.
   u32 run_too_long = 0;
   u32 has_long_run = 0;  ///< No chain can read it any more.
@@ -85,8 +91,9 @@ struct IndexView {
   Bucket* buckets = nullptr;  ///< Or one of these.
   u64* touched = nullptr;     ///< The buckets with incoming rows.
   u64* champions = nullptr;
+  const Ordering* ordering = nullptr;  ///< An ordered index has nothing else.
   Contest contest;
-  u64 key_capacity = 0;
+  u64 key_capacity = 0;  ///< Or how long an ordered index's tail may be.
   TensorView<Word> entries;
   VectorView<const Payload> payload;
   u32 relation = 0;

@@ -6,6 +6,7 @@
 
 #include "relational/answer_jobs.hpp"
 #include "relational/exchange_jobs.hpp"
+#include "relational/ordering.hpp"
 #include "relational/removal_jobs.hpp"
 #include "relational/row_order.hpp"
 #include "relational/table.hpp"
@@ -131,10 +132,11 @@ struct GatherRows {
   }
 };
 
-/// Lists every row, ready to be sorted.
+/// Lists rows from `first` on, ready to be sorted.
 struct ListRows {
   RowOrder order;
   VectorView<RowRef> list;
+  u64 first = 0;
 
   [[nodiscard]] u64 size() const { return list.rows(); }
   [[nodiscard]] std::array<const void*, 5> buffers() const {
@@ -144,12 +146,12 @@ struct ListRows {
 
   template <class Team>
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    each_item(team, begin, end, [&](u64 row) { list[row] = {order.prefix(row), row}; });
+    each_item(team, begin, end, [&](u64 at) { list[at] = {order.prefix(first + at), first + at}; });
   }
 };
 
 using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, CopyLiveRows, NumberRequests,
                          CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows, ShiftPositions,
-                         ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey>;
+                         ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
 
 }  // namespace warplog::relational

@@ -85,6 +85,9 @@ struct Control {
   bool only_askers = false;  ///< The other rules have run to their end in this phase.
   bool folding = false;      ///< The pass runs the rules that fold.
   u32 tier = 0;
+  /// Deriving may scan a part of the rows at a time, so that the host can forget the requests of each.
+  u32 part = 0;
+  u32 parts = 1;
   u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
   u32 turns = 0;
@@ -92,7 +95,9 @@ struct Control {
   u32 unanswered = 0;      ///< A bit for each Responder that a binding waits for.
   u32 posts = 0;
   Mailbox::Reply reply = Mailbox::Reply::None;
+  u32 patches = 0;  ///< In the reply.
   u32 killed = 0;
+  u32 contest_passes = 0;  ///< In this round.
   u32 contest_open = 0;
   u32 size_reached = 0;
   u32 rounds_moved = 0;
@@ -171,12 +176,14 @@ struct Loop {
   FrameShape frame;
   Value* frames = nullptr;  ///< One for each worker, unless the back end has better memory for them.
   u32 workers = 0;
-  u32 slice = 0;  ///< Batches after which a worker looks up from its task.
+  u32 slice = 0;                ///< Batches after which a worker looks up from its task.
+  u32 most_contest_passes = 0;  ///< After which the host finishes a round's contests.
   u64 batch_budget = kNoBudget;
   u64 time_limit = 0;  ///< In nanoseconds, or 0 for none.
   Repetition repetition = Repetition::Once;
   bool has_size_limits = false;
   bool reports_progress = false;
+  bool orderings_grow = false;
   bool indexes_grow = false;  ///< Otherwise they need extending only in the first turn.
 
   [[nodiscard]] WARPLOG_SHARED bool is_profiled() const { return tallies.rows() != 0; }
@@ -207,10 +214,23 @@ struct RowSpan {
 };
 
 WARPLOG_SHARED RowSpan scanned_rows(const Loop& loop, const Step& scan) {
-  if (scan.target == kNoRelation) return {0, 1};
-  const RelationCursor& cursor = loop.relations[scan.target].cursor;
-  if (scan.version == Version::Unanswered) return {cursor.answered, cursor.tail};
-  return {scan.version == Version::Delta ? cursor.delta_begin : 0, cursor.end};
+  RowSpan rows{0, 1};
+  if (scan.target != kNoRelation) {
+    const RelationCursor& cursor = loop.relations[scan.target].cursor;
+    if (scan.version == Version::Unanswered) return {cursor.answered, cursor.tail};
+    rows = {scan.version == Version::Delta ? cursor.delta_begin : 0, cursor.end};
+  }
+  const Control& control = *loop.control;
+  if (control.parts == 1) return rows;
+  const u64 size = rows.end - rows.begin;
+  const auto start_of = [&](u64 part) { return rows.begin + quotient(size * part, control.parts, false); };
+  return {start_of(control.part), start_of(control.part + 1)};
+}
+
+/// What a plan has cost so far, in batches. A turn takes as long as a batch for every eighth worker, however thin it
+/// is.
+WARPLOG_SHARED u64 effort_of(const Loop& loop, const Control& control) {
+  return control.batches + u64{control.turns} * (loop.workers / 8);
 }
 
 /// The rows of each ticket for extending an index.

@@ -17,7 +17,8 @@ enum class Status : u32 {
   OutOfRange,    ///< Relation `subject` could not store a value.
   IndexFull,     ///< Index `subject` needs room before rules can run.
   OverBudget,    ///< The plan has taken `amount` batches, and a better one may exist.
-  Yielded,       ///< The launch has taken as long as one may.
+  Yielded,       ///< The launch has taken as long as one may, or a part of the rows is done.
+  Contended,     ///< Choice domains take many passes to settle.
 };
 
 /// How a launch ended: the one record that the host reads to learn it.

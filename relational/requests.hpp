@@ -38,6 +38,12 @@ WARPLOG_SHARED void write_mail(Group group, const Loop& loop) {
 
 template <class Group>
 WARPLOG_SHARED void read_mail(Group group, const Loop& loop) {
+  if (loop.control->patches > 0)
+    group.each(loop.control->patches, [&](u32 number) {
+      const auto read = [](u64& word) { return atomic::HostRef<u64>(word).load(atomic::order::memory_order_relaxed); };
+      Mailbox::Patch& patch = loop.mailbox->patches[number];
+      *same_bits<u64*>(read(patch.address)) = read(patch.key);
+    });
   u64* from = reinterpret_cast<u64*>(loop.mailbox->answers);
   for (u32 part = 0; part < loop.mailed.rows(); ++part) {
     RelationView& relation = loop.relations[loop.mailed[part]];
@@ -63,7 +69,7 @@ WARPLOG_SHARED_COLD void ask_host(Group group, const Loop& loop) {
       end_lap(loop, Lap::Steering);
       loop.mailbox->post(++control.posts);
       group.wake_host();
-      control.reply = loop.mailbox->await_reply(control.posts);
+      control.reply = loop.mailbox->await_reply(control.posts, control.patches);
       end_lap(loop, Lap::Waiting);
     });
   }

@@ -25,6 +25,7 @@ struct RowOrder {
   RowsView rows;
   const SortColumn* columns;
   const Value* symbol_ranks;
+  u32 prefixed = ~0U;  ///< The columns from this one on stay out of prefixes, as their keys may change.
 
   [[nodiscard]] std::array<const void*, 4> buffers() const {
     return {rows.words.data(), rows.columns.data(), columns, symbol_ranks};
@@ -37,12 +38,17 @@ struct RowOrder {
   }
 
   [[nodiscard]] WARPLOG_SHARED u64 prefix(u64 row) const {
+    return prefix_of([&](u32 column) { return key(row, column); });
+  }
+
+  template <class Key>
+  [[nodiscard]] WARPLOG_SHARED u64 prefix_of(Key key_of) const {
     u64 prefix = 0;
-    for (u32 column = 0, room = 64; column < rows.arity() && room > 0; ++column) {
+    for (u32 column = 0, room = 64; column < lesser(rows.arity(), prefixed) && room > 0; ++column) {
       const u32 bits = lesser(columns[column].bits, room);
       if (bits == 0) continue;
       room -= bits;
-      prefix |= key(row, column) >> (columns[column].bits - bits) << room;
+      prefix |= key_of(column) >> (columns[column].bits - bits) << room;
     }
     return prefix;
   }

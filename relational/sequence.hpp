@@ -61,6 +61,17 @@ struct Sequence {
     return from < to ? lesser(quotient(to - from - 1, stride, false) + 1, kLongestSequence) : 0;
   }
 
+  /// For integers.
+  [[nodiscard]] WARPLOG_SHARED bool has(Value value) const {
+    if (step == 0) return value == start && start != end;
+    const auto precedes = [&](Value a, Value b) {
+      return holds(Test::Less, domain, descends ? b : a, descends ? a : b, nullptr);
+    };
+    const u64 distance = static_cast<u64>(descends ? start : value) - static_cast<u64>(descends ? value : start);
+    const u64 stride = descends ? 0 - static_cast<u64>(step) : static_cast<u64>(step);
+    return !precedes(value, start) && precedes(value, end) && quotient(distance, stride, false) * stride == distance;
+  }
+
   [[nodiscard]] WARPLOG_SHARED Value at(u64 position) const {
     if (domain == Domain::Float) return same_bits<Value>(walk(position).value);
     return static_cast<Value>(static_cast<u64>(start) + position * static_cast<u64>(step));

@@ -117,10 +117,13 @@ class Worker {
     Batch<Team, Variant == KernelVariant::Basic> batch(loop_, slots_, emitter_);
     const Level& level = stack_[depth];
     u32 number = level.step;
-    const u64 next = batch.fill(loop_.code.steps[number], level.position, level.limit, batches);
+    const RowSpan open = batch.skip(loop_.code.steps[number], {level.position, level.limit});
+    const u64 next =
+        open.begin == open.end ? open.end : batch.fill(loop_.code.steps[number], open.begin, open.end, batches);
     if (counters_ != nullptr) {
-      counters_->count(number, next - level.position);
-      counters_->template count<&StepCounters::sieved>(number, next - level.position - batch.size());
+      counters_->count(number, next - open.begin);
+      if (loop_.code.steps[number].sieve != 0)
+        counters_->template count<&StepCounters::sieved>(number, next - open.begin - batch.size());
     }
     team_.sync();
     team_.alone([&] { stack_[depth].position = next; });

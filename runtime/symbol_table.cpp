@@ -95,6 +95,7 @@ void SymbolTable::keep_only(const std::vector<bool>& is_live) {
   if (count == index_.size()) return;
 
   ++version_;
+  ++collections_;
   index_.erase_if(std::not_fn(stays));
   while (!texts_.empty() && !stays(size() - 1)) texts_.pop_back();
   free_numbers_.clear();

@@ -55,6 +55,9 @@ class SymbolTable {
   /// Changes whenever the symbols do.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
+  /// How often symbols have been freed, which may move the texts of the others.
+  [[nodiscard]] std::uint64_t collections() const { return collections_; }
+
   /// For each symbol, its place among all of them in bytewise order of their texts. The first `unsorted` ones come
   /// first, as they are numbered.
   [[nodiscard]] std::vector<Value> ranks(unsigned threads = 1, std::size_t unsorted = 0) const;
@@ -87,6 +90,7 @@ class SymbolTable {
   bool pins_interned_ = false;
   bool keeps_order_ = false;
   std::uint64_t version_ = 0;
+  std::uint64_t collections_ = 0;
 };
 
 }  // namespace warplog::runtime

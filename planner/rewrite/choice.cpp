@@ -1,9 +1,12 @@
 #include "planner/rewrite/choice.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
 #include "planner/domain.hpp"
+#include "planner/rewrite/simplify.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -110,8 +113,40 @@ Rule latest_join_rule(const frontend::Program& program, RelationId relation) {
                       declared.position);
 }
 
-Rule least_label_rule(RelationId labels, const frontend::Position& position) {
-  return contest_rule(labels, 2, {.keys = {column_bit(0)}, .shapes = {{}, {}}}, position);
+std::optional<Rule> champion_rule(const frontend::Rule& subsumption) {
+  const frontend::Body& written = subsumption.body;
+  if (written != frontend::Body{.atoms = written.atoms, .comparisons = written.comparisons}) return std::nullopt;
+  const frontend::Body body = simplify({subsumption}).body;
+  if (body.atoms.size() != 2 || body.comparisons.size() != 1) return std::nullopt;
+  const Comparison& order = body.comparisons.front();
+  const std::vector<Term>& loser = body.atoms[0].terms;
+  const std::vector<Term>& winner = body.atoms[1].terms;
+  if (!is_ordering(order) || !is_integer(order.kind)) return std::nullopt;
+
+  const bool is_left_less = order.op == frontend::Comparator::Less || order.op == frontend::Comparator::LessEqual;
+  Choice choice{.shapes = std::vector<Shape>(loser.size(), {.domain = domain_of(order.kind)})};
+  ColumnSet key = 0;
+  for (std::size_t column = 0; column < loser.size(); ++column) {
+    const auto is_own = [&](const std::vector<Term>& row) {
+      return row[column].is_variable() && std::ranges::count(row, row[column]) == 1;
+    };
+    if (!is_own(loser) || !is_own(winner)) return std::nullopt;
+    const bool winner_is_left = order.left == winner[column] && order.right == loser[column];
+    if (loser[column] == winner[column]) {
+      key |= column_bit(column);
+    } else if (winner_is_left || (order.left == loser[column] && order.right == winner[column])) {
+      choice.priority = winner_is_left == is_left_less ? relational::Priority::Least : relational::Priority::Greatest;
+    } else {
+      return std::nullopt;
+    }
+  }
+  if (static_cast<std::size_t>(std::popcount(key)) + 1 != loser.size()) return std::nullopt;
+  choice.keys = {key};
+  return contest_rule(subsumption.head.relation, loser.size(), std::move(choice), subsumption.position);
+}
+
+Rule first_label_rule(RelationId labels, const frontend::Position& position) {
+  return contest_rule(labels, 2, {.keys = {column_bit(0)}, .priority = relational::Priority::Scattered}, position);
 }
 
 }  // namespace warplog::planner

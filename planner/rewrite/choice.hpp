@@ -14,7 +14,11 @@ void assign_tiers(RelationId relation, Stratum& stratum);
 /// For a relation with lattices: each key's latest row is the join of all so far, and replaces the others.
 Rule latest_join_rule(const frontend::Program& program, RelationId relation);
 
-/// Keeps each element's least label.
-Rule least_label_rule(RelationId labels, const frontend::Position& position);
+/// If a relation's only subsumption orders the rows of each key totally, by their one other column: the same as a
+/// contest.
+std::optional<Rule> champion_rule(const frontend::Rule& subsumption);
+
+/// Keeps each element's first label.
+Rule first_label_rule(RelationId labels, const frontend::Position& position);
 
 }  // namespace warplog::planner

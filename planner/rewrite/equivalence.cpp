@@ -1,5 +1,6 @@
 #include "planner/rewrite/equivalence.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace warplog::planner {
@@ -42,7 +43,62 @@ void read_labels(frontend::Rule& rule, Body& body, const std::map<RelationId, Cl
   }
 }
 
+/// How often the variable stands in the body, which has no aggregates.
+std::size_t mentions_in(const Body& body, const Term& variable) {
+  std::size_t mentions = 0;
+  const auto count = [&](const std::vector<Term>& terms) { mentions += std::ranges::count(terms, variable); };
+  const auto count_in = [&](const auto& definitions) {
+    for (const auto& definition : definitions) {
+      count(definition.arguments);
+      count({Term::of_variable(definition.result)});
+    }
+  };
+  for (const auto* atoms : {&body.atoms, &body.negations})
+    for (const Atom& atom : *atoms) count(atom.terms);
+  for (const Comparison& comparison : body.comparisons) count({comparison.left, comparison.right});
+  for (const frontend::Construction& construction : body.constructions) {
+    count(construction.fields);
+    count({construction.record});
+  }
+  count_in(body.computations);
+  count_in(body.calls);
+  count_in(body.sequences);
+  return mentions;
+}
+
+/// `op v : { same(x, y), … }` becomes `op' w : { labels(x, l), w = op v : { labels(y, l), … } }`.
+void ask_for_class(frontend::Rule& rule, Aggregate& aggregate, const std::map<RelationId, Classes>& classes) {
+  if (aggregate.op == Aggregator::Mean || aggregate.op == Aggregator::User || !aggregate.body.aggregates.empty())
+    return;
+  for (Atom& atom : aggregate.body.atoms)
+    for (std::size_t side = 0; side < 2 && classes.contains(atom.relation); ++side) {
+      const Term element = atom.terms[side];
+      if (!element.is_variable() || std::ranges::count(aggregate.outer, element.variable()) == 0 ||
+          aggregate.value == element || atom.terms[1 - side].is_wildcard() || mentions_in(aggregate.body, element) > 1)
+        continue;
+      const RelationId labels = classes.at(atom.relation).labels;
+      const Term label = add_variable(rule, Kind::Number, "label");
+      const Term of_class = add_variable(rule, aggregate.kind);
+      atom = {labels, {atom.terms[1 - side], label}};
+      Aggregate whole{.op = aggregate.op == Aggregator::Count ? Aggregator::Sum : aggregate.op,
+                      .kind = aggregate.kind,
+                      .result = std::exchange(aggregate.result, of_class.variable()),
+                      .value = of_class,
+                      .outer = aggregate.outer,
+                      .locals = {label.variable()},
+                      .body = {.atoms = {{labels, {element, label}}}}};
+      std::ranges::replace(aggregate.outer, element.variable(), label.variable());
+      whole.body.aggregates.push_back(std::move(aggregate));
+      aggregate = std::move(whole);
+      return;
+    }
+}
+
 }  // namespace
+
+void aggregate_by_class(frontend::Rule& rule, const std::map<RelationId, Classes>& classes) {
+  for (Aggregate& aggregate : rule.body.aggregates) ask_for_class(rule, aggregate, classes);
+}
 
 void use_classes(frontend::Rule& rule, const std::map<RelationId, Classes>& classes) {
   if (classes.contains(rule.head.relation)) rule.head.relation = classes.at(rule.head.relation).links;
@@ -56,11 +112,18 @@ std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Pos
   const Term y = add_variable(blank, Kind::Number, "y");
   const Term high = add_variable(blank, Kind::Number, "high");
   const Term low = add_variable(blank, Kind::Number, "low");
-  const Comparison descends{Comparator::Less, Kind::Number, low, high};
+  const Term high_key = add_variable(blank, Kind::Unsigned);
+  const Term low_key = add_variable(blank, Kind::Unsigned);
+  const Comparison descends{Comparator::Less, Kind::Unsigned, low_key, high_key};
   const auto rule = [&](const Term& element, const Term& label, Body body) {
     frontend::Rule made = blank;
     made.head = {labels, {element, label}};
     made.body = std::move(body);
+    const Term scatter = Term::of_constant(Kind::Unsigned, static_cast<Value>(relational::kScatter));
+    if (!made.body.comparisons.empty())
+      for (const auto& [key, value] : {std::pair(high_key, high), std::pair(low_key, low)})
+        made.body.computations.push_back(
+            {frontend::Operator::Multiply, Kind::Unsigned, key.variable(), {value, scatter}});
     return made;
   };
   return {

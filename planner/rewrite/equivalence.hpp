@@ -1,8 +1,9 @@
 // Keeps an equivalence relation as its classes, by rewriting the rules that use it.
 //
-// What rules derive for it are links. Every element has a label, the least element that it is known to be linked to,
-// and two elements are a pair if their labels are equal. A label that is replaced was still true, so rules may read
-// labels while they settle.
+// What rules derive for it are links. Every element has a label, the first element that it is known to be linked to,
+// and two elements are a pair if their labels are equal. The order is as if at random, so that however a class grows,
+// an element changes its label about log n times. A label that is replaced was still true, so rules may read labels
+// while they settle.
 #pragma once
 
 #include <map>
@@ -20,7 +21,11 @@ struct Classes {
 /// Makes the rule write links and read labels.
 void use_classes(frontend::Rule& rule, const std::map<RelationId, Classes>& classes);
 
-/// Hooks the greater of two linked labels under the lesser and follows labels' own labels, which usually settles a
+/// Makes an aggregate that depends on an element only through its class ask for the class, so that its members share
+/// the answer. It must come before `use_classes`.
+void aggregate_by_class(frontend::Rule& rule, const std::map<RelationId, Classes>& classes);
+
+/// Hooks the later of two linked labels under the earlier and follows labels' own labels, which usually settles a
 /// class of n in log n rounds.
 std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Position& position);
 

@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "planner/bindings.hpp"
+#include "planner/rewrite/derived_columns.hpp"
 #include "planner/rewrite/division_guards.hpp"
 #include "planner/rewrite/folding.hpp"
+#include "planner/rewrite/fused_calls.hpp"
 #include "planner/rewrite/independent_parts.hpp"
+#include "planner/rewrite/sequences.hpp"
 #include "planner/rewrite/simplify.hpp"
 
 namespace warplog::planner {
@@ -47,6 +50,7 @@ std::vector<Rule>& rules_like(const Rule& rule, Stratum& stratum) {
 // These two list the rewrites of a rule, in their order.
 
 void Lowering::add_written(Rule rule, Stratum& stratum) {
+  if (tuning_.rewrites.class_aggregates) aggregate_by_class(rule, schema_.classes);
   use_classes(rule, schema_.classes);
   add(std::move(rule), stratum);
 }
@@ -60,6 +64,9 @@ void Lowering::add(Rule rule, Stratum& stratum) {
   rule = simplify(std::move(rule));
   for (Rule& guard : division_guards(rule)) rules_like(guard, stratum).push_back(simplify(std::move(guard)));
   extract_independent_parts(rule, stratum, schema_, earlier_);
+  await_atoms(rule);
+  if (tuning_.rewrites.derived_columns) derive_columns(rule, stratum, schema_, earlier_);
+  if (tuning_.rewrites.fused_calls && &rules_like(rule, stratum) == &stratum.loop_rules) fuse_calls(rule, schema_);
   if (const auto memo = schema_.lattice_memos.find(rule.head.relation);
       memo != schema_.lattice_memos.end() && !rule.subsumes)
     join_lattice_values(rule, memo->second);
@@ -79,8 +86,10 @@ void Lowering::lower(Rule& rule, frontend::Construction construction) {
 void Lowering::lower(Rule& rule, frontend::Call call) {
   const auto [known, fresh] = calls_.try_emplace({call.function, call.functor, call.kind, call.arguments.size()});
   if (fresh) {
-    known->second =
-        schema_.add_memo(kFunctionNames[static_cast<std::size_t>(call.function)], kinds_of(rule, call.arguments), call);
+    Call only{call};
+    for (u32 column = 0; column < call.arguments.size(); ++column) only.operands.push_back({column});
+    known->second = schema_.add_memo(kFunctionNames[static_cast<std::size_t>(call.function)],
+                                     kinds_of(rule, call.arguments), Calls{only});
   }
   if (call.function != frontend::Function::FromString) {
     rule.requests.push_back({known->second, std::move(call.arguments), call.result});
@@ -131,7 +140,7 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
   add(std::move(inner), aggregation.stratum);
 
   Request request{.memo = schema_.size(), .arguments = arguments, .result = aggregate.result};
-  if (std::optional<Rule> fold = tuning_.folds_in_launch ? folding_rule(aggregation, request.memo) : std::nullopt) {
+  if (std::optional<Rule> fold = tuning_.rewrites.folds ? folding_rule(aggregation, request.memo) : std::nullopt) {
     request.reply = fold->folds.value();
     request.fold = std::make_shared<Stratum>(Stratum{.relations = {request.memo}, .loop_rules = {std::move(*fold)}});
   }

@@ -1,6 +1,7 @@
 #include "planner/stratum/early_projection.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "planner/stratum/layout.hpp"
 #include "planner/stratum/ranges.hpp"
@@ -27,12 +28,15 @@ void remove_duplicates_early(Pipeline& pipeline, const Stratum& stratum, Statist
   std::vector<Stage> result;
   std::vector<VariableId> live;
   bool duplicates = false;
+  // A fold that stops at its first match in order must meet them all in that order.
+  const bool is_ordered_cut = rule.folds && has(0, StepKind::Track);
   for (std::size_t at = 0; at < stages.size(); ++at) {
     const Stage& stage = stages[at];
     duplicates = std::erase_if(live, [&](VariableId variable) { return last_uses[variable] < at; }) > 0 || duplicates;
-    // A binding that waits for an answer must get through a second time.
-    if (duplicates && stage.step.kind == StepKind::Expand && !has(at, StepKind::Ask)) {
-      pipeline.may_have_duplicates = true;
+    // A binding that waits for an answer must get through a second time, and one that searches segments once for each.
+    if (duplicates && !is_ordered_cut && (stage.step.kind == StepKind::Expand || stage.step.kind == StepKind::Search) &&
+        !stage.step.in_segments && !has(at, StepKind::Ask)) {
+      pipeline.has_options = true;
       double work = 0;
       for (std::size_t later = at; later + 1 < stages.size(); ++later) work += stages[later].rows;
       Stage distinct{.step = {.kind = StepKind::Distinct}, .rows = stages[at - 1].rows};
@@ -54,8 +58,9 @@ void remove_duplicates_early(Pipeline& pipeline, const Stratum& stratum, Statist
     result.push_back(stage);
     for (const Output& output : stage.outputs)
       if (output.variable < rule.variables.size()) live.push_back(output.variable);
-    if (stage.step.kind <= StepKind::Expand && stage.relation != relational::kNoRelation)
-      duplicates = duplicates || stage.inputs.size() + stage.outputs.size() < statistics.ranges(stage.relation).size();
+    if (relational::opens_level(stage.step.kind) && stage.relation != relational::kNoRelation)
+      duplicates =
+          duplicates || std::popcount(stage.key) + stage.outputs.size() < statistics.ranges(stage.relation).size();
   }
   pipeline.stages = std::move(result);
 }

@@ -37,6 +37,7 @@ void Encoder::encode(const Pipeline& pipeline) {
   pipeline_ = &pipeline;
   last_uses_ = pipeline.last_uses();
   slots_.clear();
+  track_.reset();
   next_slot_ = 0;
   const Rule& rule = *pipeline.variant.rule;
   tables_.rules.push_back({static_cast<u32>(tables_.steps.size()), pipeline.variant.phase, !rule.requests.empty(),
@@ -119,6 +120,10 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
     sieved_.reset();
   }
 
+  if (step.kind == StepKind::Track) track_ = {stage.outputs[0].variable, next_slot_++};
+  if (track_) step.found = track_->second;
+  if (track_ && relational::opens_level(step.kind)) step.tracked = slots_.at(track_->first);
+
   step.moves = static_cast<u32>(tables_.moves.size());
   if (relational::opens_level(step.kind)) open_level(at, step);
   if (relational::opens_level(step.kind) || step.kind == StepKind::Unpack) {
@@ -130,6 +135,7 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
 }
 
 void Encoder::open_level(std::size_t at, Step& step) {
+  if (step.kind == StepKind::Search) ++next_slot_;
   if (step.kind != StepKind::Scan) {
     step.result = next_slot_;
     next_slot_ += 2;

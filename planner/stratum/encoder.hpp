@@ -47,6 +47,8 @@ class Encoder {
   std::map<VariableId, Slot> slots_;  ///< In the innermost level.
   Slot next_slot_ = 0;
   std::optional<Sieved> sieved_;
+  /// After a track: its result, and the slot of its flags.
+  std::optional<std::pair<VariableId, Slot>> track_;
 };
 
 }  // namespace warplog::planner

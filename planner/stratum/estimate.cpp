@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planner/rewrite/sequences.hpp"
+#include "planner/stratum/ranges.hpp"
+
 namespace warplog::planner {
 namespace {
 
@@ -11,14 +14,20 @@ constexpr u64 kFewRows = 32;
 constexpr double kAssumedRows = 256;
 constexpr double kAssumedKeys = 128;
 
+constexpr double kShareOfEquality = 0.1;
+constexpr double kShareOfOrdering = 0.5;
 constexpr double kMostRows = 1e30;
 
 }  // namespace
 
-Estimate::Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics)
-    : stratum_(&stratum), statistics_(&statistics), bindings_(rule), values_(rule.variables.size(), 1) {}
+Estimate::Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning)
+    : rule_(&rule),
+      stratum_(&stratum),
+      statistics_(&statistics),
+      bindings_(rule, tuning.solves),
+      values_(rule.variables.size(), 1) {}
 
-void Estimate::join(const Atom& atom) {
+Estimate::Lookup Estimate::join(const Atom& atom) {
   const bool unknown = stratum_->derives(atom.relation) && statistics_->rows(atom.relation) < kFewRows;
   const Sample* sample = unknown ? nullptr : &statistics_->sample(atom.relation);
   const double matching = unknown ? kAssumedRows : static_cast<double>(sample->rows()) * sample->selectivity(atom);
@@ -46,8 +55,20 @@ void Estimate::join(const Atom& atom) {
   // Variables that are looked up together are rarely independent, so all but the widest count for less.
   const double probing_keys = std::sqrt(most_values * product_of_values);
   const double fanout = matching / std::max(keys_of(joined), probing_keys);
-  rows_ = std::min(rows_ * (bindings_.cover(atom.terms) ? std::min(fanout, 1.0) : fanout), kMostRows);
+  Lookup lookup{rows_, bindings_.cover(atom.terms) ? std::min(fanout, 1.0) : fanout,
+                find_search(*rule_, atom, bindings_)};
+  double joined_rows = lookup.run;
+  if (lookup.search) {
+    const double share = std::pow(kShareOfOrdering, lookup.search->limits.size());
+    lookup.matches = lookup.run * share;
+    // People write windows that hold few rows. The comparisons are applied later, so their share is taken out here.
+    constexpr double kGrowthOfWindow = 0.3;
+    if (lookup.search->is_window) lookup.matches = std::min(lookup.matches, std::pow(lookup.run, kGrowthOfWindow));
+    joined_rows = lookup.matches / share;
+  }
+  rows_ = std::min(rows_ * joined_rows, kMostRows);
   bindings_.bind(atom.terms);
+  return lookup;
 }
 
 void Estimate::apply(const Comparison& comparison) {
@@ -57,23 +78,49 @@ void Estimate::apply(const Comparison& comparison) {
   } else if (!bindings_.has(comparison.right)) {
     values_[comparison.right.variable()] = values;
   } else if (comparison.op != frontend::Comparator::NotEqual) {
-    rows_ *= comparison.op == frontend::Comparator::Equal ? 0.1 : 0.5;
+    rows_ *= comparison.op == frontend::Comparator::Equal ? kShareOfEquality : kShareOfOrdering;
   }
 }
 
 void Estimate::define(VariableId result, const std::vector<Term>& arguments) {
   if (bindings_.has(result)) {
-    rows_ /= values_[result];
+    // The test may only repeat how its argument was found.
+    rows_ /= std::min(values_[result], 1 / kShareOfEquality);
     return;
   }
   for (const Term& argument : arguments) values_[result] = std::max(values_[result], values_of(argument));
 }
 
-void Estimate::apply(const Sequence& sequence) {
+void Estimate::apply(const Computation& computation) {
+  if (bindings_.cover(computation.arguments)) return define(computation.result, computation.arguments);
+  for (const Term& argument : computation.arguments)
+    if (!bindings_.has(argument)) values_[argument.variable()] = values_[computation.result];
+}
+
+double Estimate::length_of(const Sequence& sequence) const {
   constexpr double kAssumedLength = 16;
+  if (const std::optional<u64> length = constant_length(*rule_, sequence))
+    return std::max(static_cast<double>(*length), 1.0);
+  const auto is_growing = [&](const Atom& atom) { return stratum_->derives(atom.relation); };
+  if (sequence.kind == Kind::Float || std::ranges::any_of(rule_->body.atoms, is_growing)) return kAssumedLength;
+  // The ends of an interval lie close together, but how close only a constant end or a column of lengths tells.
+  Term varying = sequence.arguments[0].is_constant() ? sequence.arguments[1] : sequence.arguments[0];
+  if (const std::optional<Term> length = distance_between(*rule_, sequence)) {
+    varying = *length;
+  } else if (sequence.arguments[0].is_variable() && sequence.arguments[1].is_variable()) {
+    return kAssumedLength;
+  }
+  const Range values =
+      variable_ranges(*rule_, [&](RelationId id) -> auto& { return statistics_->ranges(id); })[varying.variable()];
+  return values == Range::all()
+             ? kAssumedLength
+             : std::max({std::abs(static_cast<double>(values.high)), static_cast<double>(values.span()), 2.0}) / 2;
+}
+
+void Estimate::apply(const Sequence& sequence) {
   if (bindings_.has(sequence.result)) return;
-  values_[sequence.result] = kAssumedLength;
-  rows_ = std::min(rows_ * kAssumedLength, kMostRows);
+  values_[sequence.result] = length_of(sequence);
+  rows_ = std::min(rows_ * values_[sequence.result], kMostRows);
 }
 
 void Estimate::apply(const Record& record) {

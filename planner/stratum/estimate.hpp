@@ -4,7 +4,9 @@
 
 #include "planner/bindings.hpp"
 #include "planner/schema.hpp"
+#include "planner/stratum/search.hpp"
 #include "planner/stratum/statistics.hpp"
+#include "planner/tuning.hpp"
 
 namespace warplog::planner {
 
@@ -12,12 +14,19 @@ namespace warplog::planner {
 /// bindings of all rounds so far, as every row has been in the delta once.
 class Estimate {
  public:
-  Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics);
+  Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning);
 
   [[nodiscard]] double rows() const { return rows_; }
   [[nodiscard]] const Bindings& bindings() const { return bindings_; }
 
-  void join(const Atom& atom);
+  /// What looking an atom up comes to.
+  struct Lookup {
+    double probes = 0;
+    double run = 0;  ///< The rows under a key.
+    std::optional<Search> search;
+    double matches = 0;  ///< Of the search.
+  };
+  Lookup join(const Atom& atom);
 
   /// As Bindings::settle.
   template <class Visit>
@@ -40,13 +49,16 @@ class Estimate {
  private:
   void define(VariableId result, const std::vector<Term>& arguments);
   void apply(const Comparison& comparison);
-  void apply(const Computation& computation) { define(computation.result, computation.arguments); }
+  void apply(const Computation& computation);
   void apply(const Request& request) { define(request.result, request.arguments); }
   void apply(const Sequence& sequence);
   void apply(const Record& record);
   void apply(const Atom& negation);
   [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
 
+  [[nodiscard]] double length_of(const Sequence& sequence) const;
+
+  const Rule* rule_;
   const Stratum* stratum_;
   Statistics* statistics_;
   Bindings bindings_;

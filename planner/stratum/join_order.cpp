@@ -11,6 +11,11 @@ namespace {
 constexpr double kCostOfIndexingRow = 4;
 constexpr double kCostOfListingKey = 1;
 constexpr double kCostOfRequest = 8;
+constexpr double kCostOfOrderingRow = 16;
+constexpr double kCostOfSearch = 8;
+constexpr double kCostOfCandidate = 1.25;
+
+constexpr double kLeastShareOfScan = 1.0 / 64;
 
 /// Changing the order wastes the round under way.
 constexpr double kIncumbentsAdvantage = 2;
@@ -18,11 +23,17 @@ constexpr double kIncumbentsAdvantage = 2;
 constexpr std::size_t kLongBody = 40;
 constexpr std::size_t kTriesInLongBody = 3;
 
+/// Without that of its index.
+double cost_of_search(const Estimate::Lookup& lookup) {
+  return lookup.probes * (kCostOfSearch + kCostOfCandidate * lookup.matches);
+}
+
 struct Prefix {
   Estimate estimate;
   JoinOrder order;
   std::vector<bool> placed;
   double cost = 0;
+  double scanned = 0;
 
   /// Every binding has at least one more step ahead of it.
   [[nodiscard]] double outlook() const { return cost + estimate.rows(); }
@@ -31,17 +42,18 @@ struct Prefix {
 /// A beam search over prefixes, which is exhaustive for short bodies.
 class OrderSearch {
  public:
-  OrderSearch(const Variant& variant, const Stratum& stratum, Statistics& statistics, const std::set<IndexKey>& planned)
+  OrderSearch(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
+              const std::set<IndexKey>& planned)
       : variant_(variant),
         atoms_(variant.rule->body.atoms),
         stratum_(stratum),
         statistics_(statistics),
+        tuning_(tuning),
         planned_(planned) {}
 
   [[nodiscard]] Prefix best() {
-    const bool is_pinned = variant_.delta || variant_.rule->starts_at_first_atom;
     std::vector<Prefix> beam{empty()};
-    if (is_pinned) extend(beam.front(), variant_.delta.value_or(0));
+    if (variant_.is_pinned()) extend(beam.front(), variant_.delta.value_or(0));
     while (beam.front().order.size() < atoms_.size()) advance(beam);
     return beam.front();
   }
@@ -54,26 +66,33 @@ class OrderSearch {
 
  private:
   [[nodiscard]] Prefix empty() const {
-    return {Estimate(*variant_.rule, stratum_, statistics_), {}, std::vector<bool>(atoms_.size())};
+    return {Estimate(*variant_.rule, stratum_, statistics_, tuning_), {}, std::vector<bool>(atoms_.size())};
   }
 
   void extend(Prefix& prefix, u32 number) const {
     const Atom& atom = atoms_[number];
     const auto rows = static_cast<double>(statistics_.rows(atom.relation));
     const Bindings& bindings = prefix.estimate.bindings();
+    const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_);
+    const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
+    const auto is_new = [&](const IndexKey& key) { return !planned_.contains(key) && !statistics_.has_index(key); };
+    const Estimate::Lookup lookup = prefix.estimate.join(atom);
+    // An estimate that hardly any binding gets this far must not make a long run look free.
+    const double doubted = std::max(kLeastShareOfScan * prefix.scanned - lookup.probes, 0.0);
     if (prefix.order.empty()) {
-      prefix.cost += rows;
-    } else if (const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_)) {
-      prefix.cost += prefix.estimate.rows() * static_cast<double>(sweep->values.span() + 1);
+      prefix.cost += rows + lookup.run;
+      prefix.scanned = lookup.run;
+    } else if (sweep) {
+      prefix.cost += lookup.probes * (static_cast<double>(sweep->values.span() + 1) + lookup.run);
+    } else if (prefers_search(lookup, variant_, statistics_, tuning_)) {
+      prefix.cost += cost_of_search(lookup) + (is_new(lookup.search.value().index) ? rows * kCostOfOrderingRow : 0);
     } else {
-      prefix.cost += prefix.estimate.rows();
-      const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
-      if (index && !planned_.contains(*index) && !statistics_.has_index(*index))
+      prefix.cost += lookup.probes * (1 + lookup.run) + doubted * lookup.run;
+      if (index && is_new(*index))
         prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
     }
-    prefix.estimate.join(atom);
-    prefix.cost += prefix.estimate.rows();
     prefix.estimate.settle(Overloaded{[&](const Request&) { prefix.cost += kCostOfRequest * prefix.estimate.rows(); },
+                                      [&](const Sequence&) { prefix.cost += prefix.estimate.rows(); },
                                       [](const auto& /*condition*/) {}});
     prefix.order.push_back(number);
     prefix.placed[number] = true;
@@ -120,6 +139,7 @@ class OrderSearch {
   const std::vector<Atom>& atoms_;
   const Stratum& stratum_;
   Statistics& statistics_;
+  const Tuning& tuning_;
   const std::set<IndexKey>& planned_;
   std::vector<Prefix> candidates_;  ///< Kept for their memory, as allocating was a third of planning.
 };
@@ -148,9 +168,27 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
   return Sweep{column, values};
 }
 
-JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
+                    const Tuning& tuning) {
+  if (!lookup.search) return false;
+  const IndexKey& index = lookup.search->index;
+  // An index of short runs sheds its deleted rows, and an ordered one does not.
+  const double run = lookup.run * statistics.living_share(index.relation);
+  if (run < tuning.long_run) return false;
+  // Nothing tells how often a recursion or a query will ask.
+  constexpr double kVeryLong = 4;
+  if (tuning.long_run == 0 || (run >= kVeryLong * tuning.long_run && variant.is_pinned())) return true;
+  const auto cost_of_building = [&](const IndexKey& key, double per_row) {
+    return statistics.has_index(key) ? 0 : per_row * static_cast<double>(statistics.rows(key.relation));
+  };
+  return cost_of_search(lookup) + cost_of_building(index, kCostOfOrderingRow) <
+         lookup.probes * lookup.run +
+             cost_of_building({index.relation, index.columns, Holding::Run}, kCostOfIndexingRow);
+}
+
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
                        const std::set<IndexKey>& planned, const JoinOrder* incumbent) {
-  OrderSearch search(variant, stratum, statistics, planned);
+  OrderSearch search(variant, stratum, statistics, tuning, planned);
   Prefix best = search.best();
   if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost) return *incumbent;
   return std::move(best.order);

@@ -16,6 +16,9 @@ struct Variant {
   const Rule* rule = nullptr;
   std::optional<u32> delta;
   relational::Phase phase = relational::Phase::Derive;
+
+  /// Whether the atom that it scans is given.
+  [[nodiscard]] bool is_pinned() const { return delta || rule->starts_at_first_atom; }
 };
 
 /// The numbers of a rule's atoms. The first is scanned, and the others are looked up.
@@ -34,8 +37,12 @@ struct Sweep {
 std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
                                   Statistics& statistics);
 
+/// Whether the lookup had better go to an ordered index than read whole runs.
+bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
+                    const Tuning& tuning);
+
 /// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better.
-JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics,
+JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
                        const std::set<IndexKey>& planned, const JoinOrder* incumbent);
 
 }  // namespace warplog::planner

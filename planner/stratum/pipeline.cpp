@@ -10,6 +10,7 @@ namespace warplog::planner {
 namespace {
 
 using frontend::Comparator;
+using frontend::Operator;
 using relational::Domain;
 using relational::StepKind;
 using relational::Test;
@@ -18,12 +19,13 @@ using relational::Version;
 /// Writes a stage for each atom in the given order, and for each condition as soon as it can run.
 class StageWriter {
  public:
-  StageWriter(Pipeline& pipeline, const Stratum& stratum, Statistics& statistics)
+  StageWriter(Pipeline& pipeline, const Stratum& stratum, Statistics& statistics, const Tuning& tuning)
       : pipeline_(pipeline),
         rule_(*pipeline.variant.rule),
         stratum_(stratum),
         statistics_(statistics),
-        estimate_(rule_, stratum, statistics) {}
+        tuning_(tuning),
+        estimate_(rule_, stratum, statistics, tuning) {}
 
   void write() {
     if (pipeline_.route.order.empty()) {
@@ -33,6 +35,7 @@ class StageWriter {
     for (const u32 atom : pipeline_.route.order) {
       for (const Fork& fork : pipeline_.route.forks)
         if (fork.chosen == atom) take(fork);
+      if (rule_.folds && atom == pipeline_.route.order.back() && summarise(rule_.body.atoms[atom])) return;
       join(atom);
       settle();
     }
@@ -45,6 +48,8 @@ class StageWriter {
   [[nodiscard]] Version version_of(u32 atom) const {
     const std::optional<u32> delta = pipeline_.variant.delta;
     if (atom == delta) return rule_.folds ? Version::Unanswered : Version::Delta;
+    // New rows that are subsumed have been rejected in the phase before.
+    if (pipeline_.variant.phase == relational::Phase::Retire && atom == 0) return Version::Old;
     const bool left_to_another = atom < delta && pipeline_.variant.phase == relational::Phase::Derive &&
                                  stratum_.derives(rule_.body.atoms[atom].relation);
     return left_to_another ? Version::Old : Version::Full;
@@ -97,16 +102,84 @@ class StageWriter {
     Stage stage{.step = {.kind = StepKind::Scan}, .relation = atom.relation};
     if (!pipeline_.stages.empty())
       stage = lookup(atom, before.cover(atom.terms) && !can_die ? StepKind::Probe : StepKind::Expand);
+    const Estimate::Lookup found = estimate_.join(atom);
+    if (stage.step.kind == StepKind::Expand && found.search) {
+      pipeline_.has_options = true;
+      if (prefers_search(found, pipeline_.variant, statistics_, tuning_))
+        add_bounds(stage, *found.search, found.probes);
+    }
     if (stage.step.kind != StepKind::Probe) stage.step.version = version_of(number);
     if (can_die)
       stage.outputs.push_back({relational::kRowNumber, (rows_[number] = Term::of_variable(temporary())).variable()});
     if (rule_.folds && number == 0) stage.outputs.push_back({relational::kRowNumber, rule_.head.terms[0].variable()});
-    estimate_.join(atom);
+    const std::size_t place = pipeline_.stages.size();
+    const bool reads_runs = stage.step.kind != StepKind::Search;
     read(std::move(stage), atom.terms, before);
+    if (reads_runs) pipeline_.stages[place].rows = found.probes * found.run;
     if (can_die) add({.step = {.kind = StepKind::Alive}, .relation = atom.relation, .inputs = {rows_[number]}});
     // No row subsumes itself.
     if (rule_.subsumes && number < 2 && rows_.contains(1 - number))
       filter(Test::NotEqual, Domain::Signed, rows_[0], rows_[1]);
+  }
+
+  /// A stage that gives one value for each binding.
+  Term add_value(relational::Step step, std::vector<Term> inputs, double rows) {
+    const VariableId result = temporary();
+    pipeline_.stages.push_back({.step = step, .inputs = std::move(inputs), .outputs = {{0, result}}, .rows = rows});
+    return Term::of_variable(result);
+  }
+
+  /// Makes a lookup by key a search.
+  void add_bounds(Stage& stage, const Search& search, double probes) {
+    stage.step.kind = StepKind::Search;
+    stage.step.domain = search.index.order.domain;
+    stage.index = search.index;
+    for (const Limit& limit : search.limits) {
+      stage.step.bounds[stage.step.bound_count++] = limit.bound;
+      stage.inputs.push_back(limit.value);
+      std::optional<Term> sum;
+      for (const auto& [term, is_subtracted] : limit.offsets) {
+        const relational::Step step{.kind = StepKind::Compute,
+                                    .operation = !sum            ? Operator::Negate
+                                                 : is_subtracted ? Operator::Subtract
+                                                                 : Operator::Add,
+                                    .domain = limit.bound.domain};
+        sum = sum ? add_value(step, {*sum, term}, probes) : is_subtracted ? add_value(step, {term}, probes) : term;
+      }
+      if (sum) stage.inputs.push_back(*sum);
+    }
+    if (!stratum_.derives(stage.relation)) return;
+    const Term segments = add_value({.kind = StepKind::Segments}, {}, probes);
+    pipeline_.stages.back().relation = stage.relation;
+    pipeline_.stages.back().index = stage.index;
+    stage.inputs.push_back(
+        add_value({.kind = StepKind::Enumerate}, {Term::of_constant(Kind::Number, 0), segments}, probes));
+    stage.step.in_segments = true;
+  }
+
+  /// Ends a rule that folds with one search for each binding, if that can stand for all of the atom's matches.
+  bool summarise(const Atom& atom) {
+    const std::optional<Search> search =
+        pipeline_.stages.empty() ? std::nullopt : find_summary(rule_, atom, estimate_.bindings());
+    if (!search || Estimate(estimate_).join(atom).run < tuning_.long_run) return false;
+    Stage stage = lookup(atom, StepKind::Expand);
+    add_bounds(stage, *search, estimate_.rows());
+    stage.step.kind = StepKind::Summarise;
+    const VariableId summary = temporary();
+    stage.outputs.push_back({0, summary});
+    add(std::move(stage));
+    fold(Term::of_variable(summary));
+    return true;
+  }
+
+  void fold(const Term& value) {
+    const Atom& head = rule_.head;
+    add({.step = {.kind = StepKind::Fold,
+                  .domain = domain_of(kind_of(rule_, head.terms[1])),
+                  .reply = rule_.folds.value()},
+         .relation = head.relation,
+         .inputs = {head.terms[0], value},
+         .outputs = {{0, temporary()}}});
   }
 
   void join_by(const Sweep& sweep, const Atom& atom) {
@@ -146,10 +219,7 @@ class StageWriter {
     if (head.relation == kError) {
       add({.step = {.kind = StepKind::Raise}, .inputs = head.terms});
     } else if (rule_.folds) {
-      add({.step = {.kind = StepKind::Fold, .domain = domain_of(kind_of(rule_, head.terms[1])), .reply = *rule_.folds},
-           .relation = head.relation,
-           .inputs = head.terms,
-           .outputs = {{0, temporary()}}});
+      fold(head.terms[1]);
     } else if (rule_.choice || rule_.subsumes) {
       add({.step = {.kind = StepKind::Kill}, .relation = head.relation, .inputs = {rows_[0]}});
     } else {
@@ -172,7 +242,21 @@ class StageWriter {
     read(std::move(stage), {Term::of_variable(result)}, estimate_.bindings());
   }
 
+  /// Binds the computation's unknown argument.
+  void solve(const Computation& computation) {
+    const bool is_first = !estimate_.bindings().has(computation.arguments.front());
+    std::vector<Term> inputs{Term::of_variable(computation.result)};
+    if (computation.arguments.size() == 2) inputs.push_back(computation.arguments[is_first ? 1 : 0]);
+    Operator inverse = computation.op;
+    if (computation.op == Operator::Add) inverse = Operator::Subtract;
+    if (computation.op == Operator::Subtract && is_first) inverse = Operator::Add;
+    if (computation.op == Operator::Subtract && !is_first) std::swap(inputs[0], inputs[1]);
+    define({.step = {.kind = StepKind::Compute, .operation = inverse}, .inputs = std::move(inputs)},
+           computation.arguments[is_first ? 0 : 1].variable());
+  }
+
   void run(const Computation& computation) {
+    if (!estimate_.bindings().cover(computation.arguments)) return solve(computation);
     define({.step = {.kind = computation.op == frontend::Operator::Iteration ? StepKind::Round : StepKind::Compute,
                      .operation = computation.op,
                      .domain = domain_of(computation.kind)},
@@ -181,6 +265,12 @@ class StageWriter {
   }
 
   void run(const Sequence& sequence) {
+    if (is_integer(sequence.kind) && estimate_.bindings().has(sequence.result)) {
+      Stage test{.step = {.kind = StepKind::InSequence, .domain = domain_of(sequence.kind)},
+                 .inputs = sequence.arguments};
+      test.inputs.push_back(Term::of_variable(sequence.result));
+      return add(std::move(test));
+    }
     define({.step = {.kind = StepKind::Enumerate, .domain = domain_of(sequence.kind)}, .inputs = sequence.arguments},
            sequence.result);
   }
@@ -226,6 +316,7 @@ class StageWriter {
   const Rule& rule_;
   const Stratum& stratum_;
   Statistics& statistics_;
+  const Tuning& tuning_;
   Estimate estimate_;
   std::map<u32, Term> rows_;  ///< The row numbers of the atoms whose rows can die.
 };
@@ -240,9 +331,10 @@ std::vector<std::size_t> Pipeline::last_uses() const {
   return last;
 }
 
-Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics) {
+Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics,
+                        const Tuning& tuning) {
   Pipeline pipeline{variant, std::move(route), {}, variant.rule->variables.size()};
-  StageWriter(pipeline, stratum, statistics).write();
+  StageWriter(pipeline, stratum, statistics, tuning).write();
   return pipeline;
 }
 

@@ -42,13 +42,15 @@ struct Pipeline {
   std::vector<Stage> stages;
   std::size_t variable_count = 0;  ///< The rule's own, then temporaries.
   bool is_chain = false;
-  bool may_have_duplicates = false;  ///< Whether a variable dies before an expand.
+  /// Whether other statistics could change its stages, though not its order: by a filter, a search or a first match.
+  bool has_options = false;
 
   [[nodiscard]] bool derives() const { return variant.phase == relational::Phase::Derive && !variant.rule->folds; }
   /// For each variable, the number of the last stage that reads it.
   [[nodiscard]] std::vector<std::size_t> last_uses() const;
 };
 
-Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics);
+Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics,
+                        const Tuning& tuning);
 
 }  // namespace warplog::planner

@@ -6,6 +6,7 @@
 #include "planner/stratum/chains.hpp"
 #include "planner/stratum/early_projection.hpp"
 #include "planner/stratum/encoder.hpp"
+#include "planner/stratum/first_match.hpp"
 #include "planner/stratum/shortest_run.hpp"
 #include "planner/stratum/sieves.hpp"
 
@@ -56,9 +57,12 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
   for (const Variant& variant : variants) {
     const Stratum& own = *variant.stratum;
     const JoinOrder* old_order = incumbent == nullptr ? nullptr : &incumbent->orders[plan.orders.size()];
-    const JoinOrder& order = plan.orders.emplace_back(choose_order(variant, own, statistics, planned, old_order));
+    const JoinOrder& order =
+        plan.orders.emplace_back(choose_order(variant, own, statistics, tuning, planned, old_order));
     for (Route& route : routes_by_shortest_run(variant, order, own, statistics, tuning)) {
-      Pipeline& pipeline = plan.pipelines.emplace_back(build_pipeline(variant, std::move(route), own, statistics));
+      Pipeline& pipeline =
+          plan.pipelines.emplace_back(build_pipeline(variant, std::move(route), own, statistics, tuning));
+      stop_at_first_match(pipeline, tuning);
       remove_duplicates_early(pipeline, own, statistics, tuning);
       if (tuning.sieves) place_sieves(pipeline);
       pipeline.is_chain = tuning.chains && has_shape_of_chain(pipeline);
@@ -74,7 +78,7 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
 
 bool Plan::has_choices() const {
   return std::ranges::any_of(pipelines, [](const Pipeline& pipeline) {
-    return pipeline.route.order.size() > 2 || pipeline.may_have_duplicates;
+    return pipeline.variant.delta && (pipeline.route.order.size() > 2 || pipeline.has_options);
   });
 }
 
@@ -99,10 +103,10 @@ bool Plan::is_basic() const {
   return std::ranges::all_of(tables.steps, [](const Step& step) { return relational::is_basic(step.kind); });
 }
 
-Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning) {
+Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent) {
   std::vector<Variant> variants;
   for (const Rule& rule : stratum.seed_rules) variants.push_back({&stratum, &rule, std::nullopt});
-  return plan_variants(std::move(variants), stratum, statistics, tuning, nullptr);
+  return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
 }
 
 Plan combine(std::span<const Plan* const> plans, Statistics& statistics) {

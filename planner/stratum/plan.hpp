@@ -40,7 +40,7 @@ struct Plan {
   std::vector<DuplicateFilter> filters;
   Tables tables;
 
-  /// Whether other statistics could lead to another plan.
+  /// Whether the rows and requests that it adds could lead to another plan.
   [[nodiscard]] bool has_choices() const;
   /// False if it only deletes, or does nothing.
   [[nodiscard]] bool has_derivations() const;
@@ -52,7 +52,7 @@ struct Plan {
 };
 
 /// A rule that reads an empty relation of an earlier stratum is left out of either.
-Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning);
+Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
 Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
 
 /// One plan for the seeds of strata that do not read each other.

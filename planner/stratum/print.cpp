@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <bit>
 
 #include "frontend/print.hpp"
 
@@ -12,6 +13,9 @@ namespace {
 
 using relational::StepKind;
 
+constexpr std::array kTests{"=", "!=", "<", "<="};
+constexpr std::array kSummaries{"", "least", "greatest", "sum"};
+
 class PipelinePrinter {
  public:
   PipelinePrinter(const Pipeline& pipeline, const Schema& schema, const SymbolText& symbol_text)
@@ -19,7 +23,6 @@ class PipelinePrinter {
 
   [[nodiscard]] std::string stage(const Stage& stage) const {
     constexpr std::array kVersions{"", "delta ", "old ", "unanswered "};
-    constexpr std::array kTests{"=", "!=", "<", "<="};
     const relational::Step& step = stage.step;
     const char* version = kVersions[static_cast<std::size_t>(step.version)];
     const std::vector<std::string> inputs = terms(stage.inputs);
@@ -29,6 +32,20 @@ class PipelinePrinter {
       case StepKind::Expand:
         return fmt::format("expand {}{} by ({}){}", version, atom(stage), fmt::join(inputs, ", "),
                            step.sieve == 0 ? "" : ", sieved");
+      case StepKind::Search:
+        return fmt::format("search {}{} {}{}", version, atom(stage), bounds(stage), step.descends ? ", downwards" : "");
+      case StepKind::Summarise:
+        return fmt::format("let {} = the {} {} {}", variable(stage.outputs[0].variable), summary(stage.index.value()),
+                           schema_[stage.relation].name, bounds(stage));
+      case StepKind::Segments:
+        return fmt::format("let {} = the segments of {}", variable(stage.outputs[0].variable),
+                           schema_[stage.relation].name);
+      case StepKind::InSequence:
+        return fmt::format("filter {} in range({})", inputs.back(), fmt::join(inputs.begin(), inputs.end() - 1, ", "));
+      case StepKind::Track:
+        return "until the first match";
+      case StepKind::Found:
+        return "match";
       case StepKind::Probe:
         return fmt::format("probe {}{}", step.negated ? "!" : "", atom(stage));
       case StepKind::Measure:
@@ -88,6 +105,31 @@ class PipelinePrinter {
     return texts;
   }
 
+  static std::string summary(const IndexKey& index) {
+    return index.summary == relational::Summary::None
+               ? "count of"
+               : fmt::format("{} of #{} in", kSummaries[static_cast<std::size_t>(index.summary)],
+                             index.summarised.number + 1);
+  }
+
+  /// Columns are named by their places, as `#2`.
+  [[nodiscard]] std::string bounds(const Stage& stage) const {
+    const IndexKey& index = stage.index.value();
+    const std::vector<std::string> inputs = terms(stage.inputs);
+    auto input = inputs.begin() + std::popcount(stage.key);
+    const std::string key = fmt::format("by ({})", fmt::join(inputs.begin(), input, ", "));
+    std::vector<std::string> texts;
+    for (const relational::Bound bound : std::span(stage.step.bounds, stage.step.bound_count)) {
+      const std::string limit = *input++;
+      std::string sum = fmt::format("{}#{}", bound.is_negated ? "-" : "",
+                                    (bound.is_on_summary ? index.summarised : index.order).number + 1);
+      if (bound.has_offset) sum += " + " + *input++;
+      texts.push_back(fmt::format("{} {} {}", bound.is_lower ? limit : sum,
+                                  kTests[static_cast<std::size_t>(bound.test)], bound.is_lower ? sum : limit));
+    }
+    return fmt::format("{} where {}", key, fmt::join(texts, ", "));
+  }
+
   [[nodiscard]] std::string atom(const Stage& stage) const {
     const Signature& relation = schema_[stage.relation];
     std::vector<std::string> columns(relation.columns.size(), "_");
@@ -124,7 +166,7 @@ std::string to_string(const Plan& plan, const Schema& schema, const SymbolText& 
     const PipelinePrinter printer(pipeline, schema, symbol_text);
     for (const Stage& stage : pipeline.stages) {
       const bool joins = stage.relation != relational::kNoRelation &&
-                         (stage.step.kind <= StepKind::Expand || stage.step.kind == StepKind::Probe);
+                         (relational::opens_level(stage.step.kind) || stage.step.kind == StepKind::Probe);
       text += fmt::format("    {}{}\n", printer.stage(stage), joins ? fmt::format("  ~{:.2g}", stage.rows) : "");
     }
   }
@@ -138,11 +180,14 @@ std::string_view to_string(relational::TableKind kind) {
 
 std::string to_string(const IndexKey& key, const Schema& schema) {
   const Signature& relation = schema[key.relation];
-  constexpr std::array kHoldings{"_", "value", "chosen"};
+  constexpr std::array kHoldings{"_", "value", "chosen", "value"};
   std::vector<std::string_view> columns;
   for (std::size_t column = 0; column < relation.columns.size(); ++column)
     columns.emplace_back((key.columns & column_bit(column)) != 0 ? "key"
                                                                  : kHoldings[static_cast<std::size_t>(key.holding)]);
+  if (key.holding == Holding::OrderedRun) columns[key.order.number] = "ordered";
+  if (key.summary != relational::Summary::None && key.summarised.number != key.order.number)
+    columns[key.summarised.number] = kSummaries[static_cast<std::size_t>(key.summary)];
   return fmt::format("{}({})", relation.name, fmt::join(columns, ", "));
 }
 

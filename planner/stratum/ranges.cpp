@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <set>
+#include <type_traits>
 
 #include "planner/bindings.hpp"
 
@@ -19,10 +21,23 @@ Range range_of(const Term& term, const std::vector<Range>& variables) {
   return term.is_constant() ? Range{term.value, term.value} : variables[term.variable()];
 }
 
+std::optional<Range> range_of_sum(const Computation& computation, const std::vector<Range>& variables) {
+  const bool adds = computation.op == frontend::Operator::Add;
+  if (!adds && computation.op != frontend::Operator::Subtract) return std::nullopt;
+  const Range a = range_of(computation.arguments[0], variables);
+  const Range b = range_of(computation.arguments[1], variables);
+  Range sum;
+  const bool wraps =
+      adds ? __builtin_add_overflow(a.low, b.low, &sum.low) || __builtin_add_overflow(a.high, b.high, &sum.high)
+           : __builtin_sub_overflow(a.low, b.high, &sum.low) || __builtin_sub_overflow(a.high, b.low, &sum.high);
+  return a.empty() || b.empty() || wraps ? std::nullopt : std::optional(sum);
+}
+
 }  // namespace
 
 std::vector<Range> variable_ranges(const Rule& rule,
-                                   const std::function<const std::vector<Range>&(RelationId)>& ranges_of) {
+                                   const std::function<const std::vector<Range>&(RelationId)>& ranges_of,
+                                   bool repeats) {
   std::vector<Range> ranges(rule.variables.size(), Range::all());
   Bindings bindings(rule);
   if (rule.folds) ranges[rule.head.terms[0].variable()] = guess(Kind::Record);
@@ -59,6 +74,9 @@ std::vector<Range> variable_ranges(const Rule& rule,
                                if (bindings.has(definition.result) || definition.kind == Kind::Float) return;
                                for (const Term& argument : definition.arguments)
                                  ranges[definition.result] = ranges[definition.result].hull(range_of(argument, ranges));
+                               if constexpr (std::is_same_v<decltype(definition), const Computation&>)
+                                 if (const auto exact = repeats ? std::nullopt : range_of_sum(definition, ranges))
+                                   ranges[definition.result] = *exact;
                              },
                              [](const Atom& /*negation*/) {}});
   return ranges;
@@ -81,7 +99,9 @@ RangesOfRelations infer_ranges(const Stratum& stratum, RangesOfRelations at_leas
 
   while (!pending.empty()) {
     const Rule& rule = *pending.extract(pending.begin()).value();
-    const std::vector<Range> variables = variable_ranges(rule, ranges_of);
+    const std::vector<Range> variables = variable_ranges(
+        rule, ranges_of,
+        std::ranges::any_of(rule.body.atoms, [&](const Atom& atom) { return stratum.derives(atom.relation); }));
     std::vector<Range>& columns = inferred.at(rule.head.relation);
     const std::vector<Range> before = columns;
     for (std::size_t column = 0; column < columns.size(); ++column)

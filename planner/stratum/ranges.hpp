@@ -14,9 +14,11 @@ namespace warplog::planner {
 
 using RangesOfRelations = std::map<RelationId, std::vector<Range>>;
 
-/// By VariableId.
+/// By VariableId. Unless the rule `repeats`, and so could widen them for ever, sums and differences get their true
+/// bounds.
 std::vector<Range> variable_ranges(const Rule& rule,
-                                   const std::function<const std::vector<Range>&(RelationId)>& ranges_of);
+                                   const std::function<const std::vector<Range>&(RelationId)>& ranges_of,
+                                   bool repeats = true);
 
 /// `at_least` has an entry for each of the stratum's relations, which the result covers.
 RangesOfRelations infer_ranges(const Stratum& stratum, RangesOfRelations at_least, Statistics& statistics);

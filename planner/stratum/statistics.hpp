@@ -9,13 +9,25 @@
 namespace warplog::planner {
 
 /// What an index keeps for each key.
-enum class Holding : std::uint8_t { Nothing, Run, Champion };
+enum class Holding : std::uint8_t { Nothing, Run, Champion, OrderedRun };
+
+/// A column, and how its values are ordered.
+struct OrderedColumn {
+  u32 number = 0;
+  relational::Domain domain = relational::Domain::Signed;
+
+  auto operator<=>(const OrderedColumn&) const = default;
+};
 
 /// Names an index. All rules that look up the same columns share it.
 struct IndexKey {
   RelationId relation = 0;
   ColumnSet columns = 0;
   Holding holding = Holding::Nothing;
+  // Of an ordered run.
+  OrderedColumn order;
+  relational::Summary summary = relational::Summary::None;
+  OrderedColumn summarised;
 
   auto operator<=>(const IndexKey&) const = default;
 };
@@ -29,6 +41,8 @@ class Statistics {
   virtual ~Statistics() = default;
 
   virtual u64 rows(RelationId relation) = 0;
+  /// Of those, the share that have not been deleted.
+  virtual double living_share(RelationId relation) = 0;
   /// Of each column. For a relation that is still growing, all that its layout can hold.
   virtual const std::vector<Range>& ranges(RelationId relation) = 0;
   virtual const Sample& sample(RelationId relation) = 0;

@@ -204,7 +204,7 @@ void Evaluator::fit_schedule(const planner::Tuning& wanted) {
   std::vector<planner::IdentifierClass> sparse;
   for (const planner::IdentifierClass& identifiers : identifiers_)
     if (planner::is_sparse(identifiers, schema().first_given, catalog_, wanted)) sparse.push_back(identifiers);
-  if (sparse != renumbered_ || wanted.folds_in_launch != tuning().folds_in_launch) {
+  if (sparse != renumbered_ || wanted.rewrites != tuning().rewrites) {
     forget_results();
     set_schedule(planner::make_schedule(*program_, shortcuts_.skips_unobserved, wanted, sparse));
     renumbered_ = std::move(sparse);

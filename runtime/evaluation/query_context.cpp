@@ -140,7 +140,7 @@ std::optional<Fetched> QueryContext::look_up(RelationId id, planner::ColumnSet c
     job.keys = catalog_.relation(id).view().set;
   } else {
     const planner::IndexKey index_key{id, columns, planner::Holding::Run};
-    if (!catalog_.has_index(index_key) || !catalog_.index(index_key).is_up_to_date()) return std::nullopt;
+    if (!catalog_.has_index(index_key) || catalog_.index(index_key).rows() != catalog_.rows(id)) return std::nullopt;
     const relational::IndexView index = catalog_.index(index_key).view(0);
     job.keys = index.keys;
     job.buckets = index.buckets;

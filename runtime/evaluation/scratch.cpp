@@ -34,7 +34,10 @@ RelationId Scratch::add_list(std::string name, std::vector<frontend::Kind> colum
 std::vector<planner::Stratum> Scratch::lower(RelationId head, std::vector<planner::Rule> rules) {
   std::vector<planner::Stratum> strata;
   planner::Stratum stratum{.relations = {head}};
-  planner::Lowering lowering(schema_, strata, executor_.options.tuning);
+  // A copy of a relation would cost each query more than the scan that it saves.
+  planner::Tuning tuning = executor_.options.tuning;
+  tuning.rewrites.derived_columns = false;
+  planner::Lowering lowering(schema_, strata, tuning);
   for (planner::Rule& rule : rules) {
     rule.head.relation = head;
     lowering.add_written(std::move(rule), stratum);

@@ -174,7 +174,7 @@ void check_yielding(Backend& backend) {
   const char* const many_rounds = ".decl r(x: number) r(0). r(x + 1) :- r(x), x < 499.";
   CHECK(launches(many_rounds, 0, 500) < 50);
   CHECK(launches(many_rounds, 1, 500) >= 500);
-  const char* const one_round = ".decl r(x: number) r(0) :- x = range(0, 20000000), x * x % 7 = 1.";
+  const char* const one_round = ".decl r(x: number) r(x * x % 1) :- x = range(0, 20000000).";
   CHECK(launches(one_round, 1, 1) > launches(one_round, 0, 1));
 }
 

@@ -67,9 +67,11 @@ void check_requests_in_launch(Backend& backend) {
   const std::vector<Value> rows = engine.rows("step");
   CHECK(std::vector(rows.end() - 3, rows.end()) == std::vector<Value>{200, 3, 0});
   CHECK(resident.launches < 100);
-  CHECK(engine.run({.tuning = {.mailbox = false}}).launches > 400);
+  CHECK(engine.run({.tuning = {.mailbox = false}}).launches > 200);
   CHECK(engine.rows("step") == rows);
-  CHECK(engine.run({.tuning = {.folds_in_launch = false}}).launches > 400);
+  CHECK(engine.run({.tuning = {.rewrites = {.fused_calls = false}, .mailbox = false}}).launches > 400);
+  CHECK(engine.rows("step") == rows);
+  CHECK(engine.run({.tuning = {.rewrites = {.folds = false}}}).launches > 400);
   CHECK(engine.rows("step") == rows);
 }
 

@@ -58,6 +58,7 @@ class RuleGenerator {
       if (dice_.percent(10)) add_binding();
       add_atom(recursive_ && dice_.percent(30) ? own_relation() : complete_relation());
     }
+    if (dice_.percent(20)) add_bounded_atom();
     if (dice_.percent(22)) add_aggregate();
     while (dice_.percent(25)) add_binding();
     while (dice_.percent(30)) add(make_test());
@@ -119,6 +120,21 @@ class RuleGenerator {
       }
     }
     add(std::move(atom));
+  }
+
+  /// An atom that comparisons join, more than keys do.
+  void add_bounded_atom() {
+    const std::vector<Variable> earlier = terms_.visible();
+    add_atom(recursive_ && dice_.percent(40) ? own_relation() : complete_relation(), 25);
+    for (const Variable own : visible_since(earlier.size()))
+      for (const Variable known : earlier) {
+        const Type type = terms_.type_of(own);
+        if (is_compound(type) || terms_.type_of(known) != type || dice_.percent(50)) continue;
+        const Operation difference{Operator::Subtract, {own, known}};
+        const Comparator op = dice_.pick(kComparators);
+        add(is_numeric(type) && dice_.percent(30) ? Comparison{op, difference, scope_.vocabulary.constant(type, dice_)}
+                                                  : Comparison{op, own, known});
+      }
   }
 
   void add_binding() {

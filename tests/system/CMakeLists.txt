@@ -1,5 +1,5 @@
 # The linker may give the oracle these files' copies of its templates.
-set(oracle_users random_programs.cpp random_proofs_test.cpp random_test.cpp updates_test.cpp)
+set(oracle_users random_programs.cpp random_proofs_test.cpp random_searches_test.cpp random_test.cpp updates_test.cpp)
 set_source_files_properties(${oracle_users} PROPERTIES COMPILE_OPTIONS -O2)
 
 warplog_tests(system GPU

@@ -53,13 +53,14 @@ bool differ_only_in_records(std::span<const frontend::Kind> kinds, const Value* 
 
 bool HostAnswers::serves(RelationId memo) const {
   const planner::Responder& responder = *catalog_.schema()[memo].responder;
-  return std::holds_alternative<frontend::Call>(responder) || std::holds_alternative<planner::LatticeJoin>(responder);
+  return std::holds_alternative<planner::Calls>(responder) || std::holds_alternative<planner::LatticeJoin>(responder);
 }
 
 bool HostAnswers::uses_records(RelationId memo) const {
-  const auto* const call = std::get_if<frontend::Call>(catalog_.schema()[memo].responder.get());
-  return call == nullptr ||
-         (call->function == frontend::Function::User && host_.functions.declaration(call->functor).is_stateful);
+  const auto* const calls = std::get_if<planner::Calls>(catalog_.schema()[memo].responder.get());
+  if (calls == nullptr) return true;
+  const frontend::Call& call = calls->back().call;
+  return call.function == frontend::Function::User && host_.functions.declaration(call.functor).is_stateful;
 }
 
 void HostAnswers::answer(RelationId memo, const RequestBatch& requests, std::span<Answer> answers) {
@@ -68,9 +69,26 @@ void HostAnswers::answer(RelationId memo, const RequestBatch& requests, std::spa
     std::optional<LatticeTable>& table = catalog_.memo(memo).lattice;
     join(table ? *table : table.emplace(signature.columns.size(), lattice->functors), requests, answers);
   } else {
-    call(std::get<frontend::Call>(*signature.responder), requests, answers);
+    call_in_turn(std::get<planner::Calls>(*signature.responder), requests, answers);
   }
   catalog_.charge_host_memory();
+}
+
+void HostAnswers::call_in_turn(const planner::Calls& calls, const RequestBatch& requests, std::span<Answer> answers) {
+  if (calls.size() == 1) return call(calls.front().call, requests, answers);
+  const HostReservation reservation(catalog_, requests.values.size_bytes() + calls.size() * answers.size_bytes());
+  std::vector<std::vector<Answer>> results;
+  std::vector<Value> arguments;
+  for (const auto& [next, operands] : calls) {
+    arguments.clear();
+    for (u64 request = 0; request < requests.count; ++request)
+      for (const auto [number, is_result] : operands)
+        arguments.push_back(is_result ? results[number][request].value : requests[request][number]);
+    // After an interruption, the missing results would pass for symbols.
+    if (watchdog_.has_fired()) return;
+    call(next, {arguments, requests.count, requests.order}, results.emplace_back(requests.count));
+  }
+  std::ranges::copy(results.back(), answers.begin());
 }
 
 void HostAnswers::call(const frontend::Call& call, const RequestBatch& requests, std::span<Answer> answers) {

@@ -39,6 +39,7 @@ class HostAnswers {
             std::span<relational::Answer> answers);
 
  private:
+  void call_in_turn(const planner::Calls& calls, const RequestBatch& requests, std::span<relational::Answer> answers);
   void call(const frontend::Call& call, const RequestBatch& requests, std::span<relational::Answer> answers);
   void call_once(const frontend::Call& call, std::span<const Value> arguments, relational::Answer& answer,
                  Allowance& allowance);

@@ -34,6 +34,7 @@ Launcher::Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& obser
   const ActivityScope scope = observer.spend_on(Activity::Growing);
   loop_.repetition = repetition;
   loop_.reports_progress = observer.reports_progress();
+  loop_.most_contest_passes = catalog.storage().tuning.contest_passes;
   loop_.slice = catalog.storage().tuning.slice;
   // Every plan of a loop has the same rules, and so the same tiers.
   tier_ends_ = Tensor<u64>::zeros(catalog.backend(), plan_.tables.own_relations, plan_.tables.last_tier);
@@ -51,6 +52,9 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
   control_.deadline = 0;
   control_.laps = {};
   catalog_.import_records();
+  loop_.symbol_ranks = plan_.orders_symbols() ? catalog_.ranks().keys(SymbolOrder::ByText).view(backend) : nullptr;
+  loop_.choice_ranks =
+      plan_.chooses_symbols() ? catalog_.ranks().keys(SymbolOrder::ByOccurrence).view(backend) : nullptr;
 
   BufferList buffers{code_.address(), tier_ends_.data(), journal_.data()};
   Views views = make_views(buffers);
@@ -60,9 +64,6 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
                   : plan_.is_basic()                             ? KernelVariant::Basic
                                                                  : KernelVariant::Full;
   reused.attach(loop_, control_, buffers);
-  loop_.symbol_ranks = plan_.orders_symbols() ? catalog_.ranks().view(SymbolOrder::ByText, backend).data() : nullptr;
-  loop_.choice_ranks =
-      plan_.chooses_symbols() ? catalog_.ranks().view(SymbolOrder::ByOccurrence, backend).data() : nullptr;
   loop_.batch_budget = limits.batches;
   loop_.time_limit = limits.nanoseconds != 0 ? limits.nanoseconds : backend.launch_time_limit();
   loop_.mailbox = mail.open();
@@ -124,7 +125,8 @@ Launcher::Views Launcher::make_views(BufferList& buffers) {
     }
   }
   for (const planner::IndexKey& key : tables.indexes) {
-    const Index& index = catalog_.index(key);
+    Index& index = catalog_.index(key);
+    index.prepare(catalog_.is_growing(key.relation), loop_.symbol_ranks);
     views.indexes.push_back(index.view(places[key.relation]));
     if (tables.contests.contains(key)) views.indexes.back().contest = tables.contests.at(key);
     index.list_buffers(buffers);
@@ -174,6 +176,35 @@ void Launcher::change_plan(planner::Plan plan) {
   }
 }
 
+void Launcher::bound_memos() {
+  constexpr u32 kSplit = 8;
+  constexpr u32 kMostParts = 1 << 21;
+  std::vector<Memo*> memos;
+  u64 requests = 0;
+  u64 largest = 0;
+  for (const RelationId id : plan_.tables.relations) {
+    const planner::Responder* const responder = catalog_.schema()[id].responder.get();
+    if (responder == nullptr) largest = std::max(largest, catalog_.peek(id).rows_so_far());
+    // What autoinc and lattices answer depends on what they have answered before.
+    if (responder == nullptr || std::holds_alternative<planner::Numbering>(*responder) ||
+        std::holds_alternative<planner::LatticeJoin>(*responder))
+      continue;
+    requests = std::max(requests, memos.emplace_back(&catalog_.memo(id))->size());
+  }
+  const planner::Tuning& tuning = catalog_.storage().tuning;
+  const u64 limit =
+      tuning.trusts_estimates() ? std::max(tuning.requests_to_keep, 2 * largest) : tuning.requests_to_keep;
+  const bool is_between_parts = control_.part > 0 && !control_.phase_begun && !control_.only_askers;
+  const bool splits = !is_between_parts && requests > limit && control_.phase == relational::Phase::Derive &&
+                      control_.parts < std::min<u64>(largest, kMostParts);
+  if (!splits && !is_between_parts) return;
+  for (Memo* memo : memos)
+    if (memo->size() > limit / 4) memo->forget();
+  if (!splits) return;
+  control_.parts *= kSplit;
+  restart_round();
+}
+
 void Launcher::follow_catalog() {
   filters_.clear();
   tier_ends_ = tier_ends_.copy_to(catalog_.backend(), tier_ends_.rows(), tier_ends_.rows());
@@ -185,7 +216,7 @@ void Launcher::follow_catalog() {
 /// What the filters have seen may not have reached a relation, so they forget it.
 void Launcher::restart_round() {
   control_.phase_begun = control_.only_askers = control_.folding = false;
-  control_.unanswered = 0;
+  control_.unanswered = control_.part = 0;
   control_.convergence.rearm();
   filters_.clear();
   for (const RelationId id : plan_.tables.relations) {
@@ -220,8 +251,10 @@ void Launcher::load_tables() {
   for (const relational::RuleEntry& rule : tables.rules) loop_.code.phases |= 1U << static_cast<u32>(rule.phase);
   loop_.rule_agenda = code_.view(agendas).data();
   loop_.index_agenda = loop_.rule_agenda + tables.rules.size();
-  loop_.indexes_grow =
-      std::ranges::any_of(tables.indexes, [&](const auto& key) { return catalog_.is_growing(key.relation); });
+  loop_.indexes_grow = loop_.orderings_grow = false;
+  for (const planner::IndexKey& key : tables.indexes)
+    (key.holding == planner::Holding::OrderedRun ? loop_.orderings_grow : loop_.indexes_grow) |=
+        catalog_.is_growing(key.relation);
   loop_.frame = {backend.lanes(), tables.levels, tables.slots};
   loop_.signals = &backend.signals();
   loop_.tier_ends = tier_ends_.view();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/stratum/plan.hpp"
+#include "runtime/evaluation/execution/contests.hpp"
 #include "runtime/evaluation/execution/launch_buffers.hpp"
 #include "runtime/evaluation/execution/mail_server.hpp"
 #include "runtime/evaluation/observation/launch_recorder.hpp"
@@ -24,6 +25,7 @@ class Launcher {
 
   [[nodiscard]] const planner::Plan& plan() const { return plan_; }
   [[nodiscard]] u64 batches() const { return control_.batches; }
+  [[nodiscard]] u64 effort() const { return relational::effort_of(loop_, control_); }
   [[nodiscard]] u32 turns() const { return control_.turns; }
   /// False while rows of a round's delta may still be deleted.
   [[nodiscard]] bool has_final_delta() const { return control_.phase == relational::Phase::Derive; }
@@ -32,6 +34,12 @@ class Launcher {
 
   /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
   relational::Receipt launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail);
+
+  /// After a launch that ended as contended.
+  void settle_contests() { runtime::settle_contests(plan_, catalog_, tier_ends_); }
+  /// Keeps the memos of pure functions from growing with the bindings of a join, by deriving in parts and forgetting in
+  /// between. The round may start again.
+  void bound_memos();
 
   /// The round under way starts again, unless the new plan has the same steps.
   void change_plan(planner::Plan plan);

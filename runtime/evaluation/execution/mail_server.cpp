@@ -13,8 +13,9 @@ MailServer::MailServer(Catalog& catalog, HostAnswers answers, const Watchdog& wa
       watchdog_(watchdog),
       observer_(observer),
       relations_(plan.tables.relations) {
-  // New symbols would leave the ranks behind.
-  if (!catalog.storage().tuning.mailbox || plan.orders_symbols() || plan.chooses_symbols()) return;
+  if (!catalog.storage().tuning.mailbox) return;
+  if (plan.orders_symbols()) symbol_keys_.push_back(&catalog.ranks().keys(SymbolOrder::ByText));
+  if (plan.chooses_symbols()) symbol_keys_.push_back(&catalog.ranks().keys(SymbolOrder::ByOccurrence));
   const planner::Schema& schema = catalog.schema();
   bool uses_records = false;
   for (u32 place = 0; place < relations_.size(); ++place) {
@@ -63,7 +64,9 @@ void MailServer::serve() noexcept {
     failure_ = std::current_exception();
   }
   if (reply == Mailbox::Reply::None) last_answers_.clear();
-  mailbox_->reply(reply);
+  if (reply != Mailbox::Reply::Answered) patches_.clear();
+  std::ranges::copy(patches_, mailbox_->patches);
+  mailbox_->reply(reply, static_cast<u32>(patches_.size()));
 }
 
 Mailbox::Reply MailServer::answer() {
@@ -92,7 +95,11 @@ Mailbox::Reply MailServer::answer() {
   }
   // A call that was cut short must not be remembered as one with no answer.
   if (watchdog_.has_fired()) return Mailbox::Reply::None;
-  return records.size() == known_records ? Mailbox::Reply::Answered : Mailbox::Reply::AnsweredWithRecords;
+  patches_.clear();
+  const auto is_patched = [&](SymbolKeys* keys) { return keys->patch(patches_); };
+  return records.size() == known_records && std::ranges::all_of(symbol_keys_, is_patched)
+             ? Mailbox::Reply::Answered
+             : Mailbox::Reply::AnsweredInPart;
 }
 
 void MailServer::close() {

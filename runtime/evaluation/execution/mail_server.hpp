@@ -40,6 +40,8 @@ class MailServer {
   const Observer& observer_;
   const std::vector<RelationId>& relations_;
   std::vector<u32> mailed_;
+  std::vector<SymbolKeys*> symbol_keys_;  ///< That the plan reads.
+  std::vector<relational::Mailbox::Patch> patches_;
   relational::Mailbox* mailbox_ = nullptr;
   std::vector<Answered> last_answers_;
   std::exception_ptr failure_;

@@ -21,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Planning again after this many times the work keeps its cost, and that of a poor plan, in proportion.
 constexpr u64 kBudgetGrowth = 4;
+/// The tuning's budget is in batches of this size.
+constexpr u64 kLanesOfBudget = 32;
 
 /// A stratum that is not recursive counts as one round, unless it only copies facts.
 bool seeds_count_as_round(const planner::Stratum& stratum) {
@@ -48,9 +50,7 @@ bool StratumRun::run_seeds() {
   planner::Plan plan;
   {
     const ActivityScope planning = executor_.observer.spend_on(Activity::Planning);
-    std::vector<const planner::Plan*> parts;
-    for (const SeededStratum& member : strata_) parts.push_back(&member.seeds);
-    plan = planner::combine(parts, catalog_);
+    plan = combine_seeds();
     executor_.use(executor_.chooser.choose(plan));
     const ActivityScope growing = executor_.observer.spend_on(Activity::Growing);
     expect_interned_rows(plan, catalog_);
@@ -108,6 +108,21 @@ void StratumRun::finish(const SeededStratum& member) {
   }
 }
 
+planner::Plan StratumRun::combine_seeds() {
+  std::vector<const planner::Plan*> parts;
+  for (const SeededStratum& member : strata_) parts.push_back(&member.seeds);
+  return planner::combine(parts, catalog_);
+}
+
+planner::Plan StratumRun::plan_again(const planner::Plan& incumbent, bool is_loop) {
+  if (is_loop) return plan_loop(&incumbent);
+  const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
+  for (SeededStratum& member : strata_)
+    if (member.seeds.has_choices())
+      member.seeds = planner::plan_seeds(*member.stratum, catalog_, executor_.options.tuning, &member.seeds);
+  return combine_seeds();
+}
+
 planner::Plan StratumRun::plan_loop(const planner::Plan* incumbent) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
   return planner::plan_loop(*running_.front().stratum, catalog_, executor_.options.tuning, incumbent);
@@ -116,8 +131,10 @@ planner::Plan StratumRun::plan_loop(const planner::Plan* incumbent) {
 bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const bool is_loop = repetition == Repetition::Fixpoint;
   // The first budget grows with what planning costs, and with what the workers can do in that time.
-  u64 budget = is_loop && plan.has_choices()
-                   ? executor_.options.tuning.work_budget * (plan.pipelines.size() + catalog_.storage().workers / 32)
+  u64 budget = plan.has_choices()
+                   ? executor_.options.tuning.work_budget * (plan.pipelines.size() + catalog_.storage().workers / 32) *
+                             kLanesOfBudget / catalog_.backend().lanes() +
+                         1
                    : relational::kNoBudget;
   const bool needs_rounds = catalog_.is_updatable() || !rows_told_.empty() || executor_.observer.profiler() != nullptr;
   const bool is_declared =
@@ -136,16 +153,18 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     const ActivityScope scope = executor_.observer.spend_on(Activity::Growing);
+    launcher.bound_memos();
     for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes)
       catalog_.index(key).make_room(receipt.status == Ending::IndexFull);
     if (has_enough()) return true;
+    if (receipt.status == Ending::Contended) launcher.settle_contests();
     if (receipt.status == Ending::NeedsAnswers && !answer(launcher.plan())) return false;
     bool widened = false;
     for (const SeededStratum& member : running_) widened |= widen_ranges(*member.stratum, catalog_);
-    const bool over_budget = launcher.batches() > budget;
-    if (over_budget) budget = kBudgetGrowth * launcher.batches();
-    if (is_loop && (widened || over_budget)) launcher.change_plan(plan_loop(&launcher.plan()));
+    const bool over_budget = launcher.effort() > budget;
+    if (over_budget) budget = kBudgetGrowth * launcher.effort();
+    if (over_budget || (is_loop && widened)) launcher.change_plan(plan_again(launcher.plan(), is_loop));
     const bool moves = &next != &catalog_.backend();
     executor_.use(next);
     if (moves) launcher.follow_catalog();
@@ -228,12 +247,9 @@ void StratumRun::describe(const planner::Plan& plan) {
   report.plan +=
       planner::to_string(plan, catalog_.schema(), [&](Value symbol) { return executor_.host.symbols.text(symbol); });
   for (const auto& [memo, text] : std::exchange(report.aggregate_plans, {})) report.plan += text;
-  for (const planner::IndexKey& key : plan.tables.indexes) {
-    const relational::TableKind kind = catalog_.index(key).directory_kind();
-    const bool is_array = kind == relational::TableKind::Bitmap && key.holding != planner::Holding::Nothing;
-    report.plan += fmt::format("  index {}: {}\n", planner::to_string(key, catalog_.schema()),
-                               is_array ? "array" : planner::to_string(kind));
-  }
+  for (const planner::IndexKey& key : plan.tables.indexes)
+    report.plan +=
+        fmt::format("  index {}: {}\n", planner::to_string(key, catalog_.schema()), catalog_.index(key).layout_name());
 }
 
 void StratumRun::give_up(Status status, const std::string& cause) {

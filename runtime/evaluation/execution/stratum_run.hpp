@@ -31,7 +31,9 @@ class StratumRun {
 
   bool run_plan(planner::Plan plan, relational::Repetition repetition);
   relational::Receipt launch(Launcher& launcher, u64 budget, const DeviceChooser::Account& account);
+  planner::Plan combine_seeds();
   planner::Plan plan_loop(const planner::Plan* incumbent = nullptr);
+  planner::Plan plan_again(const planner::Plan& incumbent, bool is_loop);
   bool tell_listener(u64 round);
   bool has_enough();
   bool answer(const planner::Plan& plan);

@@ -19,8 +19,8 @@ constexpr u32 kTalliesPerLine = relational::kCacheLine / sizeof(StepCounters);
 
 constexpr std::array kEndings{"running",       "converged",   "iteration_limit", "interrupted", "error",
                               "needs_answers", "round_ended", "nearly_full",     "full",        "out_of_range",
-                              "index_full",    "over_budget", "yielded"};
-static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::Yielded) + 1);
+                              "index_full",    "over_budget", "yielded",         "contended"};
+static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::Contended) + 1);
 
 void add(StepCounters& total, const StepCounters& part) {
   for (const auto field : {&StepCounters::passed, &StepCounters::sieved, &StepCounters::new_rows, &StepCounters::ticks})

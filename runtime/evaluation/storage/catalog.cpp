@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/evaluation/storage/keyed_index.hpp"
+#include "runtime/evaluation/storage/ordered_index.hpp"
+
 namespace warplog::runtime {
 namespace {
 
@@ -135,7 +138,7 @@ void Catalog::reopen(RelationId id) {
   derived(id).prepare_to_grow();
   entries_[id].growing = true;
   for (auto index = indexes_.lower_bound({id}); index != indexes_.lower_bound({id + 1}); ++index)
-    index->second.expect_growth();
+    index->second->expect_growth();
 }
 
 void Catalog::lay_out(RelationId id, std::vector<Range> ranges) {
@@ -211,16 +214,18 @@ void Catalog::recover() {
 Index& Catalog::index(const planner::IndexKey& key) {
   // The relation comes first, as moving it drops its indexes.
   const StoredRelation& rows = relation(key.relation);
-  if (const auto known = indexes_.find(key); known != indexes_.end()) return known->second;
+  if (const auto known = indexes_.find(key); known != indexes_.end()) return *known->second;
+  if (key.holding == planner::Holding::OrderedRun)
+    return *indexes_.emplace(key, std::make_unique<OrderedIndex>(storage_, rows, key)).first->second;
   const double keys = sample(key.relation).spread(key.columns).keys;
   const Growth growth = is_growing(key.relation) ? Growth::Now : updatable_ ? Growth::Later : Growth::Never;
-  return indexes_.try_emplace(key, storage_, rows, key, keys, growth).first->second;
+  return *indexes_.emplace(key, std::make_unique<KeyedIndex>(storage_, rows, key, keys, growth)).first->second;
 }
 
 void Catalog::list_index_buffers(RelationId id, BufferList& buffers) const {
   for (const Indexes* indexes : {&indexes_, &other_indexes_})
     for (auto index = indexes->lower_bound({id}); index != indexes->lower_bound({id + 1}); ++index)
-      index->second.list_buffers(buffers);
+      index->second->list_buffers(buffers);
 }
 
 void Catalog::export_records() {

@@ -111,6 +111,9 @@ class Catalog final : public planner::Statistics {
   /// Works out the ranges and samples of many relations with one wait.
   void measure(std::span<const RelationId> relations, bool with_ranges = true, bool with_samples = true);
   u64 rows(RelationId id) override { return has_storage(id) ? peek(id).size() : 0; }
+  double living_share(RelationId id) override {
+    return rows(id) == 0 ? 1 : 1 - static_cast<double>(peek(id).cursor().dead) / static_cast<double>(rows(id));
+  }
   const std::vector<Range>& ranges(RelationId id) override;
   const planner::Sample& sample(RelationId id) override;
   bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
@@ -120,7 +123,7 @@ class Catalog final : public planner::Statistics {
   u64 reserved_bytes = 0;  ///< See HostReservation.
 
  private:
-  using Indexes = std::map<planner::IndexKey, Index>;
+  using Indexes = std::map<planner::IndexKey, std::unique_ptr<Index>>;
 
   struct Entry {
     std::unique_ptr<StoredRelation> relation;

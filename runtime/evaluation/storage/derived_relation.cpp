@@ -63,6 +63,29 @@ Tensor<Value> DerivedRelation::living_rows(u64 first) const {
   return values;
 }
 
+std::vector<u32> DerivedRelation::tombstones_of_delta() const {
+  std::vector<u32> tombstones(size() - cursor_.delta_begin);
+  backend().download(tombstones.data(), tombstones_.data() + cursor_.delta_begin, std::span(tombstones).size_bytes());
+  return tombstones;
+}
+
+std::vector<bool> DerivedRelation::living_delta() const {
+  std::vector<bool> is_alive;
+  for (const u32 tombstone : tombstones_of_delta()) is_alive.push_back(tombstone == 0);
+  return is_alive;
+}
+
+void DerivedRelation::keep_of_delta(const std::vector<bool>& is_kept) {
+  std::vector<u32> tombstones = tombstones_of_delta();
+  for (std::size_t row = 0; row < tombstones.size(); ++row) {
+    if (is_kept[row] || tombstones[row] != 0) continue;
+    tombstones[row] = cursor_.epoch;
+    ++cursor_.dead;
+  }
+  cursor_.epoch = std::max(cursor_.epoch + 1, 1U);
+  backend().upload(tombstones_.data() + cursor_.delta_begin, tombstones.data(), std::span(tombstones).size_bytes());
+}
+
 void DerivedRelation::compact(bool keeps_history) {
   if (cursor_.dead > 0) {
     const u64 living = size() - cursor_.dead;

@@ -39,6 +39,10 @@ class DerivedRelation final : public StoredRelation {
   [[nodiscard]] bool has_tombstones() const override { return has_tombstones_; }
   /// The values of the rows from `first` on that have not been deleted.
   [[nodiscard]] Tensor<Value> living_rows(u64 first) const;
+  /// For each row of the delta, whether it is alive. These two are for between phases.
+  [[nodiscard]] std::vector<bool> living_delta() const;
+  /// Deletes the living rows of the delta that are not kept.
+  void keep_of_delta(const std::vector<bool>& is_kept);
   /// Takes out the deleted rows, after which no more can be. Its indexes become invalid.
   void compact(bool keeps_history);
   /// For a relation that will never grow again: gives back the room that it does not use.
@@ -58,6 +62,7 @@ class DerivedRelation final : public StoredRelation {
 
  private:
   void fit_to_log() override;
+  [[nodiscard]] std::vector<u32> tombstones_of_delta() const;
 
   Vector<Range> wanted_;
   bool has_tombstones_;

@@ -13,6 +13,12 @@ void Memo::list_buffers(BufferList& buffers) const {
   buffers.push_back(answers_.data());
 }
 
+void Memo::forget() {
+  cursor_ = {};
+  fit_to_log();
+  build_set(log_.capacity());
+}
+
 void Memo::fit_to_log() { answers_ = answers_.padded_copy(backend(), log_.capacity(), answered()); }
 
 }  // namespace warplog::runtime

@@ -24,6 +24,9 @@ class Memo final : public InternTable {
   /// So many of them have been written.
   void commit_answers(u64 count) { cursor_.answered += count; }
 
+  /// Drops all requests and answers, but keeps the room.
+  void forget();
+
   [[nodiscard]] relational::RelationView view() const override;
   void list_buffers(BufferList& buffers) const override;
   void restart_round() override { fit_to_log(); }

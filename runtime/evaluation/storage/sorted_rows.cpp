@@ -6,7 +6,6 @@
 #include "planner/domain.hpp"
 
 namespace warplog::runtime {
-namespace {
 
 using relational::Domain;
 
@@ -16,8 +15,6 @@ relational::SortColumn sort_column(Domain domain, Range range, u64 symbols) {
   if (domain != Domain::Signed && range.low < 0) return {domain, 64, 0};
   return {domain, static_cast<u32>(std::bit_width(range.span())), relational::sort_key(domain, range.low, nullptr)};
 }
-
-}  // namespace
 
 Vector<relational::RowRef> sort_rows(Backend& backend, relational::RowsView rows, std::span<const Range> ranges,
                                      std::span<const frontend::Kind> kinds, SymbolRanks& ranks, SymbolOrder symbols,

@@ -26,6 +26,7 @@ class StoredRelation {
   [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
   [[nodiscard]] const planner::RowLayout& layout() const { return log_.layout(); }
+  [[nodiscard]] const relational::RelationCursor& cursor() const { return cursor_; }
   [[nodiscard]] const RowSet& set() const { return set_; }
   [[nodiscard]] virtual bool has_tombstones() const { return false; }
   /// The log with the rows that rules have deleted, if those are kept.

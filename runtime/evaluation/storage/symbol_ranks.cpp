@@ -9,6 +9,11 @@ using relational::Value;
 void SymbolRanks::start_run() {
   given_symbols_ = symbols_.size();
   by_occurrence_ = {};
+  keys_.erase(SymbolOrder::ByOccurrence);
+}
+
+SymbolKeys& SymbolRanks::keys(SymbolOrder order) {
+  return keys_.try_emplace(order, symbols_, threads_, order == SymbolOrder::ByText ? 0 : given_symbols_).first->second;
 }
 
 relational::VectorView<const Value> SymbolRanks::view(SymbolOrder order, relational::Backend& backend) {

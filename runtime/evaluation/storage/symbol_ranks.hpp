@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <map>
 
 #include "relational/tensor.hpp"
+#include "runtime/evaluation/storage/symbol_keys.hpp"
 #include "runtime/symbol_table.hpp"
 
 namespace warplog::runtime {
@@ -26,6 +27,9 @@ class SymbolRanks {
   /// In the back end's memory. Valid until a call for another back end, or after the symbols have changed.
   relational::VectorView<const relational::Value> view(SymbolOrder order, relational::Backend& backend);
 
+  /// The same orders for launches, which need no dense numbers.
+  SymbolKeys& keys(SymbolOrder order);
+
  private:
   struct Ranks {
     relational::Vector<relational::Value> of_symbols;
@@ -38,6 +42,7 @@ class SymbolRanks {
   std::size_t given_symbols_ = 0;
   Ranks by_text_;
   Ranks by_occurrence_;
+  std::map<SymbolOrder, SymbolKeys> keys_;
 };
 
 }  // namespace warplog::runtime

@@ -1,15 +1,25 @@
-#include "runtime/evaluation/storage/index.hpp"
+#include "runtime/evaluation/storage/keyed_index.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "planner/stratum/print.hpp"
 #include "relational/errors.hpp"
 
 namespace warplog::runtime {
+namespace {
 
-Index::Index(const StorageContext& storage, const StoredRelation& relation, const planner::IndexKey& key, double keys,
-             Growth growth)
+/// A key takes 80 bytes. Building a small directory again costs mostly a launch, and a large one mostly its keys.
+u64 room_for(u64 keys) {
+  constexpr u64 kSpareKeys = 1 << 16;
+  return 2 * keys + std::min(6 * keys, kSpareKeys);
+}
+
+}  // namespace
+
+KeyedIndex::KeyedIndex(const StorageContext& storage, const StoredRelation& relation, const planner::IndexKey& key,
+                       double keys, Growth growth)
     : storage_(storage), relation_(&relation), holding_(key.holding), growth_(growth) {
   if (growth == Growth::Never && (!storage.tuning.fixed_indexes || relation.size() > relational::kMaxRun))
     growth_ = Growth::Later;
@@ -42,10 +52,10 @@ Index::Index(const StorageContext& storage, const StoredRelation& relation, cons
       growing ? 8 * rows + tuning.initial_rows : std::max<u64>(growth_ == Growth::Never ? relation.size() : rows, 1);
   entries_ = Tensor<Word>::uninitialised(
       *storage.backend, growing ? std::min(entries, 3 * rows + (u64{16} << 20)) : entries, entry.words);
-  start_over(growing ? 4 * likely_keys + tuning.initial_rows : likely_keys);
+  start_over(growing ? room_for(likely_keys / 2) + tuning.initial_rows : likely_keys);
 }
 
-void Index::start_over(u64 keys) {
+void KeyedIndex::start_over(u64 keys) {
   Backend& backend = *storage_.backend;
   keys_ = {};
   runs_ = {};
@@ -65,7 +75,13 @@ void Index::start_over(u64 keys) {
   touched_ = Vector<u64>::uninitialised(backend, keys_.layout().places);
 }
 
-relational::IndexView Index::view(u32 relation) const {
+std::string_view KeyedIndex::layout_name() const {
+  const relational::TableKind kind = keys_.layout().kind;
+  return kind == relational::TableKind::Bitmap && holding_ != planner::Holding::Nothing ? "array"
+                                                                                        : planner::to_string(kind);
+}
+
+relational::IndexView KeyedIndex::view(u32 relation) const {
   return {.keys = keys_.view(relation_->rows().words),
           .slot_count = keys_.layout().places,
           .runs = runs_.data(),
@@ -80,25 +96,25 @@ relational::IndexView Index::view(u32 relation) const {
           .cursor = cursor_};
 }
 
-void Index::list_buffers(BufferList& buffers) const {
+void KeyedIndex::list_buffers(BufferList& buffers) const {
   keys_.list_buffers(buffers);
   buffers.insert(buffers.end(),
                  {runs_.data(), buckets_.data(), touched_.data(), champions_.data(), payload_.data(), entries_.data()});
 }
 
-void Index::make_room(bool is_between_passes) {
+void KeyedIndex::make_room(bool is_between_passes) {
   if (cursor_.run_too_long != 0)
     throw relational::OutOfMemory(
         fmt::format("an index cannot hold more than {} rows for one key", relational::kMaxRun));
   // One that is filling up would soon end a launch of its own.
-  constexpr u64 kFewRows = u64{1} << 20;
+  constexpr u64 kFewRows = u64{1} << 16;
   const bool anticipates = is_between_passes && growth_ == Growth::Now && storage_.tuning.trusts_estimates() &&
-                           relation_->size() < kFewRows && is_up_to_date();
+                           relation_->size() < kFewRows && rows() == relation_->size();
   const bool is_hashed = keys_.layout().kind != relational::TableKind::Bitmap;
   if (anticipates && cursor_.entries_full == 0 && 2 * cursor_.entries > entries_.rows())
     entries_.grow(4 * entries_.rows(), entries_.rows());
   if (cursor_.keys_full != 0 || (anticipates && is_hashed && 2 * cursor_.keys > keys_.layout().capacity)) {
-    start_over(4 * std::max(cursor_.keys, keys_.layout().capacity));
+    start_over(room_for(cursor_.keys_full != 0 ? std::max(cursor_.keys, keys_.layout().capacity) : cursor_.keys));
   } else if (cursor_.entries_full != 0) {
     constexpr u64 kSmall = u64{64} << 20;
     const u64 wanted = std::exchange(cursor_.entries, entries_.rows());

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/schema.hpp"
+
+namespace warplog::planner {
+
+/// An index finds rows by their columns only. Where a rule may have to find an atom's rows by an expression of them, or
+/// by a field of a record, the atom is replaced by a relation that has those as columns, from a stratum of its own.
+void derive_columns(Rule& rule, const Stratum& stratum, Schema& schema, std::vector<Stratum>& earlier);
+
+}  // namespace warplog::planner
