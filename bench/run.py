@@ -1,4 +1,4 @@
-"""Time warplog on generated graphs, on a program of yours, or on reading and writing files."""
+"""Time warplog on generated graphs, on a program of yours, on files, or on ordinary programs at two sizes."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from graphs import workloads
+from growth import time_growth
 from measure import PROGRAMS, measure, measure_souffle, print_row
 
 HEADINGS = ("device", "rounds", "launches", "peak MiB", "load s", "evaluate s", "write s", "process s", "Soufflé s")
@@ -57,13 +58,14 @@ def parse_arguments() -> argparse.Namespace:
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("--program", type=Path, help="time this program instead of the generated graphs")
     subject.add_argument("--files", action="store_true", help="time writing and loading 100 million pairs instead")
+    subject.add_argument("--growth", action="store_true", help="time ordinary programs at two sizes instead")
     parser.add_argument("-F", "--facts", type=Path, default=Path(), help="the folder of that program's facts")
     parser.add_argument("--device", default="auto", choices=["auto", "gpu", "cpu"])
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="threads of each engine")
     parser.add_argument("--souffle", default=shutil.which("souffle"), help="the command, or '' to leave Soufflé out")
     parser.add_argument("--scale", type=float, default=1, help="multiply the size of each answer by about this")
     parser.add_argument("--runs", type=int, default=3, help="report the median times of this many runs")
-    parser.add_argument("--only", default="", help="run the graphs whose name holds this text")
+    parser.add_argument("--only", default="", help="run the workloads whose name holds this text")
     arguments = parser.parse_args()
     if arguments.runs < 1 or arguments.scale <= 0:
         parser.error("--runs and --scale must be positive")
@@ -76,6 +78,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         if arguments.files:
             time_files(arguments, Path(directory))
+            return
+        if arguments.growth:
+            time_growth(arguments, Path(directory))
             return
         print_row("workload", *HEADINGS)
         if arguments.program:

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <map>
 #include <memory>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -76,6 +78,16 @@ class Engine {
   runtime::HostFunctions functions_;
   runtime::Evaluator evaluator_;
 };
+
+/// The last stratum's plan, without its estimates or indentation.
+inline std::string plan_of(const std::string& source, const std::map<std::string, std::vector<Value>>& facts,
+                    const planner::Tuning& tuning = {}) {
+  const auto backend = runtime::open_cpu(1);
+  Engine engine(*backend, source);
+  for (const auto& [name, values] : facts) engine.give(name, values);
+  const std::string plan = engine.run({.describe_plans = true, .tuning = tuning}).strata.back().plan;
+  return std::regex_replace(plan, std::regex("  ~.*|  +"), "");
+}
 
 /// The edges 0 → 1 → … → length, with every number multiplied by `spacing`.
 inline std::vector<Value> chain(Value length, Value spacing = 1) {

@@ -1,5 +1,4 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <regex>
 
 #include "planner/stratum/layout.hpp"
 #include "planner/stratum/ranges.hpp"
@@ -12,16 +11,6 @@ using Catch::Matchers::ContainsSubstring;
 using planner::Range;
 using planner::TableUse;
 using relational::TableKind;
-
-/// The last stratum's plan, without its estimates or indentation.
-std::string plan_of(const std::string& source, const std::map<std::string, std::vector<Value>>& facts,
-                    const planner::Tuning& tuning = {}) {
-  const auto backend = runtime::open_cpu(1);
-  Engine engine(*backend, source);
-  for (const auto& [name, values] : facts) engine.give(name, values);
-  const std::string plan = engine.run({.describe_plans = true, .tuning = tuning}).strata.back().plan;
-  return std::regex_replace(plan, std::regex("  ~.*|  +"), "");
-}
 
 TEST_CASE("a closure scans its delta and looks up the edges") {
   CHECK(plan_of(kClosure, {{"edge", chain(3)}}) == R"(test.dl:3

@@ -107,6 +107,12 @@ s("abc"). r(x, n) :- s(x), !contains("z", x), match("a.*", x), n = count : { s(_
   CHECK(to_string(database.why_not("least(5)")) == "least(5) is given, but subsumption or a choice keeps it out\n");
 }
 
+TEST_CASE("why not stops at an aggregate that has no value", "[why]") {
+  Database database = converged(R"(.decl a(x: number) .decl b(x: number, z: number) .decl r(x: number, n: number)
+a(1). r(x, to_number(n)) :- a(x), n = max 0.0 - to_float(z) : { b(x, z) }.)");
+  CHECK_THAT(to_string(database.why_not("r(1, 0)")), ContainsSubstring("fails: n = max"));
+}
+
 TEST_CASE("a shared fact does not take a printed proof past its depth", "[why]") {
   Database database =
       converged(".decl a(x: number) .decl top() a(0). a(x + 1) :- a(x), x < 6. top() :- a(6), a(4), a(2).");

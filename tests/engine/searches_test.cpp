@@ -1,0 +1,76 @@
+// Which access path each shape of rule gets. That the paths give the right rows is for the random programs.
+
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "tests/engine/engine.hpp"
+
+namespace warplog::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+/// The plan of rules for `r`, over two relations of 5,000 pairs.
+std::string plan_for(const std::string& rules, const std::string& qualifier = "") {
+  return plan_of(".decl a, b(x: number, y: number) .decl r(x: number, y: number) " + qualifier + "\n" + rules,
+                 {{"a", chain(5000)}, {"b", chain(5000)}});
+}
+
+TEST_CASE("comparisons bound a search") {
+  const std::string plan = plan_for("r(x, u) :- a(x, _), b(u, _), x < u, u - x < 9.");
+  CHECK_THAT(plan, ContainsSubstring("\nsearch ") && ContainsSubstring("(ordered, value)"));
+  CHECK_THAT(plan, !ContainsSubstring("expand"));
+}
+
+TEST_CASE("a recursion searches the intervals that hold its point") {
+  CHECK_THAT(plan_for("r(1, 1). r(2 * x, y) :- r(x, _), a(low, y), low <= x, x < y."),
+             ContainsSubstring("index a(least, ordered)") || ContainsSubstring("index a(ordered, greatest)"));
+}
+
+TEST_CASE("short runs are read whole") {
+  CHECK_THAT(plan_for("r(x, u) :- a(x, y), b(y, u), x < u."), !ContainsSubstring("search"));
+}
+
+TEST_CASE("a test for existence stops at its first match") {
+  CHECK_THAT(plan_for("r(x, y) :- a(x, y), b(u, _), u != x."), ContainsSubstring("until the first match\n"));
+}
+
+TEST_CASE("an aggregate under a bound is one search") {
+  CHECK_THAT(plan_for("r(x, n) :- a(x, _), n = sum v : { b(u, v), u < x }."),
+             ContainsSubstring("= the sum of #2 in b by () where #1 < x\n"));
+  CHECK_THAT(plan_for("r(x, n) :- a(x, _), n = count : { b(u, _), u < x }."),
+             ContainsSubstring("= the count of b by () where #1 < x\n"));
+}
+
+TEST_CASE("a key that is an expression is solved or indexed") {
+  CHECK_THAT(plan_for("r(0, 0). r(n, y) :- a(n, y), r(n - 1, _)."), ContainsSubstring("expand a(n, y) by (n)"));
+  CHECK_THAT(plan_for("r(0, 0). r(n, y) :- a(n, y), r(n / 2, _)."), ContainsSubstring("expand a for line 2("));
+}
+
+TEST_CASE("a range whose value is known is a test") {
+  CHECK_THAT(plan_for("r(x, y) :- a(x, y), x = range(0, 1000000, 3)."),
+             ContainsSubstring("filter x in range(0, 1000000, 3)\n"));
+}
+
+TEST_CASE("subsumption by a total order keeps one row for each key") {
+  CHECK_THAT(plan_for("r(x % 2, y) :- a(x, y). r(k, y) <= r(k, z) :- z < y.", "btree_delete"),
+             ContainsSubstring("index r(key, chosen)"));
+}
+
+TEST_CASE("calls for all pairs take bounded memory") {
+  constexpr Value kRows = 1000;
+  const auto backend = runtime::open_cpu(1);
+  const auto peak_with = [&](u64 requests_to_keep) {
+    Engine engine(*backend, R"(.decl a(x: number, y: number) .decl s(x: symbol) .decl r(x: symbol, y: symbol) .output r
+      s(to_string(x + 1000)) :- a(x, _).
+      r(x, y) :- s(x), s(y), contains(x, y).)");
+    engine.give("a", chain(kRows));
+    const u64 peak = engine.run({.tuning = {.requests_to_keep = requests_to_keep}}).peak_bytes;
+    CHECK(engine.size("r") == kRows);
+    return peak;
+  };
+  const u64 bounded = peak_with(10'000);
+  CHECK(4 * bounded < peak_with(kRows * kRows));
+}
+
+}  // namespace
+}  // namespace warplog::test
