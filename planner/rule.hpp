@@ -72,6 +72,8 @@ struct Rule : frontend::Rule {
   u32 tier = 0;                  ///< See relational::RuleEntry.
   /// If set, its first atom is a memo, and its head the number of a request and a value to fold into the answer.
   std::optional<relational::Reply> folds;
+  /// It copies its one atom's delta, with derived columns, before the other rules of the round run.
+  bool is_copy = false;
   bool starts_at_first_atom = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
   bool is_one_shot = false;

@@ -1,6 +1,7 @@
 #include "planner/schedule.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "planner/rewrite/choice.hpp"
 #include "planner/rewrite/equivalence.hpp"
@@ -13,11 +14,15 @@ namespace {
 Schema schema_of(const frontend::Program& program) {
   Schema schema;
   schema.first_given = static_cast<RelationId>(program.relations.size());
+  std::set<RelationId> subsumed;
+  for (const frontend::Rule& rule : program.rules)
+    if (rule.subsumes) subsumed.insert(rule.head.relation);
   for (const bool is_given : {false, true})
     for (const frontend::Relation& relation : program.relations) {
       Signature signature{.name = (is_given ? "given " : "") + relation.name, .is_list = is_given};
       for (const frontend::Column& column : relation.columns) signature.columns.push_back(column.kind);
       if (!is_given && !relation.is_equivalence) signature.size_limit = relation.size_limit;
+      signature.replaces_rows = !is_given && (subsumed.contains(schema.size()) || !relation.lattice_joins.empty());
       schema.add(std::move(signature));
     }
   return schema;
@@ -108,7 +113,7 @@ class ScheduleBuilder {
     const std::vector pair{Kind::Number, Kind::Number};
     const Classes& classes =
         schema_.classes[id] = {schema_.add({"links of " + relation.name, pair}),
-                               schema_.add({"classes of " + relation.name, pair, relation.size_limit})};
+                               schema_.add({.name = "classes of " + relation.name, .columns = pair, .size_limit = relation.size_limit, .replaces_rows = true})};
     stratum.relations.insert(stratum.relations.end(), {classes.links, classes.labels});
   }
 

@@ -4,6 +4,8 @@
 
 namespace warplog::planner {
 
+enum class Forced : std::uint8_t { No, On, Off };
+
 /// The rewrites of rules that only make them faster.
 struct Rewrites {
   /// An aggregate may be folded by a rule of the launch that asks for it.
@@ -47,6 +49,8 @@ struct Tuning {
   std::uint64_t requests_to_keep = 1 << 20;
   /// Whether a sum or a difference with a known result may bind its one unknown argument.
   bool solves = true;
+  /// A recursive rule may look its delta up, where starting from it would cost far more.
+  Forced late_deltas = Forced::No;
   /// Whether the host may answer requests while the launch waits.
   bool mailbox = true;
   /// A larger batch of requests is sorted by the back end, and built-in functions work on it with all threads.

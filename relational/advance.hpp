@@ -14,10 +14,11 @@ WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
   Control& control = *loop.control;
   group.alone([&] { control.indexes = {}; });
   group.each(loop.indexes.rows(), [&](u32 number) {
-    const IndexView& index = loop.indexes[number];
+    IndexView& index = loop.indexes[number];
     const u64 missing = loop.relations[index.relation].cursor.end - index.cursor.rows;
-    if (missing > 0 && index.ordering == nullptr)
-      control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
+    if (missing == 0 || index.ordering != nullptr) return;
+    index.cursor.last_batch = index.cursor.rows;
+    control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
   });
 }
 
@@ -52,6 +53,9 @@ WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
     const RuleEntry rule = loop.code.rules[number];
     const bool is_due = rule.phase == control.phase && rule.tier == control.tier && (rule.asks || !control.only_askers);
     if (rule.folds != control.folding || !(rule.folds || is_due)) return 0;
+    if (rule.late_delta != kNoRelation &&
+        loop.relations[rule.late_delta].cursor.delta_begin == loop.relations[rule.late_delta].cursor.end)
+      return 0;
     const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
@@ -132,8 +136,11 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
 template <class Group>
 WARPLOG_SHARED void end_tier(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  group.each(loop.tier_ends.rows(),
-             [&](u32 number) { loop.tier_ends.row(number)[control.tier] = loop.relations[number].cursor.tail; });
+  group.each(loop.tier_ends.rows(), [&](u32 number) {
+    RelationCursor& cursor = loop.relations[number].cursor;
+    loop.tier_ends.row(number)[control.tier] = cursor.tail;
+    if (loop.has_copies && control.tier == 0) cursor.end = cursor.tail;
+  });
   group.alone([&] {
     ++control.tier;
     control.part = 0;

@@ -65,7 +65,7 @@ enum class Reply : u8 {
   Greatest,
 };
 
-/// Which of a relation's rows an atom reads. Reading more than the old rows costs time but changes no answer.
+/// Which of a relation's rows an atom reads. A lookup may read more, which costs time but changes no answer.
 enum class Version : u8 { Full, Delta, Old, Unanswered };
 
 using Slot = u32;
@@ -137,6 +137,7 @@ struct RuleEntry {
   bool folds = false;  ///< It answers the requests of an aggregate, in whichever phase they are made.
   /// The rules of a round derive tier after tier, so a row's place in its log tells which tier was first to have it.
   u32 tier = 0;
+  u32 late_delta = kNoRelation;  ///< If the rule looks its delta up, and does not scan it: whose that is.
 
   bool operator==(const RuleEntry&) const = default;
 };

@@ -181,6 +181,7 @@ struct Loop {
   u64 batch_budget = kNoBudget;
   u64 time_limit = 0;  ///< In nanoseconds, or 0 for none.
   Repetition repetition = Repetition::Once;
+  bool has_copies = false;  ///< What the first tier derives joins the delta of the same round.
   bool has_size_limits = false;
   bool reports_progress = false;
   bool orderings_grow = false;

@@ -162,7 +162,10 @@ class Batch {
 
   WARPLOG_SHARED u64 find_runs(const Step& step) {
     const IndexView& index = loop_.indexes[step.target];
-    const u64 delta = step.version == Version::Old ? stamp_of(loop_.relations[index.relation].cursor) : kAbsent;
+    const RelationCursor& cursor = loop_.relations[index.relation].cursor;
+    const u64 delta = step.version == Version::Old ? stamp_of(cursor) : kAbsent;
+    // An index that took in old rows together with the delta cannot tell them apart.
+    const bool skips_old = !Basic && step.version == Version::Delta && index.cursor.last_batch == cursor.delta_begin;
     u64* const ends = numbers(step.result);
     u64* const origins = numbers(step.result + 1);
     Local<Team, u64> places;
@@ -174,7 +177,11 @@ class Batch {
       return places[lane] != kAbsent;
     });
     team_.each([&](u32 lane) {
-      const EntrySpan run = run_at(index.runs, index.buckets, places[lane], delta);
+      EntrySpan run = run_at(index.runs, index.buckets, places[lane], delta);
+      if (skips_old) {
+        const u32 old = run_at(index.runs, index.buckets, places[lane], stamp_of(cursor)).count;
+        run = {run.start + old, run.count - old};
+      }
       lengths[lane] = run.count;
       places[lane] = run.start;
       prefetch(index.entries.row(run.start));

@@ -90,12 +90,14 @@ class Judge {
       return true;
     for (std::size_t other = 0; other < atoms_.size(); ++other) {
       const bool is_start = stratum_.derives(atoms_[other].relation) || (other == 0 && rule_.starts_at_first_atom);
-      if (other != atom_ && (is_start ? is_needed_from(other) : is_needed_beside(other))) return true;
+      if (other != atom_ && (is_start ? is_needed_from(other) : !grows() && is_needed_beside(other))) return true;
     }
     return false;
   }
 
  private:
+  [[nodiscard]] bool grows() const { return stratum_.derives(atoms_[atom_].relation); }
+
   void join(Bindings& bindings, std::size_t atom) const {
     bindings.bind(atoms_[atom].terms);
     bindings.settle([](const auto& /*condition*/) {});
@@ -130,6 +132,8 @@ class Judge {
     for (std::size_t next = start; next < atoms_.size();) {
       join(bindings, next);
       joined.insert(next);
+      // Copying in every round is worth it only where the atom would otherwise be read whole.
+      if (grows() && has_key(atom_)) break;
       if (is_sought(bindings, [](const Term& /*known*/, bool /*is_ordered*/) { return true; })) return true;
       if (has_key(atom_)) break;
       for (next = 0; next < atoms_.size() && (joined.contains(next) || !has_key(next));) ++next;
@@ -159,12 +163,14 @@ class Judge {
 
 }  // namespace
 
-void derive_columns(Rule& rule, const Stratum& stratum, Schema& schema, std::vector<Stratum>& earlier) {
+void derive_columns(Rule& rule, Stratum& stratum, Schema& schema, std::vector<Stratum>& earlier) {
   const bool computes = !rule.body.computations.empty() || !rule.records.empty() || !rule.requests.empty();
   if (rule.body.atoms.size() < 2 || !(computes || rule.starts_at_first_atom)) return;
   for (std::size_t atom = rule.starts_at_first_atom ? 1 : 0; atom < rule.body.atoms.size(); ++atom) {
     const RelationId relation = rule.body.atoms[atom].relation;
-    if (stratum.derives(relation)) continue;
+    const bool grows = stratum.derives(relation);
+    // A copy follows only the rows that are added, and only at the start of a round.
+    if (grows && (schema[relation].replaces_rows || rule.subsumes)) continue;
     Split split(rule, atom, schema);
     if (!split.has_conditions || !Judge(rule, stratum, atom, split).needs_columns()) continue;
 
@@ -182,7 +188,10 @@ void derive_columns(Rule& rule, const Stratum& stratum, Schema& schema, std::vec
     if (head.terms.size() > relational::kMaxArity) continue;
     head.relation = schema.add(std::move(signature));
     split.rest.body.atoms[atom] = head;
-    earlier.push_back({.relations = {head.relation}, .seed_rules = {simplify(std::move(split.local))}});
+    split.local.is_copy = grows;
+    Stratum& owner = grows ? stratum : earlier.emplace_back();
+    owner.relations.push_back(head.relation);
+    (grows ? owner.loop_rules : owner.seed_rules).push_back(simplify(std::move(split.local)));
     rule = simplify(std::move(split.rest));
   }
 }

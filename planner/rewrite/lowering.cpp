@@ -47,7 +47,7 @@ std::vector<Rule>& rules_like(const Rule& rule, Stratum& stratum) {
 
 }  // namespace
 
-// These two list the rewrites of a rule, in their order.
+// These three list the rewrites of a rule, in their order.
 
 void Lowering::add_written(Rule rule, Stratum& stratum) {
   if (tuning_.rewrites.class_aggregates) aggregate_by_class(rule, schema_.classes);
@@ -62,15 +62,23 @@ void Lowering::add(Rule rule, Stratum& stratum) {
   lower_counters(rule);
 
   rule = simplify(std::move(rule));
-  for (Rule& guard : division_guards(rule)) rules_like(guard, stratum).push_back(simplify(std::move(guard)));
+  for (Rule& guard : division_guards(rule)) {
+    guard = simplify(std::move(guard));
+    prepare_lookups(guard, stratum);
+    rules_like(guard, stratum).push_back(std::move(guard));
+  }
   extract_independent_parts(rule, stratum, schema_, earlier_);
-  await_atoms(rule);
-  if (tuning_.rewrites.derived_columns) derive_columns(rule, stratum, schema_, earlier_);
-  if (tuning_.rewrites.fused_calls && &rules_like(rule, stratum) == &stratum.loop_rules) fuse_calls(rule, schema_);
+  prepare_lookups(rule, stratum);
   if (const auto memo = schema_.lattice_memos.find(rule.head.relation);
       memo != schema_.lattice_memos.end() && !rule.subsumes)
     join_lattice_values(rule, memo->second);
   rules_like(rule, stratum).push_back(std::move(rule));
+}
+
+void Lowering::prepare_lookups(Rule& rule, Stratum& stratum) {
+  await_atoms(rule);
+  if (tuning_.rewrites.derived_columns) derive_columns(rule, stratum, schema_, earlier_);
+  if (tuning_.rewrites.fused_calls && &rules_like(rule, stratum) == &stratum.loop_rules) fuse_calls(rule, schema_);
 }
 
 void Lowering::lower(Rule& rule, frontend::Construction construction) {

@@ -23,6 +23,7 @@ class Lowering {
   void add(Rule rule, Stratum& stratum);
 
  private:
+  void prepare_lookups(Rule& rule, Stratum& stratum);
   void lower(Rule& rule, frontend::Construction construction);
   void lower(Rule& rule, frontend::Call call);
   void lower(Rule& rule, frontend::Aggregate aggregate);

@@ -6,6 +6,7 @@ namespace warplog::planner {
 
 bool has_shape_of_chain(const Pipeline& pipeline) {
   using enum relational::StepKind;
+  if (pipeline.has_late_delta()) return false;
   std::vector<relational::StepKind> kinds;
   for (const Stage& stage : pipeline.stages) {
     const bool is_plain = std::ranges::all_of(stage.inputs, &Term::is_variable) &&

@@ -40,9 +40,11 @@ void Encoder::encode(const Pipeline& pipeline) {
   track_.reset();
   next_slot_ = 0;
   const Rule& rule = *pipeline.variant.rule;
-  tables_.rules.push_back({static_cast<u32>(tables_.steps.size()), pipeline.variant.phase, !rule.requests.empty(),
-                           rule.folds.has_value(), rule.tier});
-  tables_.last_tier = std::max(tables_.last_tier, rule.tier);
+  const Variant& variant = pipeline.variant;
+  tables_.rules.push_back(
+      {static_cast<u32>(tables_.steps.size()), variant.phase, !rule.requests.empty(), rule.folds.has_value(), variant.tier,
+       pipeline.has_late_delta() ? place(rule.body.atoms[variant.delta.value()].relation) : relational::kNoRelation});
+  tables_.last_tier = std::max(tables_.last_tier, variant.tier);
   u32 levels = 0;
   for (std::size_t at = 0; at < pipeline.stages.size(); ++at) {
     encode(pipeline.stages[at], at);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 
 namespace warplog::planner {
@@ -20,6 +21,9 @@ constexpr double kLeastShareOfScan = 1.0 / 64;
 /// Changing the order wastes the round under way.
 constexpr double kIncumbentsAdvantage = 2;
 
+/// More rounds are to come, and a late delta pays for each.
+constexpr double kPenaltyOfLateDelta = 8;
+
 constexpr std::size_t kLongBody = 40;
 constexpr std::size_t kTriesInLongBody = 3;
 
@@ -34,9 +38,10 @@ struct Prefix {
   std::vector<bool> placed;
   double cost = 0;
   double scanned = 0;
+  double repeats = 1;  ///< The rounds that do its steps again, until a late delta has narrowed the bindings.
 
   /// Every binding has at least one more step ahead of it.
-  [[nodiscard]] double outlook() const { return cost + estimate.rows(); }
+  [[nodiscard]] double outlook() const { return cost + repeats * estimate.rows(); }
 };
 
 /// A beam search over prefixes, which is exhaustive for short bodies.
@@ -51,9 +56,9 @@ class OrderSearch {
         tuning_(tuning),
         planned_(planned) {}
 
-  [[nodiscard]] Prefix best() {
+  [[nodiscard]] Prefix best(bool has_late_delta) {
     std::vector<Prefix> beam{empty()};
-    if (variant_.is_pinned()) extend(beam.front(), variant_.delta.value_or(0));
+    if (variant_.is_pinned() && !has_late_delta) extend(beam.front(), variant_.delta.value_or(0));
     while (beam.front().order.size() < atoms_.size()) advance(beam);
     return beam.front();
   }
@@ -64,14 +69,29 @@ class OrderSearch {
     return prefix.cost;
   }
 
+  /// What no order with a late delta costs less than.
+  [[nodiscard]] double least_cost_of_late_delta() const {
+    double least = HUGE_VAL;
+    for (u32 atom = 0; atom < atoms_.size(); ++atom)
+      if (atom != variant_.delta) least = std::min(least, rows_of(atom));
+    return repeats_of_late_delta() * std::max(least, 1.0) + kPenaltyOfLateDelta * rows_of(variant_.delta.value());
+  }
+
  private:
   [[nodiscard]] Prefix empty() const {
     return {Estimate(*variant_.rule, stratum_, statistics_, tuning_), {}, std::vector<bool>(atoms_.size())};
   }
 
+  [[nodiscard]] double rows_of(u32 atom) const { return static_cast<double>(statistics_.rows(atoms_[atom].relation)); }
+
+  [[nodiscard]] double repeats_of_late_delta() const {
+    if (tuning_.late_deltas == Forced::On) return 0;
+    return kPenaltyOfLateDelta * (std::min(static_cast<double>(variant_.rounds), rows_of(variant_.delta.value())) + 1);
+  }
+
   void extend(Prefix& prefix, u32 number) const {
     const Atom& atom = atoms_[number];
-    const auto rows = static_cast<double>(statistics_.rows(atom.relation));
+    const double rows = rows_of(number);
     const Bindings& bindings = prefix.estimate.bindings();
     const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_);
     const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
@@ -80,20 +100,26 @@ class OrderSearch {
     // An estimate that hardly any binding gets this far must not make a long run look free.
     const double doubted = std::max(kLeastShareOfScan * prefix.scanned - lookup.probes, 0.0);
     if (prefix.order.empty()) {
-      prefix.cost += rows + lookup.run;
+      if (variant_.delta && number != variant_.delta) prefix.repeats = repeats_of_late_delta();
+      prefix.cost += prefix.repeats * (rows + lookup.run);
       prefix.scanned = lookup.run;
     } else if (sweep) {
-      prefix.cost += lookup.probes * (static_cast<double>(sweep->values.span() + 1) + lookup.run);
+      prefix.cost += prefix.repeats * lookup.probes * (static_cast<double>(sweep->values.span() + 1) + lookup.run);
     } else if (prefers_search(lookup, variant_, statistics_, tuning_)) {
-      prefix.cost += cost_of_search(lookup) + (is_new(lookup.search.value().index) ? rows * kCostOfOrderingRow : 0);
+      prefix.cost += prefix.repeats * cost_of_search(lookup) +
+                     (is_new(lookup.search.value().index) ? rows * kCostOfOrderingRow : 0);
     } else {
-      prefix.cost += lookup.probes * (1 + lookup.run) + doubted * lookup.run;
+      prefix.cost += prefix.repeats * lookup.probes;
+      // Only a run tells the delta's rows from the others.
+      if (number == variant_.delta && index && index->holding == Holding::Run)
+        prefix.repeats = std::min(prefix.repeats, kPenaltyOfLateDelta);
+      prefix.cost += prefix.repeats * (lookup.probes + doubted) * lookup.run;
       if (index && is_new(*index))
         prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
     }
-    prefix.estimate.settle(Overloaded{[&](const Request&) { prefix.cost += kCostOfRequest * prefix.estimate.rows(); },
-                                      [&](const Sequence&) { prefix.cost += prefix.estimate.rows(); },
-                                      [](const auto& /*condition*/) {}});
+    const auto charge = [&](double each) { prefix.cost += prefix.repeats * each * prefix.estimate.rows(); };
+    prefix.estimate.settle(Overloaded{[&](const Request&) { charge(kCostOfRequest); },
+                                      [&](const Sequence&) { charge(1); }, [](const auto& /*condition*/) {}});
     prefix.order.push_back(number);
     prefix.placed[number] = true;
   }
@@ -104,7 +130,8 @@ class OrderSearch {
     std::vector<u32> open;
     std::vector<u32> connected;
     for (u32 atom = 0; atom < atoms_.size() && connected.size() < kTriesInLongBody; ++atom) {
-      if (prefix.placed[atom]) continue;
+      // An order that starts at the delta is searched for apart.
+      if (prefix.placed[atom] || (prefix.order.empty() && atom == variant_.delta)) continue;
       open.push_back(atom);
       if (atoms_.size() > kLongBody && std::ranges::any_of(atoms_[atom].terms, is_bound)) connected.push_back(atom);
     }
@@ -145,6 +172,13 @@ class OrderSearch {
 };
 
 }  // namespace
+
+bool Variant::allows_late_delta() const {
+  // A lookup may read old rows too, and so repeat a binding in a later round, which must then do nothing.
+  const bool counts_rounds = std::ranges::count(rule->body.computations, frontend::Operator::Iteration, &Computation::op) > 0;
+  return delta && rule->body.atoms.size() > 1 && phase == relational::Phase::Derive && !rule->starts_at_first_atom &&
+         !counts_rounds && !stratum->deletes_from(rule->head.relation);
+}
 
 std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum) {
   // The set of a growing relation already has the rows of the round under way, which no rule may see.
@@ -189,7 +223,12 @@ bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Stat
 JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
                        const std::set<IndexKey>& planned, const JoinOrder* incumbent) {
   OrderSearch search(variant, stratum, statistics, tuning, planned);
-  Prefix best = search.best();
+  Prefix best = search.best(false);
+  if (tuning.late_deltas != Forced::Off && variant.allows_late_delta() &&
+      (tuning.late_deltas == Forced::On || search.least_cost_of_late_delta() < best.cost)) {
+    Prefix late = search.best(true);
+    if (tuning.late_deltas == Forced::On || late.cost < best.cost) best = std::move(late);
+  }
   if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost) return *incumbent;
   return std::move(best.order);
 }

@@ -10,19 +10,24 @@
 
 namespace warplog::planner {
 
-/// A rule, or one of its semi-naive variants: the one that starts from the delta of atom number `delta`.
+/// The numbers of a rule's atoms. The first is scanned, and the others are looked up.
+using JoinOrder = std::vector<u32>;
+
+/// A rule, or one of its semi-naive variants: the one that reads the delta of atom number `delta`.
 struct Variant {
   const Stratum* stratum = nullptr;
   const Rule* rule = nullptr;
   std::optional<u32> delta;
   relational::Phase phase = relational::Phase::Derive;
+  u32 tier = 0;
+  u64 rounds = 0;  ///< That its loop has run so far.
 
-  /// Whether the atom that it scans is given.
+  /// Whether it starts from a delta or from requests, whose number nothing bounds.
   [[nodiscard]] bool is_pinned() const { return delta || rule->starts_at_first_atom; }
+  /// Whether it may look its delta up, and so join the atoms before that anew in each round.
+  [[nodiscard]] bool allows_late_delta() const;
+  [[nodiscard]] bool has_late_delta(const JoinOrder& order) const { return delta && order.front() != delta; }
 };
-
-/// The numbers of a rule's atoms. The first is scanned, and the others are looked up.
-using JoinOrder = std::vector<u32>;
 
 /// The index for looking up these columns of the atom. None if the relation's own set serves.
 std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum);

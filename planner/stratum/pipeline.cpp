@@ -106,7 +106,7 @@ class StageWriter {
     if (stage.step.kind == StepKind::Expand && found.search) {
       pipeline_.has_options = true;
       if (prefers_search(found, pipeline_.variant, statistics_, tuning_))
-        add_bounds(stage, *found.search, found.probes);
+        add_bounds(stage, find_search(rule_, atom, before, &statistics_).value(), found.probes);
     }
     if (stage.step.kind != StepKind::Probe) stage.step.version = version_of(number);
     if (can_die)
@@ -334,6 +334,10 @@ std::vector<std::size_t> Pipeline::last_uses() const {
 Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stratum, Statistics& statistics,
                         const Tuning& tuning) {
   Pipeline pipeline{variant, std::move(route), {}, variant.rule->variables.size()};
+  // Two atoms with nothing between them are best joined from the delta.
+  const Rule& rule = *variant.rule;
+  pipeline.has_options = variant.allows_late_delta() &&
+                         !(rule.body.computations.empty() && rule.records.empty() && rule.requests.empty());
   StageWriter(pipeline, stratum, statistics, tuning).write();
   return pipeline;
 }

@@ -42,10 +42,11 @@ struct Pipeline {
   std::vector<Stage> stages;
   std::size_t variable_count = 0;  ///< The rule's own, then temporaries.
   bool is_chain = false;
-  /// Whether other statistics could change its stages, though not its order: by a filter, a search or a first match.
+  /// Whether other statistics could change even a short one: by a filter, a search, a first match or a late delta.
   bool has_options = false;
 
   [[nodiscard]] bool derives() const { return variant.phase == relational::Phase::Derive && !variant.rule->folds; }
+  [[nodiscard]] bool has_late_delta() const { return variant.has_late_delta(route.order); }
   /// For each variable, the number of the last stage that reads it.
   [[nodiscard]] std::vector<std::size_t> last_uses() const;
 };

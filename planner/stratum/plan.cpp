@@ -78,7 +78,7 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
 
 bool Plan::has_choices() const {
   return std::ranges::any_of(pipelines, [](const Pipeline& pipeline) {
-    return pipeline.variant.delta && (pipeline.route.order.size() > 2 || pipeline.has_options);
+    return pipeline.variant.delta && (pipeline.route.order.size() > 2 || pipeline.has_options || pipeline.has_late_delta());
   });
 }
 
@@ -100,12 +100,13 @@ bool Plan::chooses_symbols() const {
 }
 
 bool Plan::is_basic() const {
-  return std::ranges::all_of(tables.steps, [](const Step& step) { return relational::is_basic(step.kind); });
+  return std::ranges::all_of(tables.steps, [](const Step& step) { return relational::is_basic(step.kind); }) &&
+         std::ranges::none_of(pipelines, &Pipeline::has_late_delta);
 }
 
 Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent) {
   std::vector<Variant> variants;
-  for (const Rule& rule : stratum.seed_rules) variants.push_back({&stratum, &rule, std::nullopt});
+  for (const Rule& rule : stratum.seed_rules) variants.push_back({.stratum = &stratum, .rule = &rule, .tier = rule.tier});
   return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
 }
 
@@ -121,10 +122,17 @@ Plan combine(std::span<const Plan* const> plans, Statistics& statistics) {
   return combined;
 }
 
-Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent) {
+Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent, u64 rounds) {
   std::vector<Variant> variants;
   for (const Rule& rule : stratum.loop_rules) add_delta_variants(rule, 0, Phase::Derive, stratum, variants);
-  return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
+  const bool has_copies = std::ranges::any_of(stratum.loop_rules, &Rule::is_copy);
+  for (Variant& variant : variants) {
+    variant.tier = variant.rule->tier + (has_copies && !variant.rule->is_copy ? 1 : 0);
+    variant.rounds = rounds;
+  }
+  Plan plan = plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
+  plan.tables.has_copies = has_copies;
+  return plan;
 }
 
 }  // namespace warplog::planner

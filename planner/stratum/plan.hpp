@@ -28,6 +28,7 @@ struct Tables {
   std::vector<relational::Shape> shapes;
   u32 own_relations = 0;  ///< The stratum's, which come first.
   u32 last_tier = 0;
+  bool has_copies = false;  ///< See relational::Loop.
   u32 levels = 0;
   u32 slots = 0;
 
@@ -53,7 +54,7 @@ struct Plan {
 
 /// A rule that reads an empty relation of an earlier stratum is left out of either.
 Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
-Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
+Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr, u64 rounds = 0);
 
 /// One plan for the seeds of strata that do not read each other.
 Plan combine(std::span<const Plan* const> plans, Statistics& statistics);

@@ -24,6 +24,8 @@ class Sample {
       : rows_(rows), arity_(arity), drawn_(drawn), values_(std::move(values)) {}
 
   [[nodiscard]] u64 rows() const { return rows_; }
+  [[nodiscard]] u64 drawn() const { return drawn_; }
+  [[nodiscard]] Value value(u64 row, std::size_t column) const { return values_[row * arity_ + column]; }
   [[nodiscard]] Spread spread(ColumnSet columns) const;
   /// The share of the rows that have the atom's constants.
   [[nodiscard]] double selectivity(const Atom& atom) const;

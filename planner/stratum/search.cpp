@@ -1,8 +1,11 @@
 #include "planner/stratum/search.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 
 #include "planner/domain.hpp"
+#include "planner/stratum/sampled_limits.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -92,18 +95,37 @@ int merit_of(const Limit& first, const Limit& second) {
   return 1 + (is_window ? 16 : 0) + 4 * varying + (is_one_column ? 2 : 0) + (first.is_from_below() ? 0 : 1);
 }
 
+/// By the sampled pairs that a search on the first's column, with a summary for the second, would leave.
+std::int64_t cost_of(const Limit& first, const Limit& second, std::span<const Limit> limits,
+                     const std::vector<PassingPairs>& passing) {
+  PassingPairs left(passing.front().size(), ~u64{0});
+  for (std::size_t at = 0; at < limits.size(); ++at)
+    if (const Limit& limit = limits[at]; limit.column == first.column ||
+                                         (limit.column == second.column && limit.is_from_below() == second.is_from_below()))
+      std::ranges::transform(left, passing[at], left.begin(), std::bit_and{});
+  std::int64_t pairs = 0;
+  for (const u64 word : left) pairs += std::popcount(word);
+  return first.column == second.column ? pairs : 2 * pairs;
+}
+
 }  // namespace
 
-std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings) {
+std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings, Statistics* statistics) {
   if (std::ranges::none_of(rule.body.comparisons, is_ordering)) return std::nullopt;
   std::vector<Limit> limits = find_limits(rule, atom, bindings);
   std::erase_if(limits, [](const Limit& limit) { return !limit.is_ordering(); });
   if (limits.empty()) return std::nullopt;
+  const auto passing =
+      statistics != nullptr && limits.size() > 2 ? try_limits(limits, rule, atom, bindings, *statistics) : std::nullopt;
   const Limit* first = limits.data();
   const Limit* second = first;
+  std::pair best(INT64_MIN, 0);
   for (const Limit& one : limits)
-    for (const Limit& other : limits)
-      if (merit_of(one, other) > merit_of(*first, *second)) std::tie(first, second) = std::pair(&one, &other);
+    for (const Limit& other : limits) {
+      const int merit = merit_of(one, other);
+      const std::pair rank(passing ? -cost_of(one, other, limits, *passing) : 0, merit);
+      if (merit > 0 && rank > best) std::tie(best, first, second) = std::tuple(rank, &one, &other);
+    }
 
   Search search{.index = {atom.relation, bindings.known_columns(atom), Holding::OrderedRun, first->column},
                 .is_window = varies(*first) && varies(*second) && first->is_from_below() != second->is_from_below()};

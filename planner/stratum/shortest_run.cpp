@@ -53,7 +53,7 @@ std::vector<Route> routes_by_shortest_run(const Variant& variant, const JoinOrde
                                           Statistics& statistics, const Tuning& tuning) {
   std::vector<Route> routes{{order, {}}};
   // The dead leave their runs at no fixed time.
-  if (order.size() < 3 || !stratum.deletion_rules.empty()) return routes;
+  if (order.size() < 3 || !stratum.deletion_rules.empty() || variant.has_late_delta(order)) return routes;
   const Rule& rule = *variant.rule;
   Estimate estimate(rule, stratum, statistics, tuning);
   for (std::size_t place = 0; place < order.size(); ++place) {

@@ -144,6 +144,8 @@ class ShapeGenerator {
     const std::string name = declare("x: T");
     text_ += fmt::format("{}([x, y]) :- a(_, x, y, _).\n{}(x) :- b(0, x, _, _).\n", pairs, name);
     text_ += fmt::format("{0}(y) :- {0}(x), {1}([x, y]).\n", name, pairs);
+    // The pairs now grow with the rows that are looked up in them.
+    if (dice_.percent(50)) text_ += fmt::format("{}([y, x]) :- {}(x), b(1, x, y, _).\n", pairs, name);
     const std::string expression =
         type_ == Type::Symbol ? dice_.pick(std::array{"cat(u, \"1\")", "substr(cat(u, v), 0, strlen(u))"})
         : is_integer() ? dice_.pick(std::array{"u + 1", "3 - u", "u - v", "u bxor 5", "bnot u", "u / 2", "u * 3"})
@@ -188,11 +190,12 @@ Files outputs_of(const std::string& source, const Options& options, const planne
 void check_shapes(Device device, std::uint64_t usual_seeds) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
   const planner::Tuning plain{
-      .rewrites = {false, false, false, false, false}, .long_run = kNever, .contest_passes = ~0U, .solves = false};
+      .rewrites = {false, false, false, false, false}, .long_run = kNever, .contest_passes = ~0U, .solves = false, .late_deltas = planner::Forced::Off};
   const std::vector<planner::Tuning> fast{
       {},
       {.long_run = 0, .longest_tail = 0, .contest_passes = 0},
       {.initial_rows = 2, .long_run = 0, .longest_tail = 5, .requests_to_keep = 8, .slice = 1},
+      {.long_run = 4, .late_deltas = planner::Forced::On},
       {.long_run = 0, .work_budget = 1, .slice = 2, .launch_time_limit = 1}};
   const Seeds seeds = seeds_to_play(usual_seeds);
   for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {

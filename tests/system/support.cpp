@@ -85,10 +85,11 @@ const std::vector<NamedTuning>& tunings() {
         .work_of_small_stratum = 0}},
       {"every run searched or left at its first match, and contests settled by the host",
        {.initial_rows = 2, .long_run = 0, .longest_tail = 1, .contest_passes = 0}},
+      {"deltas looked up", {.initial_rows = 2, .distinct_work = 0, .late_deltas = planner::Forced::On}, false},
       {"searches with long tails, work shared at once, and requests forgotten",
        {.initial_rows = 2, .long_run = 0, .requests_to_keep = 2, .slice = 1}},
       {"no searches, first matches or solving, and rules as they are written",
-       {.rewrites = {false, false, false, false, false}, .long_run = kNever, .solves = false}},
+       {.rewrites = {false, false, false, false, false}, .long_run = kNever, .solves = false, .late_deltas = planner::Forced::Off}},
       {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
       {"launches that yield at once", {.slice = 1, .launch_time_limit = 1}},
   };

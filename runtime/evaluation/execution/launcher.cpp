@@ -257,6 +257,7 @@ void Launcher::load_tables() {
         catalog_.is_growing(key.relation);
   loop_.frame = {backend.lanes(), tables.levels, tables.slots};
   loop_.signals = &backend.signals();
+  loop_.has_copies = tables.has_copies;
   loop_.tier_ends = tier_ends_.view();
   if (keeps_journal_ && journal_.rows() < kJournalRoom + tables.relations.size())
     journal_ = Vector<relational::JournalEntry>::uninitialised(backend, kJournalRoom + tables.relations.size());
