@@ -111,9 +111,11 @@ class ScheduleBuilder {
     }
     if (!relation.is_equivalence) return stratum.relations.push_back(id);
     const std::vector pair{Kind::Number, Kind::Number};
-    const Classes& classes =
-        schema_.classes[id] = {schema_.add({"links of " + relation.name, pair}),
-                               schema_.add({.name = "classes of " + relation.name, .columns = pair, .size_limit = relation.size_limit, .replaces_rows = true})};
+    const Classes& classes = schema_.classes[id] = {schema_.add({"links of " + relation.name, pair}),
+                                                    schema_.add({.name = "classes of " + relation.name,
+                                                                 .columns = pair,
+                                                                 .size_limit = relation.size_limit,
+                                                                 .replaces_rows = true})};
     stratum.relations.insert(stratum.relations.end(), {classes.links, classes.labels});
   }
 

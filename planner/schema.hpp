@@ -58,7 +58,7 @@ struct Signature {
   std::optional<u64> size_limit;
   bool is_list = false;                        ///< Its rows may repeat, and can only be scanned.
   std::shared_ptr<const Responder> responder;  ///< If it is a memo: its rows are requests.
-  bool replaces_rows = false;  ///< Rows that rules have read may be deleted later.
+  bool replaces_rows = false;                  ///< Rows that rules have read may be deleted later.
 };
 
 /// The relations that rules may name: the program's, then as many that hold their given facts, then those that the

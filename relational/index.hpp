@@ -71,8 +71,8 @@ struct Contest {
 };
 
 struct alignas(kCacheLine) IndexCursor {
-  u64 rows = 0;     ///< The index holds the relation's rows before this one.
-  u64 counted = 0;  ///< Ahead of `rows` only while the index waits for more entries.
+  u64 rows = 0;        ///< The index holds the relation's rows before this one.
+  u64 counted = 0;     ///< Ahead of `rows` only while the index waits for more entries.
   u64 last_batch = 0;  ///< The first of the rows that it took in last.
   u64 keys = 0;
   u64 touched = 0;

@@ -20,7 +20,9 @@ void remove_duplicates_early(Pipeline& pipeline, const Stratum& stratum, Statist
     return std::any_of(stages.begin() + static_cast<std::ptrdiff_t>(from), stages.end(),
                        [&](const Stage& stage) { return stage.step.kind == kind; });
   };
-  if (!stratum.deletion_rules.empty() || pipeline.has_late_delta() || has(0, StepKind::Round) || rule.folds == relational::Reply::Total) return;
+  if (!stratum.deletion_rules.empty() || pipeline.has_late_delta() || has(0, StepKind::Round) ||
+      rule.folds == relational::Reply::Total)
+    return;
   const std::vector<std::size_t> last_uses = pipeline.last_uses();
   const std::vector<Range> ranges =
       variable_ranges(rule, [&](RelationId id) -> auto& { return statistics.ranges(id); });

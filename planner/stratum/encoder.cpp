@@ -42,7 +42,8 @@ void Encoder::encode(const Pipeline& pipeline) {
   const Rule& rule = *pipeline.variant.rule;
   const Variant& variant = pipeline.variant;
   tables_.rules.push_back(
-      {static_cast<u32>(tables_.steps.size()), variant.phase, !rule.requests.empty(), rule.folds.has_value(), variant.tier,
+      {static_cast<u32>(tables_.steps.size()), variant.phase, !rule.requests.empty(), rule.folds.has_value(),
+       variant.tier,
        pipeline.has_late_delta() ? place(rule.body.atoms[variant.delta.value()].relation) : relational::kNoRelation});
   tables_.last_tier = std::max(tables_.last_tier, variant.tier);
   u32 levels = 0;

@@ -175,7 +175,8 @@ class OrderSearch {
 
 bool Variant::allows_late_delta() const {
   // A lookup may read old rows too, and so repeat a binding in a later round, which must then do nothing.
-  const bool counts_rounds = std::ranges::count(rule->body.computations, frontend::Operator::Iteration, &Computation::op) > 0;
+  const bool counts_rounds =
+      std::ranges::count(rule->body.computations, frontend::Operator::Iteration, &Computation::op) > 0;
   return delta && rule->body.atoms.size() > 1 && phase == relational::Phase::Derive && !rule->starts_at_first_atom &&
          !counts_rounds && !stratum->deletes_from(rule->head.relation);
 }

@@ -336,8 +336,8 @@ Pipeline build_pipeline(const Variant& variant, Route route, const Stratum& stra
   Pipeline pipeline{variant, std::move(route), {}, variant.rule->variables.size()};
   // Two atoms with nothing between them are best joined from the delta.
   const Rule& rule = *variant.rule;
-  pipeline.has_options = variant.allows_late_delta() &&
-                         !(rule.body.computations.empty() && rule.records.empty() && rule.requests.empty());
+  pipeline.has_options =
+      variant.allows_late_delta() && !(rule.body.computations.empty() && rule.records.empty() && rule.requests.empty());
   StageWriter(pipeline, stratum, statistics, tuning).write();
   return pipeline;
 }

@@ -78,7 +78,8 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
 
 bool Plan::has_choices() const {
   return std::ranges::any_of(pipelines, [](const Pipeline& pipeline) {
-    return pipeline.variant.delta && (pipeline.route.order.size() > 2 || pipeline.has_options || pipeline.has_late_delta());
+    return pipeline.variant.delta &&
+           (pipeline.route.order.size() > 2 || pipeline.has_options || pipeline.has_late_delta());
   });
 }
 
@@ -106,7 +107,8 @@ bool Plan::is_basic() const {
 
 Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent) {
   std::vector<Variant> variants;
-  for (const Rule& rule : stratum.seed_rules) variants.push_back({.stratum = &stratum, .rule = &rule, .tier = rule.tier});
+  for (const Rule& rule : stratum.seed_rules)
+    variants.push_back({.stratum = &stratum, .rule = &rule, .tier = rule.tier});
   return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
 }
 
@@ -122,7 +124,8 @@ Plan combine(std::span<const Plan* const> plans, Statistics& statistics) {
   return combined;
 }
 
-Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent, u64 rounds) {
+Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent,
+               u64 rounds) {
   std::vector<Variant> variants;
   for (const Rule& rule : stratum.loop_rules) add_delta_variants(rule, 0, Phase::Derive, stratum, variants);
   const bool has_copies = std::ranges::any_of(stratum.loop_rules, &Rule::is_copy);

@@ -54,7 +54,8 @@ struct Plan {
 
 /// A rule that reads an empty relation of an earlier stratum is left out of either.
 Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
-Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr, u64 rounds = 0);
+Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr,
+               u64 rounds = 0);
 
 /// One plan for the seeds of strata that do not read each other.
 Plan combine(std::span<const Plan* const> plans, Statistics& statistics);

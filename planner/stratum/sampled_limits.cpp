@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "planner/domain.hpp"
 
@@ -53,7 +54,8 @@ class DrawnBindings {
   }
 
   void compute(const Computation& computation) {
-    if (computation.arguments.empty() || computation.kind == Kind::Symbol || values_.contains(computation.result)) return;
+    if (computation.arguments.empty() || computation.kind == Kind::Symbol || values_.contains(computation.result))
+      return;
     const std::optional<Values> left = values_of(computation.arguments.front());
     const std::optional<Values> right = values_of(computation.arguments.back());
     if (left && right) values_[computation.result] = apply(computation.op, domain_of(computation.kind), *left, *right);
@@ -73,7 +75,8 @@ std::optional<PassingPairs> try_limit(const Limit& limit, const DrawnBindings& k
   }
   PassingPairs passing(sample.drawn());
   for (std::size_t at = 0; at < kBindings; ++at) {
-    const relational::Arc arc = relational::arc_of(limit.bound, (*values)[at], offsets[at], limit.column.domain, nullptr);
+    const relational::Arc arc =
+        relational::arc_of(limit.bound, (*values)[at], offsets[at], limit.column.domain, nullptr);
     for (u64 row = 0; row < sample.drawn() && !arc.is_empty; ++row)
       if (arc.has(relational::sort_key(limit.column.domain, sample.value(row, limit.column.number), nullptr)))
         passing[row] |= u64{1} << at;

@@ -100,8 +100,9 @@ std::int64_t cost_of(const Limit& first, const Limit& second, std::span<const Li
                      const std::vector<PassingPairs>& passing) {
   PassingPairs left(passing.front().size(), ~u64{0});
   for (std::size_t at = 0; at < limits.size(); ++at)
-    if (const Limit& limit = limits[at]; limit.column == first.column ||
-                                         (limit.column == second.column && limit.is_from_below() == second.is_from_below()))
+    if (const Limit& limit = limits[at];
+        limit.column == first.column ||
+        (limit.column == second.column && limit.is_from_below() == second.is_from_below()))
       std::ranges::transform(left, passing[at], left.begin(), std::bit_and{});
   std::int64_t pairs = 0;
   for (const u64 word : left) pairs += std::popcount(word);
@@ -110,7 +111,8 @@ std::int64_t cost_of(const Limit& first, const Limit& second, std::span<const Li
 
 }  // namespace
 
-std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings, Statistics* statistics) {
+std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings,
+                                  Statistics* statistics) {
   if (std::ranges::none_of(rule.body.comparisons, is_ordering)) return std::nullopt;
   std::vector<Limit> limits = find_limits(rule, atom, bindings);
   std::erase_if(limits, [](const Limit& limit) { return !limit.is_ordering(); });

@@ -35,8 +35,10 @@ struct Search {
   bool is_window = false;
 };
 
-/// The search that leaves the fewest of the atom's rows, if a comparison bounds any of its columns. With `statistics`, the samples decide between several, which takes longer.
-std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings, Statistics* statistics = nullptr);
+/// The search that leaves the fewest of the atom's rows, if a comparison bounds any of its columns. With `statistics`,
+/// the samples decide between several, which takes longer.
+std::optional<Search> find_search(const Rule& rule, const Atom& atom, const Bindings& bindings,
+                                  Statistics* statistics = nullptr);
 
 /// For the last atom of a rule that folds: a search whose summary is the fold of all its matches, if the rule has no
 /// other conditions left.

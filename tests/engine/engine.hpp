@@ -81,7 +81,7 @@ class Engine {
 
 /// The last stratum's plan, without its estimates or indentation.
 inline std::string plan_of(const std::string& source, const std::map<std::string, std::vector<Value>>& facts,
-                    const planner::Tuning& tuning = {}) {
+                           const planner::Tuning& tuning = {}) {
   const auto backend = runtime::open_cpu(1);
   Engine engine(*backend, source);
   for (const auto& [name, values] : facts) engine.give(name, values);

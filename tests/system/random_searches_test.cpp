@@ -189,8 +189,11 @@ Files outputs_of(const std::string& source, const Options& options, const planne
 
 void check_shapes(Device device, std::uint64_t usual_seeds) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
-  const planner::Tuning plain{
-      .rewrites = {false, false, false, false, false}, .long_run = kNever, .contest_passes = ~0U, .solves = false, .late_deltas = planner::Forced::Off};
+  const planner::Tuning plain{.rewrites = {false, false, false, false, false},
+                              .long_run = kNever,
+                              .contest_passes = ~0U,
+                              .solves = false,
+                              .late_deltas = planner::Forced::Off};
   const std::vector<planner::Tuning> fast{
       {},
       {.long_run = 0, .longest_tail = 0, .contest_passes = 0},

@@ -89,7 +89,10 @@ const std::vector<NamedTuning>& tunings() {
       {"searches with long tails, work shared at once, and requests forgotten",
        {.initial_rows = 2, .long_run = 0, .requests_to_keep = 2, .slice = 1}},
       {"no searches, first matches or solving, and rules as they are written",
-       {.rewrites = {false, false, false, false, false}, .long_run = kNever, .solves = false, .late_deltas = planner::Forced::Off}},
+       {.rewrites = {false, false, false, false, false},
+        .long_run = kNever,
+        .solves = false,
+        .late_deltas = planner::Forced::Off}},
       {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
       {"launches that yield at once", {.slice = 1, .launch_time_limit = 1}},
   };

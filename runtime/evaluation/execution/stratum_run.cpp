@@ -125,7 +125,8 @@ planner::Plan StratumRun::plan_again(const planner::Plan& incumbent, bool is_loo
 
 planner::Plan StratumRun::plan_loop(const planner::Plan* incumbent) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
-  return planner::plan_loop(*running_.front().stratum, catalog_, executor_.options.tuning, incumbent, running_.front().report->rounds);
+  return planner::plan_loop(*running_.front().stratum, catalog_, executor_.options.tuning, incumbent,
+                            running_.front().report->rounds);
 }
 
 bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
