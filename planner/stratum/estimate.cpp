@@ -20,10 +20,12 @@ constexpr double kMostRows = 1e30;
 
 }  // namespace
 
-Estimate::Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning)
+Estimate::Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
+                   std::span<const Correction> corrections)
     : rule_(&rule),
       stratum_(&stratum),
       statistics_(&statistics),
+      corrections_(corrections),
       bindings_(rule, tuning.solves),
       values_(rule.variables.size(), 1) {}
 
@@ -55,7 +57,10 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
   // Variables that are looked up together are rarely independent, so all but the widest count for less.
   const double probing_keys = std::sqrt(most_values * product_of_values);
   const double fanout = matching / std::max(keys_of(joined), probing_keys);
-  Lookup lookup{rows_, bindings_.cover(atom.terms) ? std::min(fanout, 1.0) : fanout,
+  const AtomSet bit = atom_bit(static_cast<std::size_t>(&atom - rule_->body.atoms.data()));
+  joined_ |= bit;
+  const double longest = bindings_.cover(atom.terms) ? 1 : matching;
+  Lookup lookup{rows_, std::min(std::min(fanout, longest) * correction_of(bit, false), longest),
                 find_search(*rule_, atom, bindings_)};
   double joined_rows = lookup.run;
   if (lookup.search) {
@@ -64,11 +69,21 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
     // People write windows that hold few rows. The comparisons are applied later, so their share is taken out here.
     constexpr double kGrowthOfWindow = 0.3;
     if (lookup.search->is_window) lookup.matches = std::min(lookup.matches, std::pow(lookup.run, kGrowthOfWindow));
+    lookup.matches *= correction_of(bit, true);
     joined_rows = lookup.matches / share;
   }
   rows_ = std::min(rows_ * joined_rows, kMostRows);
   bindings_.bind(atom.terms);
   return lookup;
+}
+
+/// Of the corrections that the last atom completes.
+double Estimate::correction_of(AtomSet last, bool is_of_search) const {
+  double factor = 1;
+  for (const Correction& correction : corrections_)
+    if (correction.is_of_search == is_of_search && (correction.atoms & last) != 0 && (correction.atoms & ~joined_) == 0)
+      factor *= correction.factor;
+  return factor;
 }
 
 void Estimate::apply(const Comparison& comparison) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "planner/bindings.hpp"
@@ -10,11 +11,24 @@
 
 namespace warplog::planner {
 
+/// A bit for each of a rule's first atoms.
+using AtomSet = u64;
+inline constexpr std::size_t kMostCorrectedAtoms = 64;
+constexpr AtomSet atom_bit(std::size_t atom) { return atom < kMostCorrectedAtoms ? AtomSet{1} << atom : 0; }
+
+/// The join of these atoms, in whichever order, has `factor` times the bindings that the samples suggest.
+struct Correction {
+  AtomSet atoms = 0;
+  bool is_of_search = false;  ///< It is of the matches within the bounds, not of the rows under the key.
+  double factor = 1;
+};
+
 /// Follows a rule's bindings from atom to atom, and estimates how many there are. For a recursive rule these are the
 /// bindings of all rounds so far, as every row has been in the delta once.
 class Estimate {
  public:
-  Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning);
+  Estimate(const Rule& rule, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
+           std::span<const Correction> corrections);
 
   [[nodiscard]] double rows() const { return rows_; }
   [[nodiscard]] const Bindings& bindings() const { return bindings_; }
@@ -26,6 +40,7 @@ class Estimate {
     std::optional<Search> search;
     double matches = 0;  ///< Of the search.
   };
+  /// The atom is one of the rule's own.
   Lookup join(const Atom& atom);
 
   /// As Bindings::settle.
@@ -57,11 +72,14 @@ class Estimate {
   [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
 
   [[nodiscard]] double length_of(const Sequence& sequence) const;
+  [[nodiscard]] double correction_of(AtomSet last, bool is_of_search) const;
 
   const Rule* rule_;
   const Stratum* stratum_;
   Statistics* statistics_;
+  std::span<const Correction> corrections_;
   Bindings bindings_;
+  AtomSet joined_ = 0;
   double rows_ = 1;
   std::vector<double> values_;  ///< How many each bound variable effectively ranges over.
 };

@@ -21,8 +21,10 @@ constexpr double kLeastShareOfScan = 1.0 / 64;
 /// Changing the order wastes the round under way.
 constexpr double kIncumbentsAdvantage = 2;
 
-/// More rounds are to come, and a late delta pays for each.
-constexpr double kPenaltyOfLateDelta = 8;
+/// A late delta pays for each round, and more are to come.
+constexpr double kRoundsToCome = 16;
+/// The bindings after it are those of any other order, but its batches are thinner.
+constexpr double kPenaltyOfLateDelta = 2;
 
 constexpr std::size_t kLongBody = 40;
 constexpr std::size_t kTriesInLongBody = 3;
@@ -79,14 +81,16 @@ class OrderSearch {
 
  private:
   [[nodiscard]] Prefix empty() const {
-    return {Estimate(*variant_.rule, stratum_, statistics_, tuning_), {}, std::vector<bool>(atoms_.size())};
+    return {Estimate(*variant_.rule, stratum_, statistics_, tuning_, variant_.corrections),
+            {},
+            std::vector<bool>(atoms_.size())};
   }
 
   [[nodiscard]] double rows_of(u32 atom) const { return static_cast<double>(statistics_.rows(atoms_[atom].relation)); }
 
   [[nodiscard]] double repeats_of_late_delta() const {
     if (tuning_.late_deltas == Forced::On) return 0;
-    return kPenaltyOfLateDelta * (std::min(static_cast<double>(variant_.rounds), rows_of(variant_.delta.value())) + 1);
+    return 2 * std::min(static_cast<double>(variant_.rounds), rows_of(variant_.delta.value())) + kRoundsToCome;
   }
 
   void extend(Prefix& prefix, u32 number) const {

@@ -21,6 +21,7 @@ struct Variant {
   relational::Phase phase = relational::Phase::Derive;
   u32 tier = 0;
   u64 rounds = 0;  ///< That its loop has run so far.
+  std::vector<Correction> corrections;
 
   /// Whether it starts from a delta or from requests, whose number nothing bounds.
   [[nodiscard]] bool is_pinned() const { return delta || rule->starts_at_first_atom; }

@@ -25,7 +25,7 @@ class StageWriter {
         stratum_(stratum),
         statistics_(statistics),
         tuning_(tuning),
-        estimate_(rule_, stratum, statistics, tuning) {}
+        estimate_(rule_, stratum, statistics, tuning, pipeline.variant.corrections) {}
 
   void write() {
     if (pipeline_.route.order.empty()) {
@@ -112,6 +112,7 @@ class StageWriter {
     if (can_die)
       stage.outputs.push_back({relational::kRowNumber, (rows_[number] = Term::of_variable(temporary())).variable()});
     if (rule_.folds && number == 0) stage.outputs.push_back({relational::kRowNumber, rule_.head.terms[0].variable()});
+    stage.atom = number;
     const std::size_t place = pipeline_.stages.size();
     const bool reads_runs = stage.step.kind != StepKind::Search;
     read(std::move(stage), atom.terms, before);

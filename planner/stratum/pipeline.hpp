@@ -21,7 +21,8 @@ struct Stage {
   std::optional<IndexKey> index;
   std::vector<Term> inputs;
   std::vector<Output> outputs;
-  double rows = 0;  ///< The bindings expected to leave it.
+  double rows = 0;          ///< The bindings expected to leave it.
+  std::optional<u32> atom;  ///< Of the rule, if it joins one.
 };
 
 /// Atoms that bind the same variables. A route takes only the bindings for which `chosen` has the shortest run of them.

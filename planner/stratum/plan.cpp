@@ -49,12 +49,14 @@ void encode(Plan& plan, std::span<const RelationId> own_relations, Statistics& s
 }
 
 Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
-                   const Plan* incumbent) {
+                   const Plan* incumbent, const Feedback& feedback) {
   add_deletions(stratum, variants);
   add_folds(variants, statistics);
   Plan plan;
   std::set<IndexKey> planned;
-  for (const Variant& variant : variants) {
+  for (Variant& variant : variants) {
+    variant.rounds = feedback.rounds;
+    variant.corrections = feedback.corrections_of(variant);
     const Stratum& own = *variant.stratum;
     const JoinOrder* old_order = incumbent == nullptr ? nullptr : &incumbent->orders[plan.orders.size()];
     const JoinOrder& order =
@@ -83,6 +85,11 @@ bool Plan::has_choices() const {
   });
 }
 
+bool Plan::has_long_joins() const {
+  return std::ranges::any_of(
+      pipelines, [](const Pipeline& pipeline) { return pipeline.derives() && pipeline.route.order.size() > 2; });
+}
+
 bool Plan::has_derivations() const { return std::ranges::any_of(pipelines, &Pipeline::derives); }
 
 double Plan::work() const {
@@ -105,11 +112,12 @@ bool Plan::is_basic() const {
          std::ranges::none_of(pipelines, &Pipeline::has_late_delta);
 }
 
-Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent) {
+Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent,
+                const Feedback& feedback) {
   std::vector<Variant> variants;
   for (const Rule& rule : stratum.seed_rules)
     variants.push_back({.stratum = &stratum, .rule = &rule, .tier = rule.tier});
-  return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
+  return plan_variants(std::move(variants), stratum, statistics, tuning, incumbent, feedback);
 }
 
 Plan combine(std::span<const Plan* const> plans, Statistics& statistics) {
@@ -125,15 +133,12 @@ Plan combine(std::span<const Plan* const> plans, Statistics& statistics) {
 }
 
 Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent,
-               u64 rounds) {
+               const Feedback& feedback) {
   std::vector<Variant> variants;
   for (const Rule& rule : stratum.loop_rules) add_delta_variants(rule, 0, Phase::Derive, stratum, variants);
   const bool has_copies = std::ranges::any_of(stratum.loop_rules, &Rule::is_copy);
-  for (Variant& variant : variants) {
-    variant.tier = variant.rule->tier + (has_copies && !variant.rule->is_copy ? 1 : 0);
-    variant.rounds = rounds;
-  }
-  Plan plan = plan_variants(std::move(variants), stratum, statistics, tuning, incumbent);
+  for (Variant& variant : variants) variant.tier = variant.rule->tier + (has_copies && !variant.rule->is_copy ? 1 : 0);
+  Plan plan = plan_variants(std::move(variants), stratum, statistics, tuning, incumbent, feedback);
   plan.tables.has_copies = has_copies;
   return plan;
 }

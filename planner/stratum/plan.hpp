@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "planner/schema.hpp"
+#include "planner/stratum/feedback.hpp"
 #include "planner/stratum/pipeline.hpp"
 #include "planner/tuning.hpp"
 #include "relational/index.hpp"
@@ -43,6 +44,8 @@ struct Plan {
 
   /// Whether the rows and requests that it adds could lead to another plan.
   [[nodiscard]] bool has_choices() const;
+  /// Whether counting its bindings could.
+  [[nodiscard]] bool has_long_joins() const;
   /// False if it only deletes, or does nothing.
   [[nodiscard]] bool has_derivations() const;
   /// The bindings that are expected to pass its stages.
@@ -53,9 +56,10 @@ struct Plan {
 };
 
 /// A rule that reads an empty relation of an earlier stratum is left out of either.
-Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr);
+Plan plan_seeds(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr,
+                const Feedback& feedback = {});
 Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tuning, const Plan* incumbent = nullptr,
-               u64 rounds = 0);
+               const Feedback& feedback = {});
 
 /// One plan for the seeds of strata that do not read each other.
 Plan combine(std::span<const Plan* const> plans, Statistics& statistics);

@@ -55,7 +55,7 @@ std::vector<Route> routes_by_shortest_run(const Variant& variant, const JoinOrde
   // The dead leave their runs at no fixed time.
   if (order.size() < 3 || !stratum.deletion_rules.empty() || variant.has_late_delta(order)) return routes;
   const Rule& rule = *variant.rule;
-  Estimate estimate(rule, stratum, statistics, tuning);
+  Estimate estimate(rule, stratum, statistics, tuning, variant.corrections);
   for (std::size_t place = 0; place < order.size(); ++place) {
     const std::vector<std::size_t> rivals = rivals_of(place, order, rule, estimate.bindings());
     const double before = estimate.rows();

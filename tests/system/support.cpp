@@ -92,8 +92,10 @@ const std::vector<NamedTuning>& tunings() {
        {.rewrites = {false, false, false, false, false},
         .long_run = kNever,
         .solves = false,
-        .late_deltas = planner::Forced::Off}},
-      {"early replanning and work sharing", {.distinct_work = kNever, .work_budget = 1, .slice = 1}},
+        .late_deltas = planner::Forced::Off,
+        .work_worth_counting = kNever}},
+      {"early replanning and work sharing",
+       {.distinct_work = kNever, .work_budget = 1, .work_worth_counting = 0, .slice = 1}},
       {"launches that yield at once", {.slice = 1, .launch_time_limit = 1}},
   };
   return all;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/evaluation/execution/chain_linker.hpp"
+#include "runtime/evaluation/observation/step_tallies.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -81,9 +82,10 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
   const auto chains = state.add(linked.chains);
   const auto chain_of_step = state.add(linked.of_step);
   const auto mailed = state.add(mail.mailed());
-  if (recorder_) recorder_->add_tallies(state, loop_.workers);
+  std::optional<StepTallies> tallies;
+  if (recorder_ || counting_) tallies.emplace(state, plan_, loop_.workers);
   state.send(backend);
-  if (recorder_) loop_.tallies = recorder_->tallies(state);
+  loop_.tallies = tallies ? tallies->view(state) : relational::TensorView<relational::StepCounters>{};
   loop_.control = state.view(control).data();
   loop_.relations = state.view(relations);
   loop_.indexes = state.view(indexes);
@@ -102,7 +104,12 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
     catalog_.index(plan_.tables.indexes[at]).take_cursor(state.read(indexes, at).cursor);
   mail.close();
   read_journal(views.relations);
-  if (recorder_) recorder_->record(state, control_, std::chrono::steady_clock::now() - start);
+  if (tallies && counting_) tallies->add_to(counting_->totals, state);
+  if (tallies && recorder_) {
+    std::vector<relational::StepCounters> totals(plan_.tables.steps.size());
+    tallies->add_to(totals, state);
+    recorder_->record(totals, control_, std::chrono::steady_clock::now() - start);
+  }
   return control_.convergence.receipt();
 }
 
@@ -163,8 +170,25 @@ const planner::Rule* Launcher::feeding_rule() const {
   return plan_.pipelines[after - rules.begin() - 1].variant.rule;
 }
 
-void Launcher::change_plan(planner::Plan plan) {
+void Launcher::start_counting() {
+  counting_ = {control_.convergence.receipt().total_rounds,
+               std::vector<relational::StepCounters>(plan_.tables.steps.size())};
+}
+
+void Launcher::report_counts(planner::Feedback& feedback) {
+  const Counting counted = std::exchange(counting_, std::nullopt).value();
+  // Only the first and the last round are counted in part, so they matter less the more there are.
+  const u64 rounds = control_.convergence.receipt().total_rounds - counted.first_round;
+  const u64 lanes = loop_.frame.lanes;
+  const u64 in_flight = std::max(lanes * loop_.workers / (1 + rounds * rounds), lanes);
+  for (std::size_t rule = 0; rule < plan_.pipelines.size(); ++rule)
+    feedback.learn(plan_.pipelines[rule], count_rows(plan_, rule, counted.totals), in_flight, catalog_,
+                   catalog_.storage().tuning);
+}
+
+bool Launcher::change_plan(planner::Plan plan) {
   const bool same_steps = plan.tables == plan_.tables;
+  if (!same_steps) counting_.reset();
   plan_ = std::move(plan);
   start_recording();
   if (same_steps) {
@@ -174,6 +198,7 @@ void Launcher::change_plan(planner::Plan plan) {
     load_tables();
     restart_round();
   }
+  return !same_steps;
 }
 
 void Launcher::bound_memos() {

@@ -41,13 +41,23 @@ class Launcher {
   /// between. The round may start again.
   void bound_memos();
 
-  /// The round under way starts again, unless the new plan has the same steps.
-  void change_plan(planner::Plan plan);
+  /// The launches from now on count the bindings of each step.
+  void start_counting();
+  /// Ends the counting, and has the feedback learn from it.
+  void report_counts(planner::Feedback& feedback);
+  [[nodiscard]] bool is_counting() const { return counting_.has_value(); }
+
+  /// Returns whether the new plan has other steps, so that the round under way starts again.
+  bool change_plan(planner::Plan plan);
   /// After the catalog has turned to another back end. The round under way starts again there.
   void follow_catalog();
 
  private:
   struct Views;
+  struct Counting {
+    u64 first_round = 0;
+    std::vector<relational::StepCounters> totals;
+  };
 
   void load_tables();
   void lay_out_filters();
@@ -68,6 +78,7 @@ class Launcher {
   Tensor<u64> tier_ends_;
   Vector<relational::JournalEntry> journal_;
   std::optional<LaunchRecorder> recorder_;
+  std::optional<Counting> counting_;
 };
 
 }  // namespace warplog::runtime

@@ -19,11 +19,6 @@ using relational::Repetition;
 using Ending = relational::Status;
 using Clock = std::chrono::steady_clock;
 
-/// Planning again after this many times the work keeps its cost, and that of a poor plan, in proportion.
-constexpr u64 kBudgetGrowth = 4;
-/// The tuning's budget is in batches of this size.
-constexpr u64 kLanesOfBudget = 32;
-
 /// A stratum that is not recursive counts as one round, unless it only copies facts.
 bool seeds_count_as_round(const planner::Stratum& stratum) {
   return stratum.loop_rules.empty() && stratum.has_own_rules;
@@ -114,29 +109,30 @@ planner::Plan StratumRun::combine_seeds() {
   return planner::combine(parts, catalog_);
 }
 
-planner::Plan StratumRun::plan_again(const planner::Plan& incumbent, bool is_loop) {
-  if (is_loop) return plan_loop(&incumbent);
+void StratumRun::plan_again(Launcher& launcher, WorkBudget& budget, bool is_loop) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
+  const bool has_counts = launcher.is_counting();
+  if (has_counts) launcher.report_counts(feedback_);
+  const bool has_changed = launcher.change_plan(is_loop ? plan_loop(&launcher.plan()) : plan_seeds_again(has_counts));
+  if (budget.renew(launcher.plan(), launcher.effort(), has_counts && !has_changed)) launcher.start_counting();
+}
+
+planner::Plan StratumRun::plan_seeds_again(bool has_counts) {
   for (SeededStratum& member : strata_)
-    if (member.seeds.has_choices())
-      member.seeds = planner::plan_seeds(*member.stratum, catalog_, executor_.options.tuning, &member.seeds);
+    if (member.seeds.has_choices() || (has_counts && member.seeds.has_long_joins()))
+      member.seeds = planner::plan_seeds(*member.stratum, catalog_, executor_.options.tuning, &member.seeds, feedback_);
   return combine_seeds();
 }
 
 planner::Plan StratumRun::plan_loop(const planner::Plan* incumbent) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
-  return planner::plan_loop(*running_.front().stratum, catalog_, executor_.options.tuning, incumbent,
-                            running_.front().report->rounds);
+  feedback_.rounds = running_.front().report->rounds;
+  return planner::plan_loop(*running_.front().stratum, catalog_, executor_.options.tuning, incumbent, feedback_);
 }
 
 bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const bool is_loop = repetition == Repetition::Fixpoint;
-  // The first budget grows with what planning costs, and with what the workers can do in that time.
-  u64 budget = plan.has_choices()
-                   ? executor_.options.tuning.work_budget * (plan.pipelines.size() + catalog_.storage().workers / 32) *
-                             kLanesOfBudget / catalog_.backend().lanes() +
-                         1
-                   : relational::kNoBudget;
+  WorkBudget budget(plan, catalog_);
   const bool needs_rounds = catalog_.is_updatable() || !rows_told_.empty() || executor_.observer.profiler() != nullptr;
   const bool is_declared =
       std::ranges::any_of(running_, [](const auto& member) { return !member.stratum->declared.empty(); });
@@ -145,7 +141,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   for (DeviceChooser::Account account;;) {
     DeviceChooser::Work work{.turns = launcher.turns(), .batches = launcher.batches()};
     const auto start = Clock::now();
-    const relational::Receipt receipt = launch(launcher, budget, account);
+    const relational::Receipt receipt = launch(launcher, budget.batches(), account);
     work = {Clock::now() - start, static_cast<u32>(launcher.turns() - work.turns), launcher.batches() - work.batches};
     Backend& next = executor_.chooser.review(launcher.plan(), work, account);
     if (was_interrupted()) return false;
@@ -163,9 +159,11 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     if (receipt.status == Ending::NeedsAnswers && !answer(launcher.plan())) return false;
     bool widened = false;
     for (const SeededStratum& member : running_) widened |= widen_ranges(*member.stratum, catalog_);
-    const bool over_budget = launcher.effort() > budget;
-    if (over_budget) budget = kBudgetGrowth * launcher.effort();
-    if (over_budget || (is_loop && widened)) launcher.change_plan(plan_again(launcher.plan(), is_loop));
+    if (launcher.effort() > budget.batches()) {
+      plan_again(launcher, budget, is_loop);
+    } else if (is_loop && widened) {
+      launcher.change_plan(plan_loop(&launcher.plan()));
+    }
     const bool moves = &next != &catalog_.backend();
     executor_.use(next);
     if (moves) launcher.follow_catalog();

@@ -5,6 +5,7 @@
 
 #include "runtime/evaluation/execution/executor.hpp"
 #include "runtime/evaluation/execution/launcher.hpp"
+#include "runtime/evaluation/execution/work_budget.hpp"
 
 namespace warplog::runtime {
 
@@ -33,7 +34,8 @@ class StratumRun {
   relational::Receipt launch(Launcher& launcher, u64 budget, const DeviceChooser::Account& account);
   planner::Plan combine_seeds();
   planner::Plan plan_loop(const planner::Plan* incumbent = nullptr);
-  planner::Plan plan_again(const planner::Plan& incumbent, bool is_loop);
+  void plan_again(Launcher& launcher, WorkBudget& budget, bool is_loop);
+  planner::Plan plan_seeds_again(bool has_counts);
   bool tell_listener(u64 round);
   bool has_enough();
   bool answer(const planner::Plan& plan);
@@ -47,6 +49,7 @@ class StratumRun {
   Catalog& catalog_;
   std::vector<SeededStratum> strata_;
   std::span<SeededStratum> running_ = strata_;  ///< Those of the present plan.
+  planner::Feedback feedback_;
   const planner::Rule* feeder_ = nullptr;
   std::map<RelationId, u64> rows_told_;  ///< Of the watched relations.
 };

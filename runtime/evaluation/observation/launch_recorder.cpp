@@ -4,6 +4,7 @@
 #include <array>
 
 #include "planner/stratum/print.hpp"
+#include "runtime/evaluation/observation/step_tallies.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -12,20 +13,10 @@ using relational::Lap;
 using relational::StepCounters;
 using relational::StepKind;
 
-/// More rows of tallies mean less waiting for atomic operations, and more to copy with each launch.
-constexpr u64 kMostTallyRows = 64;
-constexpr u64 kMostTallyBytes = 32 << 10;
-constexpr u32 kTalliesPerLine = relational::kCacheLine / sizeof(StepCounters);
-
 constexpr std::array kEndings{"running",       "converged",   "iteration_limit", "interrupted", "error",
                               "needs_answers", "round_ended", "nearly_full",     "full",        "out_of_range",
                               "index_full",    "over_budget", "yielded",         "contended"};
 static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::Contended) + 1);
-
-void add(StepCounters& total, const StepCounters& part) {
-  for (const auto field : {&StepCounters::passed, &StepCounters::sieved, &StepCounters::new_rows, &StepCounters::ticks})
-    total.*field += part.*field;
-}
 
 u64 sum(std::span<const StepCounters> tallies, u64 StepCounters::* field) {
   u64 total = 0;
@@ -37,10 +28,7 @@ u64 sum(std::span<const StepCounters> tallies, u64 StepCounters::* field) {
 
 LaunchRecorder::LaunchRecorder(Profiler& profiler, const planner::Schema& schema, const SymbolTable& symbols,
                                const planner::Plan& plan)
-    : profiler_(profiler),
-      schema_(schema),
-      plan_(plan),
-      columns_(static_cast<u32>(plan.tables.steps.size() / kTalliesPerLine + 1) * kTalliesPerLine) {
+    : profiler_(profiler), schema_(schema), plan_(plan) {
   const ActivityScope scope(&profiler.timer(), Activity::Profiling);
   const auto symbol_text = [&](Value symbol) { return symbols.text(symbol); };
   for (const planner::Pipeline& pipeline : plan.pipelines) {
@@ -51,22 +39,9 @@ LaunchRecorder::LaunchRecorder(Profiler& profiler, const planner::Schema& schema
   }
 }
 
-void LaunchRecorder::add_tallies(UploadBatch& state, u32 workers) {
-  const u64 rows = std::clamp<u64>(kMostTallyBytes / (columns_ * sizeof(StepCounters)), 1, kMostTallyRows);
-  tallies_ = state.add(std::vector<StepCounters>(std::min<u64>(rows, workers) * columns_));
-}
-
-relational::TensorView<StepCounters> LaunchRecorder::tallies(const UploadBatch& state) const {
-  return {state.view(tallies_).data(), tallies_.count / columns_, columns_};
-}
-
-void LaunchRecorder::record(const UploadBatch& state, const relational::Control& control, Seconds time) {
+void LaunchRecorder::record(std::span<const StepCounters> totals, const relational::Control& control, Seconds time) {
   ActivityTimer& timer = profiler_.timer();
   const ActivityScope scope(&timer, Activity::Profiling);
-  std::vector<StepCounters> totals(columns_);
-  for (std::size_t row = 0; row < tallies_.count; row += columns_)
-    for (u32 step = 0; step < columns_; ++step) add(totals[step], state.read(tallies_, row + step));
-
   const auto take_lap = [&](Lap lap) {
     double& launching = timer.seconds(Activity::Launching);
     const double seconds =
@@ -80,10 +55,9 @@ void LaunchRecorder::record(const UploadBatch& state, const relational::Control&
   timer.seconds(Activity::Steering) += take_lap(Lap::Steering) + (busy == 0 ? passes : 0);
 
   for (std::size_t rule = 0; rule < accounts_.size(); ++rule) {
-    const std::span<const StepCounters> tallies = of_rule(totals, rule);
-    if (const u64 own = sum(tallies, &StepCounters::ticks))
+    if (const u64 own = sum(totals_of_rule(plan_, rule, totals), &StepCounters::ticks))
       accounts_[rule]->plan.seconds += passes * static_cast<double>(own) / static_cast<double>(busy);
-    count(rule, tallies);
+    count(rule, totals);
   }
   const relational::Receipt& receipt = control.convergence.receipt();
   profiler_.note_launch({schema_[plan_.tables.relations.front()].name,
@@ -91,43 +65,23 @@ void LaunchRecorder::record(const UploadBatch& state, const relational::Control&
                          time.count()});
 }
 
-std::span<const StepCounters> LaunchRecorder::of_rule(std::span<const StepCounters> totals, std::size_t rule) const {
-  const auto& rules = plan_.tables.rules;
-  return totals.first(rule + 1 < rules.size() ? rules[rule + 1].first_step : totals.size())
-      .subspan(rules[rule].first_step);
-}
-
-/// Apart from constants, which either may have where the other has none, a pipeline's stages are its rule's steps.
-void LaunchRecorder::count(std::size_t rule, std::span<const StepCounters> tallies) {
+void LaunchRecorder::count(std::size_t rule, std::span<const StepCounters> totals) {
   const std::vector<planner::Stage>& stages = plan_.pipelines[rule].stages;
-  const relational::Step* const steps = &plan_.tables.steps[plan_.tables.rules[rule].first_step];
+  const std::span<const StepCounters> tallies = totals_of_rule(plan_, rule, totals);
   Profiler::Account& account = *accounts_[rule];
   const u64 new_rows = sum(tallies, &StepCounters::new_rows);
   const double scale = stages.front().rows > 0 ? static_cast<double>(tallies.front().passed) / stages.front().rows : 0;
   account.plan.new_rows += new_rows;
 
-  u64 rows = 0;
-  u64 sieved = 0;  // These skip the stages before their lookup. If that is an emit, they count as having reached it.
-  std::size_t lookup = 0;
-  for (std::size_t at = 0, step = 0; at < stages.size(); ++at) {
+  const planner::CountedRows counted = count_rows(plan_, rule, totals);
+  for (std::size_t at = 0; at < stages.size(); ++at) {
     const StepKind kind = stages[at].step.kind;
-    if (kind != StepKind::Constant) {
-      while (steps[step].kind == StepKind::Constant) ++step;
-      const StepCounters& tally = tallies[step++];
-      if (kind == StepKind::Emit) {
-        account.duplicates += rows - new_rows;
-        rows = new_rows;
-      } else if (relational::opens_level(kind)) {
-        account.work += rows = tally.passed;
-        sieved = tally.sieved;
-        lookup = at + stages[at].step.sieve;
-      } else if (!relational::ends_rule(kind)) {
-        rows = tally.passed + (at < lookup ? sieved : 0);
-      }
-    }
+    const u64 rows = counted[at].value_or(0);
+    if (kind == StepKind::Emit) account.duplicates += rows - new_rows;
+    if (relational::opens_level(kind)) account.work += rows;
     Profile::Step& shown = account.plan.steps[at];
-    if (sieved > 0 && at < lookup && !relational::opens_level(kind)) shown.rows.reset();
-    if (shown.rows) *shown.rows += rows;
+    if (!counted[at]) shown.rows.reset();
+    if (shown.rows) *shown.rows += kind == StepKind::Emit ? new_rows : rows;
     if (at > 0 && kind != StepKind::Distinct && !relational::ends_rule(kind))
       shown.estimated_rows = shown.estimated_rows.value_or(0) + scale * stages[at].rows;
   }
