@@ -74,7 +74,7 @@ struct Tuning {
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.
   std::uint64_t work_budget = 2'000;
   /// Batches, for each worker, after which a plan's bindings are counted now and then to correct its estimates.
-  double work_worth_counting = 2048;
+  double work_worth_counting = 8192;
   /// Batches after which a worker looks up, to stop or to share what it has left.
   std::uint32_t slice = 32;
   /// Nanoseconds after which a launch yields. With 0, only a back end that needs it does.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "planner/rewrite/sequences.hpp"
 #include "planner/stratum/ranges.hpp"
@@ -60,7 +61,7 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
   const AtomSet bit = atom_bit(static_cast<std::size_t>(&atom - rule_->body.atoms.data()));
   joined_ |= bit;
   const double longest = bindings_.cover(atom.terms) ? 1 : matching;
-  Lookup lookup{rows_, std::min(std::min(fanout, longest) * correction_of(bit, false), longest),
+  Lookup lookup{rows_, std::min(std::min(fanout, longest) * correction_of(atom, bit, 0), longest),
                 find_search(*rule_, atom, bindings_)};
   double joined_rows = lookup.run;
   if (lookup.search) {
@@ -69,7 +70,7 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
     // People write windows that hold few rows. The comparisons are applied later, so their share is taken out here.
     constexpr double kGrowthOfWindow = 0.3;
     if (lookup.search->is_window) lookup.matches = std::min(lookup.matches, std::pow(lookup.run, kGrowthOfWindow));
-    lookup.matches *= correction_of(bit, true);
+    lookup.matches *= correction_of(atom, bit, bit);
     joined_rows = lookup.matches / share;
   }
   rows_ = std::min(rows_ * joined_rows, kMostRows);
@@ -77,11 +78,19 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
   return lookup;
 }
 
-/// Of the corrections that the last atom completes.
-double Estimate::correction_of(AtomSet last, bool is_of_search) const {
+std::vector<VariableId> Estimate::key_of(const Atom& atom) const {
+  std::set<VariableId> key;
+  for (const Term& term : atom.terms)
+    if (term.is_variable() && bindings_.has(term)) key.insert(term.variable());
+  return {key.begin(), key.end()};
+}
+
+/// Of the corrections whose other atoms have been joined.
+double Estimate::correction_of(const Atom& atom, AtomSet bit, AtomSet searched) const {
   double factor = 1;
   for (const Correction& correction : corrections_)
-    if (correction.is_of_search == is_of_search && (correction.atoms & last) != 0 && (correction.atoms & ~joined_) == 0)
+    if (correction.searched == searched && (correction.atoms & bit) != 0 && (correction.atoms & ~joined_) == 0 &&
+        correction.key == key_of(atom))
       factor *= correction.factor;
   return factor;
 }

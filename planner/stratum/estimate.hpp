@@ -16,10 +16,12 @@ using AtomSet = u64;
 inline constexpr std::size_t kMostCorrectedAtoms = 64;
 constexpr AtomSet atom_bit(std::size_t atom) { return atom < kMostCorrectedAtoms ? AtomSet{1} << atom : 0; }
 
-/// The join of these atoms, in whichever order, has `factor` times the bindings that the samples suggest.
+/// Joining these atoms by this key, in whichever order, gives `factor` times the matches that the samples suggest.
 struct Correction {
   AtomSet atoms = 0;
-  bool is_of_search = false;  ///< It is of the matches within the bounds, not of the rows under the key.
+  std::vector<VariableId> key;  ///< Sorted.
+  /// If not empty, it is of the matches within the bounds of this one atom's search, not of the rows under the key.
+  AtomSet searched = 0;
   double factor = 1;
 };
 
@@ -40,6 +42,8 @@ class Estimate {
     std::optional<Search> search;
     double matches = 0;  ///< Of the search.
   };
+  /// The atom's variables that are bound, sorted.
+  [[nodiscard]] std::vector<VariableId> key_of(const Atom& atom) const;
   /// The atom is one of the rule's own.
   Lookup join(const Atom& atom);
 
@@ -72,7 +76,7 @@ class Estimate {
   [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
 
   [[nodiscard]] double length_of(const Sequence& sequence) const;
-  [[nodiscard]] double correction_of(AtomSet last, bool is_of_search) const;
+  [[nodiscard]] double correction_of(const Atom& atom, AtomSet bit, AtomSet searched) const;
 
   const Rule* rule_;
   const Stratum* stratum_;

@@ -48,6 +48,7 @@ void Feedback::learn(const Pipeline& pipeline, const CountedRows& rows, u64 in_f
   Estimate estimate(rule, *variant.stratum, statistics, tuning, variant.corrections);
   AtomSet joined = 0;
   for (const u32 atom : pipeline.route.order) {
+    const std::vector<VariableId> key = estimate.key_of(rule.body.atoms[atom]);
     const Estimate::Lookup lookup = estimate.join(rule.body.atoms[atom]);
     estimate.settle([](const auto& /*condition*/) {});
     const AtomSet before = std::exchange(joined, joined | atom_bit(atom));
@@ -63,7 +64,8 @@ void Feedback::learn(const Pipeline& pipeline, const CountedRows& rows, u64 in_f
     const double factor = error_of(is_search ? lookup.matches : lookup.run, static_cast<double>(*arrived),
                                    static_cast<double>(*left), static_cast<double>(in_flight));
     if (factor != 1)
-      corrections_[{&rule, variant.delta}].push_back({atoms_behind(atom, before, rule), is_search, factor});
+      corrections_[{&rule, variant.delta}].push_back(
+          {atoms_behind(atom, before, rule), key, is_search ? atom_bit(atom) : 0, factor});
   }
 }
 

@@ -23,7 +23,8 @@ class Feedback {
 
   [[nodiscard]] std::vector<Correction> corrections_of(const Variant& variant) const;
 
-  u64 rounds = 0;  ///< That its loop has run.
+  u64 rounds = 0;            ///< That its loop has run.
+  double work_at_stake = 0;  ///< The bindings that would be done again if an order changed.
 
  private:
   std::map<std::pair<const Rule*, std::optional<u32>>, std::vector<Correction>> corrections_;

@@ -25,6 +25,9 @@ constexpr double kIncumbentsAdvantage = 2;
 constexpr double kRoundsToCome = 16;
 /// The bindings after it are those of any other order, but its batches are thinner.
 constexpr double kPenaltyOfLateDelta = 2;
+/// What a late delta must save, as a factor and in all, as no estimate tells how many rounds will pay for it.
+constexpr double kDeltasAdvantage = 4;
+constexpr double kLeastSavingOfLateDelta = 1e5;
 
 constexpr std::size_t kLongBody = 40;
 constexpr std::size_t kTriesInLongBody = 3;
@@ -226,15 +229,19 @@ bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Stat
 }
 
 JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
-                       const std::set<IndexKey>& planned, const JoinOrder* incumbent) {
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent, double work_at_stake) {
   OrderSearch search(variant, stratum, statistics, tuning, planned);
   Prefix best = search.best(false);
+  const auto is_worth_it = [&](double cost) {
+    return tuning.late_deltas == Forced::On || kDeltasAdvantage * cost + kLeastSavingOfLateDelta < best.cost;
+  };
   if (tuning.late_deltas != Forced::Off && variant.allows_late_delta() &&
-      (tuning.late_deltas == Forced::On || search.least_cost_of_late_delta() < best.cost)) {
+      is_worth_it(search.least_cost_of_late_delta())) {
     Prefix late = search.best(true);
-    if (tuning.late_deltas == Forced::On || late.cost < best.cost) best = std::move(late);
+    if (is_worth_it(late.cost)) best = std::move(late);
   }
-  if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost) return *incumbent;
+  if (incumbent != nullptr && search.cost_of(*incumbent) <= kIncumbentsAdvantage * best.cost + work_at_stake)
+    return *incumbent;
   return std::move(best.order);
 }
 

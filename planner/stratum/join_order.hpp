@@ -47,8 +47,9 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
 bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
                     const Tuning& tuning);
 
-/// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better.
+/// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better, and saves
+/// more than the work at stake.
 JoinOrder choose_order(const Variant& variant, const Stratum& stratum, Statistics& statistics, const Tuning& tuning,
-                       const std::set<IndexKey>& planned, const JoinOrder* incumbent);
+                       const std::set<IndexKey>& planned, const JoinOrder* incumbent, double work_at_stake);
 
 }  // namespace warplog::planner

@@ -59,8 +59,8 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
     variant.corrections = feedback.corrections_of(variant);
     const Stratum& own = *variant.stratum;
     const JoinOrder* old_order = incumbent == nullptr ? nullptr : &incumbent->orders[plan.orders.size()];
-    const JoinOrder& order =
-        plan.orders.emplace_back(choose_order(variant, own, statistics, tuning, planned, old_order));
+    const JoinOrder& order = plan.orders.emplace_back(
+        choose_order(variant, own, statistics, tuning, planned, old_order, feedback.work_at_stake));
     for (Route& route : routes_by_shortest_run(variant, order, own, statistics, tuning)) {
       Pipeline& pipeline =
           plan.pipelines.emplace_back(build_pipeline(variant, std::move(route), own, statistics, tuning));

@@ -46,6 +46,34 @@ TEST_CASE("a key that is an expression is solved or indexed") {
   CHECK_THAT(plan_for("r(0, 0). r(n, y) :- a(n, y), r(n / 2, _)."), ContainsSubstring("expand a for line 2("));
 }
 
+TEST_CASE("a growing relation is indexed by a field of its records") {
+  const std::string plan = plan_of(R"(.type Pair = [left: number, right: number]
+    .decl a(x: number, y: number) .decl pair(p: Pair) .decl r(x: number)
+    r(0).
+    pair([x, y]) :- r(x), a(x, y).
+    r(y) :- pair(p), p = [x, y], r(x).)",
+                                   {{"a", chain(100)}});
+  CHECK_THAT(plan, ContainsSubstring("scan delta r(x)\nexpand old pair for line 5("));
+  CHECK_THAT(plan, ContainsSubstring("relation r: 101 rows"));
+}
+
+TEST_CASE("a delta that gives no key is looked up") {
+  const std::string plan = plan_of(R"(.decl a, b(x: number, y: number) .decl r(x: number, y: number)
+    r(x, 0) :- a(x, _).
+    r(y, n + 1) :- b(k, _), a(y, _), r(x, n), x = y / 2 + k, n < 3.)",
+                                   {{"a", chain(5000)}, {"b", chain(1)}});
+  CHECK_THAT(plan, ContainsSubstring("expand delta r(x, n) by (x)"));
+}
+
+TEST_CASE("of several bounds, a search takes those that leave the fewest rows") {
+  const std::string plan = plan_of(R"(.decl a(x: number, y: number) .decl span(id: number, from: number, to: number)
+    .decl r(x: number, y: number)
+    span(x * 7919 % 5000, x, x + 3) :- a(x, _).
+    r(i, j) :- span(i, from, to), span(j, start, end), i < j, from < end, start < to.)",
+                                   {{"a", chain(5000)}});
+  CHECK_THAT(plan, ContainsSubstring("index span(value, "));
+}
+
 TEST_CASE("a range whose value is known is a test") {
   CHECK_THAT(plan_for("r(x, y) :- a(x, y), x = range(0, 1000000, 3)."),
              ContainsSubstring("filter x in range(0, 1000000, 3)\n"));

@@ -110,7 +110,7 @@ s("abc"). r(x, n) :- s(x), !contains("z", x), match("a.*", x), n = count : { s(_
 TEST_CASE("why not stops at an aggregate that has no value", "[why]") {
   Database database = converged(R"(.decl a(x: number) .decl b(x: number, z: number) .decl r(x: number, n: number)
 a(1). r(x, to_number(n)) :- a(x), n = max 0.0 - to_float(z) : { b(x, z) }.)");
-  CHECK_THAT(to_string(database.why_not("r(1, 0)")), ContainsSubstring("fails: n = max"));
+  CHECK_THAT(to_string(database.why_not("r(1, 0)")), ContainsSubstring("└─ fails: _3 = max _2 : { b(1, z), "));
 }
 
 TEST_CASE("a shared fact does not take a printed proof past its depth", "[why]") {

@@ -72,6 +72,7 @@ bool StratumRun::run_seeds() {
 bool StratumRun::run_loop(SeededStratum& member) {
   const auto start = Clock::now();
   running_ = {&member, 1};
+  feedback_ = {};
   const bool is_empty =
       std::ranges::all_of(member.stratum->relations, [&](RelationId id) { return catalog_.rows(id) == 0; });
   if (is_empty && executor_.evaluation.rounds < executor_.options.max_rounds && !executor_.options.describe_plans) {
@@ -113,6 +114,8 @@ void StratumRun::plan_again(Launcher& launcher, WorkBudget& budget, bool is_loop
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
   const bool has_counts = launcher.is_counting();
   if (has_counts) launcher.report_counts(feedback_);
+  // All the seeds' work is one round.
+  feedback_.work_at_stake = is_loop ? 0 : static_cast<double>(launcher.batches() * catalog_.backend().lanes());
   const bool has_changed = launcher.change_plan(is_loop ? plan_loop(&launcher.plan()) : plan_seeds_again(has_counts));
   if (budget.renew(launcher.plan(), launcher.effort(), has_counts && !has_changed)) launcher.start_counting();
 }
