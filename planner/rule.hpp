@@ -56,6 +56,7 @@ struct Request {
   bool is_last = false;  ///< Asking has an effect, so only bindings that have passed all else may.
   /// For an aggregate that the same launch answers: the memo, and the one rule that folds its new requests.
   std::shared_ptr<const Stratum> fold;
+  bool is_built_in = false;  ///< It calls functions of the language only.
 };
 
 struct Choice {
@@ -110,6 +111,21 @@ void for_each_definition(AnyRule& rule, Visit visit) {
   for (auto& computation : rule.body.computations) visit(computation.result, computation.arguments);
   for (auto& sequence : rule.body.sequences) visit(sequence.result, sequence.arguments);
   for (auto& request : rule.requests) visit(request.result, request.arguments);
+}
+
+/// Calls `visit` with the terms of each literal but the atoms, any result among them.
+template <class Visit>
+void for_each_condition(const Rule& rule, Visit visit) {
+  const auto with = [](std::vector<Term> terms, const Term& term) {
+    terms.push_back(term);
+    return terms;
+  };
+  for (const Atom& negation : rule.body.negations) visit(negation.terms);
+  for (const Comparison& comparison : rule.body.comparisons) visit(std::vector{comparison.left, comparison.right});
+  for (const Record& record : rule.records) visit(with(record.fields, record.record));
+  for_each_definition(rule, [&](VariableId result, const std::vector<Term>& arguments) {
+    visit(with(arguments, Term::of_variable(result)));
+  });
 }
 
 /// Calls `visit` on every term of the rule. The results of definitions are not terms.

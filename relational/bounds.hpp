@@ -6,7 +6,7 @@
 
 namespace warplog::relational {
 
-/// A comparison of `±column + offset` with a limit. Eight fit a step.
+/// A comparison of `±column + offset` with a limit. It takes one byte, as a step holds several.
 struct Bound {
   Test test : 2;  ///< Not `Equal`.
   Domain domain : 2;

@@ -31,9 +31,9 @@ enum class StepKind : u8 {
   Segments,    ///< Sets `result` to the number of segments of ordered index `target`, with any tail.
   Summarise,   ///< Searches, and sets `result` to the summary of the matches. Without any, it drops the binding.
   InSequence,  ///< Keeps the bindings whose last operand is in the sequence that the others describe.
-  Track,  ///< From here on one match is enough: sets `result` to the binding's lane, and clears its flag in `found`.
-  Found,  ///< Raises the flag of the lane that its operand names.
-  Loses,  ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
+  Track,       ///< Begins a test for which one match is enough, and which has `constant` asks. See first_match.hpp.
+  Found,       ///< Ends it.
+  Loses,       ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
 
   // These end a rule.
   Emit,   ///< Adds the operands as a row of relation `target`.
@@ -107,7 +107,7 @@ struct alignas(16) Step {
   /// one's, as slots of the level above.
   u32 sieve = 0;
   Value constant = 0;
-  /// After a track: the slot of its flags and, for a step that opens a level, that of the level above with its result.
+  /// From a track to its found: the slot of its cells, and that of its result (in the level above, if it opens one).
   Slot found = kNoSlot;
   Slot tracked = kNoSlot;
   // Of a search.
@@ -115,6 +115,7 @@ struct alignas(16) Step {
   u8 bound_count = 0;
   bool in_segments = false;
   bool descends = false;
+  bool is_in_order = false;  ///< Of a found: the first match is the least or the greatest, so none is dropped.
 
   bool operator==(const Step&) const = default;
 };

@@ -56,7 +56,15 @@ class IndexExtender {
     loop_.control->convergence.stop(Status::IndexFull, number_);
   }
 
+  /// Runs that are made late would start with all the rows that have died before.
+  WARPLOG_SHARED void pass_over_dead_rows(u64 first) {
+    const RelationView& relation = loop_.relations[index_.relation];
+    if (relation.tombstones != nullptr && index_.buckets != nullptr)
+      team_.keep([&](u32 lane) { return relation.is_alive(first + lane); });
+  }
+
   WARPLOG_SHARED void count(u64 first) {
+    pass_over_dead_rows(first);
     const Table keys = index_.keys;
     const auto key = key_of_rows(keys, first);
     Local<Team, u64> slots;
@@ -151,12 +159,15 @@ class IndexExtender {
     });
   }
 
-  /// A key whose rows keep replacing each other would otherwise have a run of nearly all dead ones. Only short runs are
-  /// swept, as one lane does it whenever the key gets a row.
+  /// A key whose rows keep replacing each other would otherwise have a run of nearly all dead ones. One lane sweeps a
+  /// run, so a long one is swept only as its length doubles, and only if most of the relation is dead.
   WARPLOG_SHARED void drop_dead_entries(Bucket& bucket) const {
-    constexpr u32 kLongestSweptRun = 64;
+    constexpr u32 kShortRun = 64;
     const RelationView& relation = loop_.relations[index_.relation];
-    if (relation.tombstones == nullptr || bucket.count > kLongestSweptRun) return;
+    const bool doubles = ((bucket.count + bucket.incoming) ^ bucket.count) > bucket.count;
+    if (relation.tombstones == nullptr ||
+        (bucket.count > kShortRun && !(doubles && 2 * relation_.dead > relation_.end)))
+      return;
     const TensorView<Word> run = index_.entries.slice(bucket.start, bucket.count);
     bucket.count = 0;
     for (u32 entry = 0; entry < run.rows(); ++entry) {
@@ -189,6 +200,7 @@ class IndexExtender {
 
   WARPLOG_SHARED void scatter(u64 first) {
     if (index_.cursor.run_too_long != 0) return;
+    pass_over_dead_rows(first);
     const Table keys = index_.keys;
     const TensorView<Word> entries = index_.entries;
     const auto key = key_of_rows(keys, first);

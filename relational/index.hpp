@@ -92,7 +92,7 @@ struct IndexView {
   Bucket* buckets = nullptr;  ///< Or one of these.
   u64* touched = nullptr;     ///< The buckets with incoming rows.
   u64* champions = nullptr;
-  const Ordering* ordering = nullptr;  ///< An ordered index has nothing else.
+  const Ordering* ordering = nullptr;  ///< If set, only `key_capacity`, `relation` and `cursor` are too.
   Contest contest;
   u64 key_capacity = 0;  ///< Or how long an ordered index's tail may be.
   TensorView<Word> entries;

@@ -83,6 +83,7 @@ struct Control {
   Phase phase = Phase::Derive;
   bool phase_begun = false;
   bool only_askers = false;  ///< The other rules have run to their end in this phase.
+  u32 asking_passes = 0;     ///< Since then.
   bool folding = false;      ///< The pass runs the rules that fold.
   u32 tier = 0;
   /// Deriving may scan a part of the rows at a time, so that the host can forget the requests of each.

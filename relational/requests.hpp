@@ -95,6 +95,7 @@ WARPLOG_SHARED void answer_requests(Group group, const Loop& loop) {
   group.alone([&] {
     control.folding = starts_folding;
     control.phase_begun = false;
+    control.asking_passes = control.only_askers ? control.asking_passes + 1 : 1;
     control.only_askers = true;
     if (!starts_folding) control.unanswered = 0;
     heed_deadline(loop);

@@ -4,7 +4,7 @@
 #include "relational/contest.hpp"
 #include "relational/emit.hpp"
 #include "relational/loop.hpp"
-#include "relational/range_search.hpp"
+#include "relational/search_steps.hpp"
 #include "relational/sequence.hpp"
 #include "relational/sieve.hpp"
 
@@ -17,21 +17,10 @@ class Batch {
   WARPLOG_SHARED Batch(const Loop& loop, Value* slots, Emitter<Team>& emitter)
       : loop_(loop), slots_(slots), emitter_(emitter) {}
 
-  /// Narrows a level's open matches to those that are worth the next batch. If none is, the span is empty and at the
-  /// end.
+  /// See SearchSteps::skip.
   WARPLOG_SHARED RowSpan skip(const Step& step, RowSpan open) {
     if (Basic || (step.found == kNoSlot && step.kind != StepKind::Search)) return open;
-    team_.sync();
-    open.begin = team_.once([&] { return lesser(first_worth_trying(step, open), open.end); });
-    // The first few matches of a long run are likely to be enough.
-    constexpr u64 kFew = 32;
-    if (Team::kLanes > kFew && step.found != kNoSlot && open.begin < open.end) {
-      const u64* const ends = numbers(step.result);
-      const u32 parent = parent_of(step, open.begin);
-      const u64 tried = open.begin - (parent == 0 ? 0 : ends[parent - 1]);
-      if (ends[parent] >= open.begin + 2 * kFew) open.end = lesser(open.end, open.begin + greater(kFew, tried));
-    }
-    return open;
+    return searches().skip(team_, step, open);
   }
 
   /// Fills the batch from a level's matches, and returns the position of the first that it has not dealt with. The
@@ -53,7 +42,7 @@ class Batch {
     if (Basic || step.kind == StepKind::Expand) {
       read_entries(step, position, parents);
     } else if (step.kind == StepKind::Search) {
-      read_candidates(step, position, parents);
+      searches().read_candidates(team_, step, position, parents);
     } else {
       read_sequences(step, position, parents);
     }
@@ -93,7 +82,7 @@ class Batch {
   /// Finds each binding's run for a step that opens a level. Returns the number of matches in all.
   WARPLOG_SHARED u64 measure(const Step& step) {
     if (Basic || step.kind == StepKind::Expand) return find_runs(step);
-    return step.kind == StepKind::Search ? find_candidates(step) : measure_sequences(step);
+    return step.kind == StepKind::Search ? searches().find_candidates(team_, step) : measure_sequences(step);
   }
 
   WARPLOG_SHARED void finish(const Step& step) {
@@ -112,6 +101,7 @@ class Batch {
   }
 
  private:
+  [[nodiscard]] WARPLOG_SHARED SearchSteps<Team> searches() const { return {loop_, slots_}; }
   [[nodiscard]] WARPLOG_SHARED Value* slot(Slot number) const { return slots_ + u64{number} * Team::kLanes; }
   [[nodiscard]] WARPLOG_SHARED u64* numbers(Slot number) const { return reinterpret_cast<u64*>(slot(number)); }
   [[nodiscard]] WARPLOG_SHARED const Value* operand(const Step& step, u32 position) const {
@@ -204,74 +194,6 @@ class Batch {
     }
   }
 
-  [[nodiscard]] WARPLOG_SHARED u32 parent_of(const Step& step, u64 position) const {
-    const u64* const ends = numbers(step.result);
-    u32 parent = 0;
-    for (u32 half = Team::kLanes / 2; half > 0; half /= 2) parent += ends[parent + half - 1] <= position ? half : 0;
-    return parent;
-  }
-
-  /// Passes over the runs of bindings that have found their match, and the places that a summary rules out.
-  [[nodiscard]] WARPLOG_SHARED u64 first_worth_trying(const Step& step, RowSpan open) const {
-    const Ordering* const ordering = step.kind == StepKind::Search ? loop_.indexes[step.target].ordering : nullptr;
-    const bool has_summary = ordering != nullptr && ordering->tree.summary != Summary::None;
-    while (open.begin < open.end && (has_summary || step.found != kNoSlot)) {
-      const u32 parent = parent_of(step, open.begin);
-      const u64 end = numbers(step.result)[parent];
-      if (step.found != kNoSlot && slot(step.found)[slot(step.tracked)[parent]] != 0) {
-        open.begin = end;
-      } else if (const u64 origin = numbers(step.result + 1)[parent];
-                 has_summary && origin + open.begin < ordering->sorted_rows()) {
-        open.begin =
-            ordering->tree.first_reaching(numbers(step.result - 1)[parent], origin + open.begin, origin + end) - origin;
-      }
-      if (open.begin < end) break;
-    }
-    return open.begin;
-  }
-
-  WARPLOG_SHARED u64 find_candidates(const Step& step) {
-    u64* const ends = numbers(step.result);
-    Local<Team, RowSpan> places;
-    team_.each([&](u32 lane) {
-      const RangeSearch::Candidates found = RangeSearch(loop_, step, slots_ + lane).find();
-      places[lane] = found.places;
-      numbers(step.result - 1)[lane] = found.threshold;
-    });
-    const u64 total = team_.accumulate(ends, [&](u32 lane) { return places[lane].end - places[lane].begin; });
-    team_.each([&, origins = numbers(step.result + 1)](u32 lane) {
-      origins[lane] = step.descends ? places[lane].begin + ends[lane] - 1 : places[lane].end - ends[lane];
-    });
-    return total;
-  }
-
-  WARPLOG_SHARED void read_candidates(const Step& step, u64 position, Local<Team, u32>& parents) {
-    const Ordering& ordering = *loop_.indexes[step.target].ordering;
-    const RowsView& log = loop_.relations[loop_.indexes[step.target].relation].log;
-    Local<Team, u64> rows;
-    team_.keep([&, origins = numbers(step.result + 1), sorted = ordering.sorted_rows()](u32 lane) {
-      const u64 origin = origins[parents[lane]];
-      const u64 place = step.descends ? origin - position - lane : origin + position + lane;
-      rows[lane] = place < sorted ? ordering.list[place].row : place;
-      prefetch(log.words.row(rows[lane]));
-      return place < sorted || RangeSearch(loop_, step, slots_ + parents[lane]).has_key(place);
-    });
-    for (u32 read = 0; read < step.read_count; ++read) {
-      const Move move = loop_.code.moves[step.moves + step.copy_count + read];
-      team_.each([&, to = slot(move.to)](u32 lane) {
-        to[lane] = move.from == kRowNumber ? static_cast<Value>(rows[lane]) : log.read(rows[lane], move.from);
-      });
-    }
-  }
-
-  WARPLOG_SHARED void summarise(const Step& step) {
-    team_.keep([&, result = slot(step.result)](u32 lane) {
-      const Answer answer = RangeSearch(loop_, step, slots_ + lane).summarise();
-      result[lane] = answer.value;
-      return answer.exists != 0;
-    });
-  }
-
   WARPLOG_SHARED void count_segments(const Step& step) {
     const IndexView& index = loop_.indexes[step.target];
     const bool has_tail = loop_.relations[index.relation].cursor.end > index.ordering->sorted_rows();
@@ -359,19 +281,16 @@ class Batch {
         count_segments(step);
         break;
       case StepKind::Summarise:
-        summarise(step);
+        searches().summarise(team_, step);
         break;
       case StepKind::InSequence:
         team_.keep([&](u32 lane) { return sequence(step, lane).has(operand(step, step.count - 1)[lane]); });
         break;
       case StepKind::Track:
-        team_.each([&](u32 lane) {
-          slot(step.result)[lane] = lane;
-          slot(step.found)[lane] = 0;
-        });
+        FirstMatch<Team>(step, slots_).track(team_, *loop_.control);
         break;
       case StepKind::Found:
-        team_.each([&](u32 lane) { slot(step.found)[operand(step, 0)[lane]] = 1; });
+        FirstMatch<Team>(step, slots_).find(team_);
         break;
       case StepKind::Loses:
         team_.keep([&, rows = operand(step, 0)](u32 lane) {
@@ -407,10 +326,13 @@ class Batch {
       return;
     }
     const RelationView& memo = loop_.relations[step.target];
-    const u32 asked = team_.count();
-    team_.keep([&, answered = memo.cursor.answered](u32 lane) { return rows[lane] < answered; });
-    if (team_.count() < asked)
+    Team waiting = team_;
+    waiting.keep([&, answered = memo.cursor.answered](u32 lane) { return rows[lane] >= answered; });
+    if (waiting.any()) {
       team_.alone([&] { atomic::set_bit(loop_.control->unanswered, 1U << static_cast<u32>(memo.responder)); });
+      if (step.found != kNoSlot) FirstMatch<Team>(step, slots_).postpone(waiting);
+      team_.keep([&, answered = memo.cursor.answered](u32 lane) { return rows[lane] < answered; });
+    }
     const Reply reply = step.reply;
     const bool is_extreme = reply == Reply::Least || reply == Reply::Greatest;
     team_.keep([&](u32 lane) {

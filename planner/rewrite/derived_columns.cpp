@@ -25,23 +25,29 @@ Variables variables_of(const std::vector<Term>& terms) {
 /// A rule cut in two: the conditions that one atom's row decides by itself, and the rest.
 class Split {
  public:
-  Split(const Rule& rule, std::size_t atom, const Schema& schema)
+  Split(const Rule& rule, std::size_t atom)
       : local{{.body = {.atoms = {rule.body.atoms[atom]}}, .variables = rule.variables, .position = rule.position}},
         rest(rule) {
     for (const VariableId variable : variables_of(rule.body.atoms[atom].terms)) sources[variable] = {{variable}, true};
-    const auto is_built_in = [&](const Request& request) {
-      const auto* const calls = std::get_if<Calls>(schema[request.memo].responder.get());
-      return calls != nullptr && calls->back().call.function != frontend::Function::User;
+    // As a column it would be joined by its bits, where the rule compares it by value.
+    const auto is_equated_float = [&](VariableId result) {
+      const Term term = Term::of_variable(result);
+      return kind_of(rule, term) == Kind::Float &&
+             std::ranges::any_of(rule.body.comparisons, [&](const Comparison& comparison) {
+               return comparison.op == frontend::Comparator::Equal &&
+                      (comparison.left == term || comparison.right == term);
+             });
     };
     for (std::size_t known = 0; std::exchange(known, sources.size()) < sources.size();) {
       move(rest.body.computations, local.body.computations, [&](const Computation& made) {
         const bool is_linear = is_invertible(made) && variables_of(made.arguments).size() == 1;
-        return take(made.arguments, {Term::of_variable(made.result)}, is_linear);
+        return !is_equated_float(made.result) && take(made.arguments, {Term::of_variable(made.result)}, is_linear);
       });
       move(rest.records, local.records,
            [&](const Record& record) { return !record.all_numbers && take({record.record}, record.fields); });
       move(rest.requests, local.requests, [&](const Request& request) {
-        return is_built_in(request) && take(request.arguments, {Term::of_variable(request.result)});
+        return request.is_built_in && !is_equated_float(request.result) &&
+               take(request.arguments, {Term::of_variable(request.result)});
       });
     }
     move(rest.body.comparisons, local.body.comparisons,
@@ -78,9 +84,10 @@ class Split {
   }
 };
 
-class Judge {
+/// Finds out whether a plan may have to look an atom up by a value that its row decides, but does not hold.
+class LookupAnalysis {
  public:
-  Judge(const Rule& rule, const Stratum& stratum, std::size_t atom, const Split& split)
+  LookupAnalysis(const Rule& rule, const Stratum& stratum, std::size_t atom, const Split& split)
       : rule_(rule), stratum_(stratum), atoms_(rule.body.atoms), atom_(atom), split_(split) {}
 
   [[nodiscard]] bool needs_columns() const {
@@ -141,7 +148,8 @@ class Judge {
     return false;
   }
 
-  /// Otherwise a plan can go the other way, if the value is a column there and all the comparisons are on it.
+  /// For an atom that a plan need not start at. It can start at ours and look the other up instead, unless the known
+  /// value is no column of the other, or is one end of a window whose other end is a different value.
   [[nodiscard]] bool is_needed_beside(std::size_t other) const {
     Bindings bindings(rule_, true);
     join(bindings, other);
@@ -171,8 +179,8 @@ void derive_columns(Rule& rule, Stratum& stratum, Schema& schema, std::vector<St
     const bool grows = stratum.derives(relation);
     // A copy follows only the rows that are added, and only at the start of a round.
     if (grows && (schema[relation].replaces_rows || rule.subsumes)) continue;
-    Split split(rule, atom, schema);
-    if (!split.has_conditions || !Judge(rule, stratum, atom, split).needs_columns()) continue;
+    Split split(rule, atom);
+    if (!split.has_conditions || !LookupAnalysis(rule, stratum, atom, split).needs_columns()) continue;
 
     // The atom's own variables stay, as an aggregate tells its bindings apart by them.
     Variables used;

@@ -6,11 +6,9 @@ namespace warplog::planner {
 namespace {
 
 const Calls* built_in_calls(const Request& request, const Schema& schema) {
-  const auto* const calls = std::get_if<Calls>(schema[request.memo].responder.get());
-  if (calls == nullptr) return nullptr;
   // Text that is no number has no answer to pass on.
-  const frontend::Function function = calls->back().call.function;
-  return function == frontend::Function::User || function == frontend::Function::FromString ? nullptr : calls;
+  const bool has_value = request.is_built_in && request.reply == relational::Reply::Value;
+  return has_value ? std::get_if<Calls>(schema[request.memo].responder.get()) : nullptr;
 }
 
 bool is_used_once(const Rule& rule, VariableId variable) {

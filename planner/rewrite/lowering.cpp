@@ -99,16 +99,20 @@ void Lowering::lower(Rule& rule, frontend::Call call) {
     known->second = schema_.add_memo(kFunctionNames[static_cast<std::size_t>(call.function)],
                                      kinds_of(rule, call.arguments), Calls{only});
   }
-  if (call.function != frontend::Function::FromString) {
-    rule.requests.push_back({known->second, std::move(call.arguments), call.result});
-    return;
-  }
+  const auto ask = [&, memo = known->second](VariableId result, Reply reply) {
+    rule.requests.push_back({.memo = memo,
+                             .arguments = call.arguments,
+                             .result = result,
+                             .reply = reply,
+                             .is_built_in = call.function != frontend::Function::User});
+  };
+  if (call.function != frontend::Function::FromString) return ask(call.result, Reply::Value);
   // Text that is no number is an error on the same terms as a division by zero. Dividing the value's bits by 1 if it
   // exists, and by 0 if not, gets it the same guards.
   const Term bits = add_variable(rule, call.kind);
   const Term exists = add_variable(rule, Kind::Number);
-  rule.requests.push_back({known->second, call.arguments, bits.variable(), Reply::ValueOrZero});
-  rule.requests.push_back({known->second, call.arguments, exists.variable(), Reply::Existence});
+  ask(bits.variable(), Reply::ValueOrZero);
+  ask(exists.variable(), Reply::Existence);
   rule.body.computations.push_back({frontend::Operator::Divide, Kind::Unsigned, call.result, {bits, exists}});
 }
 

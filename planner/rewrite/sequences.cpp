@@ -69,7 +69,7 @@ void await_atoms(Rule& rule) {
     const bool is_searched = is_integer(sequence.kind) && stands_in_atom(rule, result);
     if (is_searched || !leads_to_atom(rule, sequence.result)) rule.awaited.insert(sequence.result);
     if (!is_searched) continue;
-    // It may count down.
+    // A sequence may count down, so either argument can be its lower end.
     for (const Operator end : {Operator::Min, Operator::Max}) {
       const Term limit = add_variable(rule, sequence.kind);
       rule.body.computations.push_back(

@@ -30,14 +30,17 @@ void remove_duplicates_early(Pipeline& pipeline, const Stratum& stratum, Statist
   std::vector<Stage> result;
   std::vector<VariableId> live;
   bool duplicates = false;
-  // A fold that stops at its first match in order must meet them all in that order.
-  const bool is_ordered_cut = rule.folds && has(0, StepKind::Track);
+  // A binding that a filter has seen must have gone on to the end, and a fold in order must meet them all.
+  const bool leaves_bindings = std::ranges::any_of(stages, [](const Stage& stage) {
+    return stage.step.is_in_order || (stage.step.kind == StepKind::Track && stage.step.constant > 0);
+  });
   for (std::size_t at = 0; at < stages.size(); ++at) {
     const Stage& stage = stages[at];
     duplicates = std::erase_if(live, [&](VariableId variable) { return last_uses[variable] < at; }) > 0 || duplicates;
     // A binding that waits for an answer must get through a second time, and one that searches segments once for each.
-    if (duplicates && !is_ordered_cut && (stage.step.kind == StepKind::Expand || stage.step.kind == StepKind::Search) &&
-        !stage.step.in_segments && !has(at, StepKind::Ask)) {
+    if (duplicates && !leaves_bindings &&
+        (stage.step.kind == StepKind::Expand || stage.step.kind == StepKind::Search) && !stage.step.in_segments &&
+        !has(at, StepKind::Ask)) {
       pipeline.has_options = true;
       double work = 0;
       for (std::size_t later = at; later + 1 < stages.size(); ++later) work += stages[later].rows;

@@ -123,9 +123,10 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
     sieved_.reset();
   }
 
+  if (track_) step.tracked = slots_.at(track_->first);
   if (step.kind == StepKind::Track) track_ = {stage.outputs[0].variable, next_slot_++};
   if (track_) step.found = track_->second;
-  if (track_ && relational::opens_level(step.kind)) step.tracked = slots_.at(track_->first);
+  if (step.kind == StepKind::Found) track_.reset();
 
   step.moves = static_cast<u32>(tables_.moves.size());
   if (relational::opens_level(step.kind)) open_level(at, step);

@@ -108,7 +108,7 @@ void Estimate::apply(const Comparison& comparison) {
 
 void Estimate::define(VariableId result, const std::vector<Term>& arguments) {
   if (bindings_.has(result)) {
-    // The test may only repeat how its argument was found.
+    // This tests the result. It rules out few bindings if the arguments were solved from that same result.
     rows_ /= std::min(values_[result], 1 / kShareOfEquality);
     return;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -46,6 +47,9 @@ class Estimate {
   [[nodiscard]] std::vector<VariableId> key_of(const Atom& atom) const;
   /// The atom is one of the rule's own.
   Lookup join(const Atom& atom);
+
+  /// For when each of so many bindings has stopped at its first match.
+  void limit_rows(double rows) { rows_ = std::min(rows_, rows); }
 
   /// As Bindings::settle.
   template <class Visit>

@@ -1,7 +1,9 @@
 #include "planner/stratum/first_match.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
+#include <utility>
 
 namespace warplog::planner {
 namespace {
@@ -9,23 +11,13 @@ namespace {
 using relational::Reply;
 using relational::StepKind;
 
-bool binds(const Stage& stage, const std::vector<bool>& variables) {
-  return std::ranges::any_of(stage.outputs, [&](const Output& output) { return variables[output.variable]; });
-}
+/// Stages that open a level, and bind nothing that a later stage reads.
+struct ExistenceTest {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  bool is_in_order = false;  ///< But for the value of a `min` or `max`, which the first lists in order.
+};
 
-/// The variables on which the last stage depends, as far back as the levels that bind them.
-std::vector<bool> needed_variables(const Pipeline& pipeline) {
-  std::vector<bool> needed(pipeline.variable_count);
-  for (auto stage = pipeline.stages.rbegin(); stage != pipeline.stages.rend(); ++stage) {
-    if (stage != pipeline.stages.rbegin() && (relational::opens_level(stage->step.kind) || !binds(*stage, needed)))
-      continue;
-    for (const Term& input : stage->inputs)
-      if (input.is_variable()) needed[input.variable()] = true;
-  }
-  return needed;
-}
-
-/// Whether the stage lists the values of the rule's `min` or `max` in order, and binds nothing else that it needs.
 bool lists_in_order(const Stage& stage, const Pipeline& pipeline) {
   const Rule& rule = *pipeline.variant.rule;
   if (!rule.folds || stage.step.kind != StepKind::Search || stage.index.value().summary != relational::Summary::None)
@@ -36,40 +28,79 @@ bool lists_in_order(const Stage& stage, const Pipeline& pipeline) {
   return std::ranges::any_of(stage.outputs, is_value) && stage.step.domain == pipeline.stages.back().step.domain;
 }
 
+/// The shortest test from `first` on whose runs are long enough to be worth leaving.
+std::optional<ExistenceTest> find_test(Pipeline& pipeline, std::size_t first, const std::vector<std::size_t>& last_uses,
+                                       const Tuning& tuning) {
+  const std::vector<Stage>& stages = pipeline.stages;
+  if (!relational::opens_level(stages[first].step.kind)) return std::nullopt;
+  const bool is_in_order = lists_in_order(stages[first], pipeline);
+  std::size_t last_reader = is_in_order ? stages.size() - 2 : first;
+  bool is_long = false;
+  for (std::size_t at = first; at + 1 < stages.size() && !stages[at].needs_every_binding; ++at) {
+    for (const Output& output : stages[at].outputs)
+      if (!is_in_order) last_reader = std::max(last_reader, last_uses[output.variable]);
+    is_long = is_long || stages[at].step.kind == StepKind::Search ||
+              stages[at].rows >= tuning.long_run * stages[first - 1].rows;
+    if (at < last_reader) continue;
+    pipeline.has_options = true;
+    if (is_long) return ExistenceTest{first, at + 1, is_in_order};
+  }
+  return std::nullopt;
+}
+
+void append_tracked(const ExistenceTest& test, Pipeline& pipeline, std::vector<Stage>& result) {
+  const std::span<Stage> stages = std::span(pipeline.stages).subspan(test.first, test.end - test.first);
+  const auto asks = std::ranges::count(stages, StepKind::Ask, [](const Stage& stage) { return stage.step.kind; });
+  const auto tracked = static_cast<VariableId>(pipeline.variable_count++);
+  const double rows = result.back().rows;
+  stages.front().step.descends = test.is_in_order && pipeline.variant.rule->folds == Reply::Greatest;
+  result.push_back({.step = {.kind = StepKind::Track, .constant = asks}, .outputs = {{0, tracked}}, .rows = rows});
+  result.insert(result.end(), stages.begin(), stages.end());
+  result.push_back({.step = {.kind = StepKind::Found, .is_in_order = test.is_in_order},
+                    .inputs = {Term::of_variable(tracked)},
+                    .rows = std::min(rows, stages.back().rows)});
+}
+
 }  // namespace
 
 void stop_at_first_match(Pipeline& pipeline, const Tuning& tuning) {
-  std::vector<Stage>& stages = pipeline.stages;
-  const Rule& rule = *pipeline.variant.rule;
-  if (rule.folds == Reply::Total) return;
-  const std::vector<bool> needed = needed_variables(pipeline);
-
-  // What only makes the head's values, which may have to be asked for, comes after the match.
-  std::size_t end = stages.size() - 1;
-  while (!relational::opens_level(stages[end - 1].step.kind) && binds(stages[end - 1], needed)) --end;
-  std::size_t first = end;
-  bool is_in_order = false;
-  // The calls of a functor should not depend on which match comes first.
-  for (std::size_t at = end - 1; at > 0 && stages[at].step.kind != StepKind::Ask && !is_in_order; --at) {
-    if (!relational::opens_level(stages[at].step.kind)) continue;
-    is_in_order = lists_in_order(stages[at], pipeline);
-    if (binds(stages[at], needed) && !is_in_order) break;
-    first = at;
+  if (pipeline.variant.rule->folds == Reply::Total || std::isinf(tuning.long_run)) return;
+  const std::vector<std::size_t> last_uses = pipeline.last_uses();
+  std::vector<Stage> result;
+  for (std::size_t at = 0; at < pipeline.stages.size();) {
+    if (const auto test = at == 0 ? std::nullopt : find_test(pipeline, at, last_uses, tuning)) {
+      append_tracked(*test, pipeline, result);
+      at = test->end;
+    } else {
+      result.push_back(pipeline.stages[at++]);
+    }
   }
-  if (first == end) return;
-  pipeline.has_options = true;
-  const double most = std::ranges::max(std::span(stages).subspan(first, end - first), {}, &Stage::rows).rows;
-  const bool searches = std::ranges::any_of(std::span(stages).subspan(first),
-                                            [](const Stage& stage) { return stage.step.kind == StepKind::Search; });
-  if (!searches && !(most >= tuning.long_run * stages[first - 1].rows)) return;
+  pipeline.stages = std::move(result);
+}
 
-  stages[first].step.descends = is_in_order && rule.folds == Reply::Greatest;
-  const auto tracked = static_cast<VariableId>(pipeline.variable_count++);
-  const double rows = stages[first - 1].rows;
-  stages.insert(stages.begin() + static_cast<std::ptrdiff_t>(end),
-                {.step = {.kind = StepKind::Found}, .inputs = {Term::of_variable(tracked)}, .rows = rows});
-  stages.insert(stages.begin() + static_cast<std::ptrdiff_t>(first),
-                {.step = {.kind = StepKind::Track}, .outputs = {{0, tracked}}, .rows = rows});
+std::optional<std::vector<Term>> inputs_of_existence_test(const Rule& rule, const Atom& atom) {
+  const auto is_in_other_atom = [&](const Term& term) {
+    return std::ranges::any_of(rule.body.atoms, [&](const Atom& other) {
+      return &other != &atom && std::ranges::count(other.terms, term) > 0;
+    });
+  };
+  std::vector<Term> own;
+  std::vector<Term> inputs;
+  const auto add = [&](const std::vector<Term>& terms) {
+    for (const Term& term : terms) {
+      std::vector<Term>& list = is_in_other_atom(term) ? inputs : own;
+      if (term.is_variable() && std::ranges::count(list, term) == 0) list.push_back(term);
+    }
+  };
+  const auto has_own = [&](const std::vector<Term>& terms) {
+    return std::ranges::find_first_of(terms, own) != terms.end();
+  };
+  add(atom.terms);
+  for (std::size_t known = 0; std::exchange(known, own.size()) < own.size();)
+    for_each_condition(rule, [&](const std::vector<Term>& terms) {
+      if (has_own(terms)) add(terms);
+    });
+  return has_own(rule.head.terms) ? std::nullopt : std::optional(inputs);
 }
 
 }  // namespace warplog::planner

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <span>
+
+#include "planner/stratum/first_match.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -15,6 +18,9 @@ constexpr double kCostOfRequest = 8;
 constexpr double kCostOfOrderingRow = 16;
 constexpr double kCostOfSearch = 8;
 constexpr double kCostOfCandidate = 1.25;
+
+/// Of a run that is left at its first match. It may have none, so this only decides between orders of like cost.
+constexpr double kShareUntilMatch = 0.25;
 
 constexpr double kLeastShareOfScan = 1.0 / 64;
 
@@ -29,12 +35,14 @@ constexpr double kPenaltyOfLateDelta = 2;
 constexpr double kDeltasAdvantage = 4;
 constexpr double kLeastSavingOfLateDelta = 1e5;
 
+constexpr double kMostDeadPerLiving = 8;
+
 constexpr std::size_t kLongBody = 40;
 constexpr std::size_t kTriesInLongBody = 3;
 
 /// Without that of its index.
-double cost_of_search(const Estimate::Lookup& lookup) {
-  return lookup.probes * (kCostOfSearch + kCostOfCandidate * lookup.matches);
+double cost_of_search(const Estimate::Lookup& lookup, double share_read = 1) {
+  return lookup.probes * (kCostOfSearch + kCostOfCandidate * share_read * lookup.matches);
 }
 
 struct Prefix {
@@ -96,6 +104,14 @@ class OrderSearch {
     return 2 * std::min(static_cast<double>(variant_.rounds), rows_of(variant_.delta.value())) + kRoundsToCome;
   }
 
+  [[nodiscard]] bool is_existence_test(u32 atom, const Bindings& bindings) const {
+    if (variant_.rule->folds == relational::Reply::Total || bindings.cover(atoms_[atom].terms)) return false;
+    const auto [known, is_new] = inputs_of_tests_.try_emplace(atom);
+    std::optional<std::vector<Term>>& inputs = known->second;
+    if (is_new) inputs = inputs_of_existence_test(*variant_.rule, atoms_[atom]);
+    return inputs && bindings.cover(*inputs);
+  }
+
   void extend(Prefix& prefix, u32 number) const {
     const Atom& atom = atoms_[number];
     const double rows = rows_of(number);
@@ -103,7 +119,10 @@ class OrderSearch {
     const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_);
     const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
     const auto is_new = [&](const IndexKey& key) { return !planned_.contains(key) && !statistics_.has_index(key); };
+    const bool stops_early = !prefix.order.empty() && is_existence_test(number, bindings);
     const Estimate::Lookup lookup = prefix.estimate.join(atom);
+    const bool is_cut = stops_early && lookup.run >= tuning_.long_run;
+    const double share = is_cut ? kShareUntilMatch : 1;
     // An estimate that hardly any binding gets this far must not make a long run look free.
     const double doubted = std::max(kLeastShareOfScan * prefix.scanned - lookup.probes, 0.0);
     if (prefix.order.empty()) {
@@ -113,20 +132,21 @@ class OrderSearch {
     } else if (sweep) {
       prefix.cost += prefix.repeats * lookup.probes * (static_cast<double>(sweep->values.span() + 1) + lookup.run);
     } else if (prefers_search(lookup, variant_, statistics_, tuning_)) {
-      prefix.cost += prefix.repeats * cost_of_search(lookup) +
+      prefix.cost += prefix.repeats * cost_of_search(lookup, share) +
                      (is_new(lookup.search.value().index) ? rows * kCostOfOrderingRow : 0);
     } else {
       prefix.cost += prefix.repeats * lookup.probes;
       // Only a run tells the delta's rows from the others.
       if (number == variant_.delta && index && index->holding == Holding::Run)
         prefix.repeats = std::min(prefix.repeats, kPenaltyOfLateDelta);
-      prefix.cost += prefix.repeats * (lookup.probes + doubted) * lookup.run;
+      prefix.cost += prefix.repeats * (lookup.probes + doubted) * share * lookup.run;
       if (index && is_new(*index))
         prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
     }
-    const auto charge = [&](double each) { prefix.cost += prefix.repeats * each * prefix.estimate.rows(); };
+    const auto charge = [&](double each) { prefix.cost += prefix.repeats * each * share * prefix.estimate.rows(); };
     prefix.estimate.settle(Overloaded{[&](const Request&) { charge(kCostOfRequest); },
                                       [&](const Sequence&) { charge(1); }, [](const auto& /*condition*/) {}});
+    if (is_cut) prefix.estimate.limit_rows(lookup.probes);
     prefix.order.push_back(number);
     prefix.placed[number] = true;
   }
@@ -175,6 +195,7 @@ class OrderSearch {
   Statistics& statistics_;
   const Tuning& tuning_;
   const std::set<IndexKey>& planned_;
+  mutable std::map<u32, std::optional<std::vector<Term>>> inputs_of_tests_;
   std::vector<Prefix> candidates_;  ///< Kept for their memory, as allocating was a third of planning.
 };
 
@@ -214,9 +235,9 @@ bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Stat
                     const Tuning& tuning) {
   if (!lookup.search) return false;
   const IndexKey& index = lookup.search->index;
-  // An index of short runs sheds its deleted rows, and an ordered one does not.
+  // Runs shed their deleted rows, and an ordered index does not.
   const double run = lookup.run * statistics.living_share(index.relation);
-  if (run < tuning.long_run) return false;
+  if (run < tuning.long_run || (tuning.long_run > 0 && lookup.matches > kMostDeadPerLiving * run)) return false;
   // Nothing tells how often a recursion or a query will ask.
   constexpr double kVeryLong = 4;
   if (tuning.long_run == 0 || (run >= kVeryLong * tuning.long_run && variant.is_pinned())) return true;

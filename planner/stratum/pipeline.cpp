@@ -282,7 +282,8 @@ class StageWriter {
                      .domain = fold == nullptr ? Domain::Signed : domain_of(kind_of(*fold, fold->head.terms[1])),
                      .reply = request.reply},
             .relation = request.memo,
-            .inputs = request.arguments},
+            .inputs = request.arguments,
+            .needs_every_binding = !request.is_built_in || rule_.folds},
            request.result);
   }
 

@@ -21,8 +21,9 @@ struct Stage {
   std::optional<IndexKey> index;
   std::vector<Term> inputs;
   std::vector<Output> outputs;
-  double rows = 0;          ///< The bindings expected to leave it.
-  std::optional<u32> atom;  ///< Of the rule, if it joins one.
+  double rows = 0;                   ///< The bindings expected to leave it.
+  std::optional<u32> atom;           ///< Of the rule, if it joins one.
+  bool needs_every_binding = false;  ///< What it asks for must not depend on which match comes first.
 };
 
 /// Atoms that bind the same variables. A route takes only the bindings for which `chosen` has the shortest run of them.

@@ -34,6 +34,25 @@ TEST_CASE("a test for existence stops at its first match") {
   CHECK_THAT(plan_for("r(x, y) :- a(x, y), b(u, _), u != x."), ContainsSubstring("until the first match\n"));
 }
 
+TEST_CASE("tests for existence come after what the head needs, and each stops by itself") {
+  const std::string plan = plan_of(R"(.decl a, b, c(x: number, y: number) .decl r(x: number)
+    r(x) :- b(u, _), c(v, _), a(x, _), u != x, v != x.)",
+                                   {{"a", chain(3000)}, {"b", chain(2000)}, {"c", chain(2000)}});
+  CHECK_THAT(plan, ContainsSubstring("scan a(x, _)\nuntil the first match\n"));
+  CHECK_THAT(plan, ContainsSubstring("\nmatch\nuntil the first match\n"));
+}
+
+TEST_CASE("a test for existence does not call a function for all pairs") {
+  const auto backend = runtime::open_cpu(1);
+  Engine engine(*backend, R"(.decl a(x: number, y: number) .decl s(x: symbol) .decl r(x: symbol) .output r
+    s(to_string(x + 1000)) :- a(x, _).
+    r(x) :- s(x), s(y), strlen(cat(x, y)) = 8.)");
+  engine.give("a", chain(2000));
+  // All pairs would make four million symbols.
+  CHECK(engine.run().peak_bytes < (u64{64} << 20));
+  CHECK(engine.size("r") == 2000);
+}
+
 TEST_CASE("an aggregate under a bound is one search") {
   CHECK_THAT(plan_for("r(x, n) :- a(x, _), n = sum v : { b(u, v), u < x }."),
              ContainsSubstring("= the sum of #2 in b by () where #1 < x\n"));

@@ -36,8 +36,9 @@ class ShapeGenerator {
         text_ += fmt::format("{}({}, {}, {}, {}).\n", name, dice_.below(3), value(), value(), dice_.below(40));
     }
     for (const auto add : {&ShapeGenerator::add_join, &ShapeGenerator::add_join, &ShapeGenerator::add_fold,
-                           &ShapeGenerator::add_fold, &ShapeGenerator::add_recursion, &ShapeGenerator::add_subsumption,
-                           &ShapeGenerator::add_key, &ShapeGenerator::add_choice, &ShapeGenerator::add_classes})
+                           &ShapeGenerator::add_fold, &ShapeGenerator::add_tests, &ShapeGenerator::add_equation,
+                           &ShapeGenerator::add_recursion, &ShapeGenerator::add_subsumption, &ShapeGenerator::add_key,
+                           &ShapeGenerator::add_choice, &ShapeGenerator::add_classes})
       (this->*add)();
     return std::move(text_);
   }
@@ -101,6 +102,25 @@ class ShapeGenerator {
         is_integer() && dice_.percent(20) ? ", u = range(x, y" + std::string(dice_.percent(50) ? ")" : ", 3)") : "";
     text_ += fmt::format("{}(x, {}) :- a(k, x, y, _), b({}, u, v, _), {}{}{}.\n", name, dice_.percent(50) ? "y" : "u",
                          key(), bounds({"u", "v"}, {"x", "y"}), more, range);
+  }
+
+  /// Two tests for existence, and perhaps a join after them.
+  void add_tests() {
+    const std::string name = declare("x: T, w: number");
+    const char* const call = dice_.pick(
+        std::array{"", ", contains(to_string(k), to_string(m * m))", ", strlen(cat(to_string(m * w), \"x\")) = k + 2"});
+    const bool joins = dice_.percent(50);
+    text_ += fmt::format("{}(x, {}) :- a(k, x, y, w), b({}, u, v, m), {}{}, a(_, s, t, _), {}{}.\n", name,
+                         joins ? "n" : "w", key(), bounds({"u", "v"}, {"x", "y"}), call, bounds({"s", "t"}, {"x", "y"}),
+                         joins ? ", b(k, _, _, n)" : "");
+  }
+
+  void add_equation() {
+    const std::string name = declare("x: T, u: T");
+    const char* const equation = type_ == Type::Symbol
+                                     ? "strlen(x) = strlen(u) + 1"
+                                     : dice_.pick(std::array{"x * 2 = u * 3", "x * 2 = u", "x * y = u * v"});
+    text_ += fmt::format("{}(x, u) :- a(_, x, y, _), b(_, u, v, _), {}.\n", name, equation);
   }
 
   void add_fold() {

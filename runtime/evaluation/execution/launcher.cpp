@@ -221,7 +221,7 @@ void Launcher::bound_memos() {
       tuning.trusts_estimates() ? std::max(tuning.requests_to_keep, 2 * largest) : tuning.requests_to_keep;
   const bool is_between_parts = control_.part > 0 && !control_.phase_begun && !control_.only_askers;
   const bool splits = !is_between_parts && requests > limit && control_.phase == relational::Phase::Derive &&
-                      control_.parts < std::min<u64>(largest, kMostParts);
+                      control_.scanned_rows > 1 && control_.parts < std::min<u64>(largest, kMostParts);
   if (!splits && !is_between_parts) return;
   for (Memo* memo : memos)
     if (memo->size() > limit / 4) memo->forget();
