@@ -39,7 +39,7 @@ TEST_CASE("the order of a body does not matter, but the sizes do") {
   const std::string declarations = ".decl a(x: number, y: number) .decl b(x: number, y: number) .decl few(x: number)\n";
   for (const char* body : {"a(x, y), b(y, z), few(z)", "few(z), a(x, y), b(y, z)"}) {
     const std::string plan = plan_of(declarations + ".decl r(x: number) r(x) :- " + body + ".",
-                                     {{"a", chain(5000)}, {"b", chain(5000)}, {"few", {7}}});
+                                     {{"a", chain(5000)}, {"b", chain(5000)}, {"few", {7, 8, 9}}});
     CHECK_THAT(plan, ContainsSubstring("scan b(y, z)\nprobe few(z)\n"));
   }
 }
