@@ -29,25 +29,15 @@ class Split {
       : local{{.body = {.atoms = {rule.body.atoms[atom]}}, .variables = rule.variables, .position = rule.position}},
         rest(rule) {
     for (const VariableId variable : variables_of(rule.body.atoms[atom].terms)) sources[variable] = {{variable}, true};
-    // As a column it would be joined by its bits, where the rule compares it by value.
-    const auto is_equated_float = [&](VariableId result) {
-      const Term term = Term::of_variable(result);
-      return kind_of(rule, term) == Kind::Float &&
-             std::ranges::any_of(rule.body.comparisons, [&](const Comparison& comparison) {
-               return comparison.op == frontend::Comparator::Equal &&
-                      (comparison.left == term || comparison.right == term);
-             });
-    };
     for (std::size_t known = 0; std::exchange(known, sources.size()) < sources.size();) {
       move(rest.body.computations, local.body.computations, [&](const Computation& made) {
         const bool is_linear = is_invertible(made) && variables_of(made.arguments).size() == 1;
-        return !is_equated_float(made.result) && take(made.arguments, {Term::of_variable(made.result)}, is_linear);
+        return take(made.arguments, {Term::of_variable(made.result)}, is_linear);
       });
       move(rest.records, local.records,
            [&](const Record& record) { return !record.all_numbers && take({record.record}, record.fields); });
       move(rest.requests, local.requests, [&](const Request& request) {
-        return request.is_built_in && !is_equated_float(request.result) &&
-               take(request.arguments, {Term::of_variable(request.result)});
+        return request.is_built_in && take(request.arguments, {Term::of_variable(request.result)});
       });
     }
     move(rest.body.comparisons, local.body.comparisons,

@@ -1,9 +1,15 @@
 #include "planner/rewrite/simplify.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "planner/bindings.hpp"
 
 namespace warplog::planner {
 namespace {
+
+using frontend::Comparator;
 
 bool is_computed(const Rule& rule, const Term& term) {
   bool computed = false;
@@ -24,17 +30,53 @@ bool substitute(Rule& rule, const Term from, const Term to) {
 }
 
 /// Floats can be equal with different bits, as 0 and -0 are. As in Soufflé, two variables are joined by their bits,
-/// while a constant or an expression is compared by value.
-bool compares_bits(const Rule& rule, const Comparison& equality) {
+/// while a constant or an expression is compared by value. For most constants that is the same.
+bool is_equality_by_value(const Rule& rule, const Comparison& comparison) {
+  if (comparison.op != Comparator::Equal || comparison.kind != Kind::Float) return false;
+  const auto has_one_form = [](const Term& term) {
+    return term.is_constant() && std::abs(std::bit_cast<double>(term.value)) > 0;
+  };
   const auto is_plain = [&](const Term& term) { return term.is_variable() && !is_computed(rule, term); };
-  return equality.kind != Kind::Float || (is_plain(equality.left) && is_plain(equality.right));
+  return !has_one_form(comparison.left) && !has_one_form(comparison.right) &&
+         !(is_plain(comparison.left) && is_plain(comparison.right));
+}
+
+/// An equality binds whichever side a plan knows later, and a lookup by that side compares bits. So an equality by
+/// value becomes two bounds, unless it is what gives a variable its value.
+void bound_equal_floats(Rule& rule) {
+  auto& comparisons = rule.body.comparisons;
+  const auto by_value = std::ranges::stable_partition(
+      comparisons, [&](const Comparison& comparison) { return !is_equality_by_value(rule, comparison); });
+  std::vector<Comparison> tests(by_value.begin(), by_value.end());
+  if (tests.empty()) return;
+  comparisons.erase(by_value.begin(), by_value.end());
+
+  Bindings bindings(rule);
+  for (const Atom& atom : rule.body.atoms) bindings.bind(atom.terms);
+  const auto defines = [&](const Comparison& equality) {
+    const bool has_left = bindings.has(equality.left);
+    return has_left != bindings.has(equality.right) && !is_computed(rule, has_left ? equality.right : equality.left);
+  };
+  std::vector<Comparison> replacements;
+  while (true) {
+    bindings.finish([](const auto& /*condition*/) {});
+    const auto definition = std::ranges::find_if(tests, defines);
+    if (definition == tests.end()) break;
+    bindings.bind({definition->left, definition->right});
+    replacements.push_back({Comparator::Equal, Kind::Number, definition->left, definition->right});
+    tests.erase(definition);
+  }
+  for (const Comparison& test : tests)
+    for (const Comparator bound : {Comparator::LessEqual, Comparator::GreaterEqual})
+      replacements.push_back({bound, Kind::Float, test.left, test.right});
+  comparisons.insert(comparisons.end(), replacements.begin(), replacements.end());
 }
 
 void substitute_equalities(Rule& rule) {
   auto& comparisons = rule.body.comparisons;
   for (std::size_t at = 0; at < comparisons.size();) {
     const Comparison comparison = comparisons[at];
-    if (comparison.op == frontend::Comparator::Equal && compares_bits(rule, comparison) &&
+    if (comparison.op == Comparator::Equal &&
         (substitute(rule, comparison.right, comparison.left) || substitute(rule, comparison.left, comparison.right))) {
       comparisons.erase(comparisons.begin() + static_cast<std::ptrdiff_t>(at));
     } else {
@@ -89,6 +131,7 @@ void find_tested_variables(Rule& rule) {
 }  // namespace
 
 Rule simplify(Rule rule) {
+  bound_equal_floats(rule);
   substitute_equalities(rule);
   blank_singletons(rule);
   find_tested_variables(rule);
