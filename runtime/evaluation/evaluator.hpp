@@ -71,7 +71,7 @@ class Evaluator {
 
  private:
   Evaluation attempt_run(const EvaluationOptions& options);
-  void fit_schedule(const planner::Tuning& tuning);
+  void fit_schedule(const planner::Tuning& wanted);
   void set_schedule(planner::Schedule schedule);
   void note_changed_rules(const frontend::Program& program);
   [[nodiscard]] std::vector<const StoredRelation*> forms_of(RelationId relation) const;

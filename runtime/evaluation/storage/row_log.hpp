@@ -10,7 +10,7 @@ namespace warplog::runtime {
 /// Rows in the order of their arrival, each in as few words as its layout needs. Its owner counts them.
 class RowLog {
  public:
-  RowLog(Backend& backend, planner::RowLayout layout, u64 capacity)
+  RowLog(Backend& backend, const planner::RowLayout& layout, u64 capacity)
       : RowLog(backend, layout, Tensor<Word>::uninitialised(backend, capacity, layout.words)) {}
 
   [[nodiscard]] const planner::RowLayout& layout() const { return layout_; }
