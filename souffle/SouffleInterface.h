@@ -49,7 +49,7 @@ class Relation {
    protected:
     virtual bool equal(const iterator_base& other) const = 0;
 
-    std::size_t id;
+    std::size_t id;  // NOLINT(readability-identifier-naming)
   };
 
  public:
