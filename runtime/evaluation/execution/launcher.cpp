@@ -297,8 +297,14 @@ void Launcher::lay_out_filters() {
   constexpr planner::TableUse kUse = planner::TableUse::Filter;
   constexpr double kMostKeys = 1e12;
   const StorageContext& storage = catalog_.storage();
-  const u64 room = storage.spare_bytes() / std::max<u64>(plan_.filters.size(), 1);
   filters_.resize(plan_.filters.size());
+  if (filters_.empty()) return;
+  // Estimates may be far too high, so the rows seen must pay for more than the workers clear in a few milliseconds.
+  constexpr u64 kBytesPerWorker = u64{32} << 20;
+  constexpr u64 kBytesPerRow = 64;
+  u64 earned = kBytesPerWorker * storage.workers;
+  for (const RelationId id : plan_.tables.relations) earned += kBytesPerRow * catalog_.peek(id).rows_so_far();
+  const u64 room = std::min(storage.spare_bytes(), earned) / filters_.size();
   for (std::size_t at = 0; at < filters_.size(); ++at) {
     const planner::DuplicateFilter& filter = plan_.filters[at];
     // Plans are made again after four times the work.
