@@ -163,7 +163,7 @@ class ChainRunner {
 
   WARPLOG_SHARED static u64 term(Placing placing, u32 offset) { return u64{offset + placing.rebase} * placing.stride; }
 
-  WARPLOG_SHARED void pour(Runs& runs) {
+  WARPLOG_SHARED_HOT void pour(Runs& runs) {
     if (chain_.last.sink == Sink::Bitmap) {
       pour(runs, [bits = chain_.last.bits](Team& team, Local<Team, u64>& codes) {
         keep_unseen(team, bits, codes);
@@ -212,7 +212,7 @@ class ChainRunner {
   }
 
   /// Queues the first hop's next pairs that its filter has not seen, as far as there is room.
-  WARPLOG_SHARED void sift(Runs& runs, u32& queued) {
+  WARPLOG_SHARED_HOT void sift(Runs& runs, u32& queued) {
     const Hop& hop = chain_.first;
     Pairs pairs;
     Local<Team, u64> codes;

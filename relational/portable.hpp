@@ -4,13 +4,16 @@
 #include <atomic>
 #include <cstdint>
 
+// A HOT function holds inner loops. A CPU compiles it apart, or its caller's values push theirs out of the registers.
 #ifdef __CUDACC__
 #include <cuda/atomic>
 #define WARPLOG_SHARED __host__ __device__ __forceinline__
 #define WARPLOG_SHARED_COLD __host__ __device__ __noinline__ inline
+#define WARPLOG_SHARED_HOT WARPLOG_SHARED
 #else
 #define WARPLOG_SHARED inline __attribute__((always_inline))
 #define WARPLOG_SHARED_COLD inline __attribute__((noinline))
+#define WARPLOG_SHARED_HOT inline __attribute__((noinline, flatten))
 #endif
 
 #ifdef __CUDA_ARCH__

@@ -31,7 +31,8 @@ class Sieve {
   }
 
   /// Fills `team` with matches that may pass the lookup, stores their values, and returns where it stopped.
-  WARPLOG_SHARED u64 skim(Team& team, Local<Team, u32>& parents, Value* values, u64 position, u64 limit, u32& draws) {
+  WARPLOG_SHARED_HOT u64 skim(Team& team, Local<Team, u32>& parents, Value* values, u64 position, u64 limit,
+                              u32& draws) {
     prepare();
     auto* const picks = reinterpret_cast<u64*>(values);
     u32 found = 0;

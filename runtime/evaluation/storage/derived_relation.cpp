@@ -109,7 +109,10 @@ void DerivedRelation::shrink() {
   constexpr u64 kSetBytesPerRow = 32;
   bitmap_bytes_ = 0;
   high_water_ = ~u64{0};
-  if (set_.table().bytes() > kSetBytesPerRow * size()) set_.clear();
+  // A rule that probes the set has it built again, by the rows that there are now.
+  if (set_.table().bytes() > kSetBytesPerRow * size() ||
+      (set_.kind() != relational::TableKind::Bitmap && has_earned_bitmap()))
+    set_.clear();
   if (log_.capacity() > (size() < kLargeRows ? 2 : 4) * size()) log_ = log_.copy(backend(), size(), size());
 }
 

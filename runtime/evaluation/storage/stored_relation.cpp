@@ -6,6 +6,8 @@
 namespace warplog::runtime {
 namespace {
 
+constexpr u64 kBitmapBytesPerRow = 256;
+
 /// A launch costs more than the memory of a small relation. A large one grows in place, so small steps are cheap.
 u64 next_high_water(u64 rows, u64 affordable) {
   constexpr u64 kSmall = u64{16} << 20;
@@ -35,9 +37,14 @@ void StoredRelation::require_set() {
 }
 
 void StoredRelation::build_set(u64 capacity) {
-  constexpr u64 kBitmapBytesPerRow = 256;
   set_.build(storage_, layout(), log_.first(cursor_.tail), capacity, bitmap_bytes_ + kBitmapBytesPerRow * cursor_.tail,
              needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck);
+}
+
+bool StoredRelation::has_earned_bitmap() const {
+  const u64 room = std::min(kBitmapBytesPerRow * size(), storage_.spare_bytes());
+  return planner::lay_out_table(layout().columns, planner::TableUse::Set, size(), room, storage_.tuning).kind ==
+         relational::TableKind::Bitmap;
 }
 
 std::unique_ptr<StoredRelation> StoredRelation::rows_from(u64 first) const {

@@ -71,6 +71,7 @@ class StoredRelation {
   /// Makes room for so many rows before a launch must pause.
   void reserve(u64 high_water, bool rebuilds_set);
   void build_set(u64 capacity);
+  [[nodiscard]] bool has_earned_bitmap() const;
   /// Lets what has an entry for each row follow the log's capacity.
   virtual void fit_to_log() {}
   /// Also turns positions in the log into those that they become.
