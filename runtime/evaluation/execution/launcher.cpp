@@ -303,7 +303,7 @@ void Launcher::lay_out_filters() {
   constexpr u64 kBytesPerWorker = u64{32} << 20;
   constexpr u64 kBytesPerRow = 64;
   u64 earned = kBytesPerWorker * storage.workers;
-  for (const RelationId id : plan_.tables.relations) earned += kBytesPerRow * catalog_.peek(id).rows_so_far();
+  for (const RelationId id : plan_.tables.relations) earned += kBytesPerRow * catalog_.rows(id);
   const u64 room = std::min(storage.spare_bytes(), earned) / filters_.size();
   for (std::size_t at = 0; at < filters_.size(); ++at) {
     const planner::DuplicateFilter& filter = plan_.filters[at];
