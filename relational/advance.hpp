@@ -171,10 +171,7 @@ WARPLOG_SHARED void move_deltas(Group group, const Loop& loop) {
 template <class Group>
 WARPLOG_SHARED void commit_deletes(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  group.each(loop.relations.rows(), [&](u32 number) {
-    u32& epoch = loop.relations[number].cursor.epoch;
-    epoch = greater(epoch + 1, 1U);
-  });
+  group.each(loop.relations.rows(), [&](u32 number) { loop.relations[number].cursor.commit_deletes(); });
   if (control.phase != Phase::Choose || control.killed == 0) return;
   group.each(loop.indexes.rows(), [&](u32 number) {
     IndexView& index = loop.indexes[number];

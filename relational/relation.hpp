@@ -14,10 +14,16 @@ struct alignas(kCacheLine) RelationCursor {
   u32 overflowed = 0;    ///< The set may hold rows that the log lacks.
   u32 out_of_range = 0;  ///< A row did not fit the columns; `wanted` has its values.
   u64 dead = 0;
+  u64 dead_before_phase = 0;  ///< The others still count as alive.
   alignas(kCacheLine) u64 delta_begin = 0;
   u64 end = 0;
   u32 epoch = 1;     ///< Names the phase under way, and is never 0.
   u64 answered = 0;  ///< The first requests of a memo have answers, or the host has the first records of a table.
+
+  WARPLOG_SHARED void commit_deletes() {
+    epoch = greater(epoch + 1, 1U);
+    dead_before_phase = dead;
+  }
 };
 
 /// What a request came to. The least of no values, for one, does not exist.

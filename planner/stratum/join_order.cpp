@@ -131,7 +131,7 @@ class OrderSearch {
       prefix.scanned = lookup.run;
     } else if (sweep) {
       prefix.cost += prefix.repeats * lookup.probes * (static_cast<double>(sweep->values.span() + 1) + lookup.run);
-    } else if (prefers_search(lookup, variant_, statistics_, tuning_)) {
+    } else if (prefers_search(atom, lookup, variant_, statistics_, tuning_)) {
       prefix.cost += prefix.repeats * cost_of_search(lookup, share) +
                      (is_new(lookup.search.value().index) ? rows * kCostOfOrderingRow : 0);
     } else {
@@ -231,13 +231,15 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
   return Sweep{column, values};
 }
 
-bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
+bool prefers_search(const Atom& atom, const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
                     const Tuning& tuning) {
   if (!lookup.search) return false;
   const IndexKey& index = lookup.search->index;
   // Runs shed their deleted rows, and an ordered index does not.
   const double run = lookup.run * statistics.living_share(index.relation);
-  if (run < tuning.long_run || (tuning.long_run > 0 && lookup.matches > kMostDeadPerLiving * run)) return false;
+  const bool meets_the_dead = tuning.long_run > 0 && lookup.matches > kMostDeadPerLiving * run &&
+                              !inputs_of_existence_test(*variant.rule, atom);
+  if (run < tuning.long_run || meets_the_dead) return false;
   // Nothing tells how often a recursion or a query will ask.
   constexpr double kVeryLong = 4;
   if (tuning.long_run == 0 || (run >= kVeryLong * tuning.long_run && variant.is_pinned())) return true;

@@ -44,7 +44,7 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
                                   Statistics& statistics);
 
 /// Whether the lookup had better go to an ordered index than read whole runs.
-bool prefers_search(const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
+bool prefers_search(const Atom& atom, const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
                     const Tuning& tuning);
 
 /// Indexes in `planned` cost nothing more. An `incumbent` order stays unless another is clearly better, and saves

@@ -105,7 +105,7 @@ class StageWriter {
     const Estimate::Lookup found = estimate_.join(atom);
     if (stage.step.kind == StepKind::Expand && found.search) {
       pipeline_.has_options = true;
-      if (prefers_search(found, pipeline_.variant, statistics_, tuning_))
+      if (prefers_search(atom, found, pipeline_.variant, statistics_, tuning_))
         add_bounds(stage, find_search(rule_, atom, before, &statistics_).value(), found.probes);
     }
     if (stage.step.kind != StepKind::Probe) stage.step.version = version_of(number);

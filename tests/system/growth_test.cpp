@@ -46,5 +46,13 @@ TEST_CASE("rows that subsumption has removed are not visited in every round", "[
                      "r(0, 0). r(y, x) :- r(x, _), a(x, y). r(u, _) <= r(v, _) :- u + 20 < v."});
 }
 
+TEST_CASE("a plan made again in the middle of a subsumption still searches", "[growth]") {
+  const char* const rules = R"(r(x % 5, x * 7919 % 100003) :- a(x, _).
+    r(u, s) <= r(u, t) :- s < t.
+    r(u, _) <= r(v, _) :- u < v.)";
+  // The size decides at which point the budget runs out.
+  for (int length = 2000; length <= 20'000; length += 2000) CHECK(work_of(rules, length) / length < 400);
+}
+
 }  // namespace
 }  // namespace warplog::test

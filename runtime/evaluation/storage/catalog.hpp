@@ -112,7 +112,8 @@ class Catalog final : public planner::Statistics {
   void measure(std::span<const RelationId> relations, bool with_ranges = true, bool with_samples = true);
   u64 rows(RelationId id) override { return has_storage(id) ? peek(id).size() : 0; }
   double living_share(RelationId id) override {
-    return rows(id) == 0 ? 1 : 1 - static_cast<double>(peek(id).cursor().dead) / static_cast<double>(rows(id));
+    return rows(id) == 0 ? 1
+                         : 1 - static_cast<double>(peek(id).cursor().dead_before_phase) / static_cast<double>(rows(id));
   }
   const std::vector<Range>& ranges(RelationId id) override;
   const planner::Sample& sample(RelationId id) override;

@@ -82,7 +82,7 @@ void DerivedRelation::keep_of_delta(const std::vector<bool>& is_kept) {
     tombstones[row] = cursor_.epoch;
     ++cursor_.dead;
   }
-  cursor_.epoch = std::max(cursor_.epoch + 1, 1U);
+  cursor_.commit_deletes();
   backend().upload(tombstones_.data() + cursor_.delta_begin, tombstones.data(), std::span(tombstones).size_bytes());
 }
 
