@@ -79,6 +79,8 @@ void stop_at_first_match(Pipeline& pipeline, const Tuning& tuning) {
 }
 
 std::optional<std::vector<Term>> inputs_of_existence_test(const Rule& rule, const Atom& atom) {
+  // Each match of this one is a row to remove.
+  if (rule.subsumes && &atom == &rule.body.atoms.front()) return std::nullopt;
   const auto is_in_other_atom = [&](const Term& term) {
     return std::ranges::any_of(rule.body.atoms, [&](const Atom& other) {
       return &other != &atom && std::ranges::count(other.terms, term) > 0;
