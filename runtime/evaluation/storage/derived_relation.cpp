@@ -33,9 +33,9 @@ std::vector<Range> DerivedRelation::wanted_ranges() const {
 
 void DerivedRelation::lay_out(std::vector<Range> ranges) {
   set_.clear();
-  planner::RowLayout layout = planner::lay_out_rows(ranges);
+  const planner::RowLayout layout = planner::lay_out_rows(ranges);
   const u64 capacity = capacity_for(high_water_, layout);
-  RowLog log(backend(), std::move(layout), capacity);
+  RowLog log(backend(), layout, capacity);
   backend().run(relational::RepackRows{log_.first(cursor_.tail), log.first(cursor_.tail)});
   log_ = std::move(log);
   fit_to_log();
