@@ -113,19 +113,33 @@ void for_each_definition(AnyRule& rule, Visit visit) {
   for (auto& request : rule.requests) visit(request.result, request.arguments);
 }
 
-/// Calls `visit` with the terms of each literal but the atoms, any result among them.
+inline std::vector<Term> with(std::vector<Term> terms, const Term& term) {
+  terms.push_back(term);
+  return terms;
+}
+
+/// A literal's terms, any result among them.
+inline std::vector<Term> terms_of(const Atom& atom) { return atom.terms; }
+inline std::vector<Term> terms_of(const Comparison& comparison) { return {comparison.left, comparison.right}; }
+inline std::vector<Term> terms_of(const Record& record) { return with(record.fields, record.record); }
+template <class Definition>
+  requires requires(Definition definition) { definition.result; }
+std::vector<Term> terms_of(const Definition& definition) {
+  return with(definition.arguments, Term::of_variable(definition.result));
+}
+
+/// Calls `visit` with the terms of each literal but the atoms.
 template <class Visit>
 void for_each_condition(const Rule& rule, Visit visit) {
-  const auto with = [](std::vector<Term> terms, const Term& term) {
-    terms.push_back(term);
-    return terms;
+  const auto visit_all = [&](const auto& literals) {
+    for (const auto& literal : literals) visit(terms_of(literal));
   };
-  for (const Atom& negation : rule.body.negations) visit(negation.terms);
-  for (const Comparison& comparison : rule.body.comparisons) visit(std::vector{comparison.left, comparison.right});
-  for (const Record& record : rule.records) visit(with(record.fields, record.record));
-  for_each_definition(rule, [&](VariableId result, const std::vector<Term>& arguments) {
-    visit(with(arguments, Term::of_variable(result)));
-  });
+  visit_all(rule.body.negations);
+  visit_all(rule.body.comparisons);
+  visit_all(rule.records);
+  visit_all(rule.body.computations);
+  visit_all(rule.body.sequences);
+  visit_all(rule.requests);
 }
 
 /// Calls `visit` on every term of the rule. The results of definitions are not terms.

@@ -9,18 +9,6 @@
 namespace warplog::planner {
 namespace {
 
-std::vector<Term> with(std::vector<Term> terms, const Term& term) {
-  terms.push_back(term);
-  return terms;
-}
-
-std::vector<Term> terms_of(const Atom& atom) { return atom.terms; }
-std::vector<Term> terms_of(const Comparison& comparison) { return {comparison.left, comparison.right}; }
-std::vector<Term> terms_of(const Record& record) { return with(record.fields, record.record); }
-std::vector<Term> terms_of(const auto& definition) {
-  return with(definition.arguments, Term::of_variable(definition.result));
-}
-
 /// Calls `visit` with each list of literals of the first rule and the same list of the second.
 template <class Visit>
 void for_each_list(Rule& rule, Rule& other, Visit visit) {

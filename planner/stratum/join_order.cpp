@@ -237,9 +237,9 @@ bool prefers_search(const Atom& atom, const Estimate::Lookup& lookup, const Vari
   const IndexKey& index = lookup.search->index;
   // Runs shed their deleted rows, and an ordered index does not.
   const double run = lookup.run * statistics.living_share(index.relation);
-  const bool meets_the_dead = tuning.long_run > 0 && lookup.matches > kMostDeadPerLiving * run &&
-                              !inputs_of_existence_test(*variant.rule, atom);
-  if (run < tuning.long_run || meets_the_dead) return false;
+  const bool visits_deleted_rows = tuning.long_run > 0 && lookup.matches > kMostDeadPerLiving * run &&
+                                   !inputs_of_existence_test(*variant.rule, atom);
+  if (run < tuning.long_run || visits_deleted_rows) return false;
   // Nothing tells how often a recursion or a query will ask.
   constexpr double kVeryLong = 4;
   if (tuning.long_run == 0 || (run >= kVeryLong * tuning.long_run && variant.is_pinned())) return true;

@@ -299,7 +299,7 @@ void Launcher::lay_out_filters() {
   const StorageContext& storage = catalog_.storage();
   filters_.resize(plan_.filters.size());
   if (filters_.empty()) return;
-  // Estimates may be far too high, so the rows seen must pay for more than the workers clear in a few milliseconds.
+  // Estimates may be far too high, so the filters' memory is capped by the numbers of workers and of rows.
   constexpr u64 kBytesPerWorker = u64{32} << 20;
   constexpr u64 kBytesPerRow = 64;
   u64 earned = kBytesPerWorker * storage.workers;
