@@ -9,19 +9,27 @@
 namespace warplog::gpu {
 namespace {
 
+using relational::Assignment;
 using relational::IndexStage;
+using relational::IndexView;
 using relational::KernelVariant;
 using relational::Lap;
 using relational::Loop;
+using relational::RelationView;
 using relational::Value;
 
 constexpr u32 kWarpsPerBlock = 4;
 constexpr u32 kThreadsPerBlock = kWarpsPerBlock * Warp::kLanes;
 constexpr u32 kBlocksPerMultiprocessor = 8;
-constexpr u32 kSteeringThreads = 256;
+constexpr u32 kSteeringWarps = 16;
+constexpr u32 kSteeringThreads = kSteeringWarps * Warp::kLanes;
 
 /// What every architecture gives a block without being asked, less the loop, its control and the counters.
 constexpr u32 kMostSharedBytes = 46 << 10;
+
+constexpr u32 kIndexFrameSize = relational::IndexExtender<Warp>::kFrameSize;
+
+constexpr u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
 
 struct ThreadBlock {
   __device__ void wake_host() const {}
@@ -72,45 +80,86 @@ __device__ void begin_pass(const Loop& loop) {
   end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
 }
 
+template <u32 Warps = kWarpsPerBlock>
 __device__ relational::WorkerCounters<Warp>* own_counters() {
-  __shared__ relational::WorkerCounters<Warp> counters[kWarpsPerBlock];
+  __shared__ relational::WorkerCounters<Warp> counters[Warps];
   return &counters[warp_in_block()];
 }
 
-__device__ bool turn_is_tiny(const Loop& loop) {
+/// How the steering block divides its shared memory: frames first, and then any state.
+struct SteeringRoom {
+  __device__ explicit SteeringRoom(const Loop& loop) {
+    u32 room = 0;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(room));
+    const u32 frame = relational::greater(loop.frames == nullptr ? loop.frame.size() : 0, kIndexFrameSize) * 8;
+    const u64 state = loop.relations.bytes() + loop.indexes.bytes() +
+                      (loop.code.rule_count + loop.indexes.rows()) * sizeof(Assignment) + relational::kCacheLine;
+    holds_state = state + kWarpsPerBlock * frame <= room;
+    warps = relational::lesser(kSteeringWarps, (room - (holds_state ? static_cast<u32>(state) : 0)) / frame);
+    state_offset = static_cast<u32>(relational::divide_up(warps * frame, relational::kCacheLine)) * relational::kCacheLine;
+  }
+
+  u32 warps;
+  u32 state_offset;
+  bool holds_state;
+};
+
+__device__ bool turn_is_tiny(const Loop& loop, u32 warps) {
   const relational::Control& control = *loop.control;
-  return control.pass.tickets <= control.pass.next_ticket + kWarpsPerBlock &&
-         control.indexes.tickets() <= kWarpsPerBlock;
+  return control.pass.tickets <= control.pass.next_ticket + warps && control.indexes.tickets() <= warps;
 }
 
 /// A turn with hardly any work costs less in one block than its kernels' launches would.
-__device__ __noinline__ void take_turn_in_block(const Loop& loop) {
+__device__ __forceinline__ void take_turn_in_block(const Loop& loop, u32 warps) {
   extern __shared__ Value shared_frames[];
   const u32 warp = warp_in_block();
   const auto in_step = [&](auto work) {
-    if (warp < kWarpsPerBlock) work();
+    if (warp < warps) work();
     __syncthreads();
   };
   end_lap_once(loop, Lap::Steering);
   if (loop.control->indexes.tickets() > 0) {
-    in_step([&] { extend_indexes<IndexStage::Count>(loop, warp, kWarpsPerBlock); });
-    in_step([&] { extend_indexes<IndexStage::Place>(loop, warp, kWarpsPerBlock); });
-    in_step([&] { extend_indexes<IndexStage::Scatter>(loop, warp, kWarpsPerBlock); });
+    in_step([&] { extend_indexes<IndexStage::Count>(loop, warp, warps); });
+    in_step([&] { extend_indexes<IndexStage::Place>(loop, warp, warps); });
+    in_step([&] { extend_indexes<IndexStage::Scatter>(loop, warp, warps); });
     end_lap_once(loop, Lap::Indexing);
   }
   Value* const frame = (loop.frames == nullptr ? shared_frames : loop.frames) + u64{warp} * loop.frame.size();
   in_step([&] {
-    relational::Worker<Warp, KernelVariant::Full>(loop, frame, frame, loop.is_profiled() ? own_counters() : nullptr)
+    if (loop.control->pass.next_ticket + warp >= loop.control->pass.tickets) return;
+    relational::Worker<Warp, KernelVariant::Full>(loop, frame, frame,
+                                                  loop.is_profiled() ? own_counters<kSteeringWarps>() : nullptr)
         .run(warp);
   });
   end_lap_once(loop, Lap::Rules);
 }
 
-__device__ void copy_control(relational::Control* to, const relational::Control* from) {
-  constexpr u32 kWords = sizeof(relational::Control) / sizeof(u64);
-  ThreadBlock{}.each(kWords, [&](u32 word) {
-    memcpy(reinterpret_cast<u64*>(to) + word, reinterpret_cast<const u64*>(from) + word, sizeof(u64));
+template <class T>
+__device__ void copy_in_block(T* to, const T* from, u64 count) {
+  static_assert(sizeof(T) % sizeof(u64) == 0);
+  for (u32 word = threadIdx.x; word < count * sizeof(T) / sizeof(u64); word += blockDim.x)
+    reinterpret_cast<u64*>(to)[word] = reinterpret_cast<const u64*>(from)[word];
+}
+
+/// Copies the relations' and indexes' views and the agendas, and makes `loop` refer to the copies.
+__device__ void move_state(Loop& loop, RelationView* relations, IndexView* indexes, Assignment* agendas) {
+  copy_in_block(relations, loop.relations.data(), loop.relations.rows());
+  copy_in_block(indexes, loop.indexes.data(), loop.indexes.rows());
+  copy_in_block(agendas, loop.rule_agenda, loop.code.rule_count + loop.indexes.rows());
+  ThreadBlock{}.alone([&] {
+    loop.relations = {relations, loop.relations.rows()};
+    loop.indexes = {indexes, loop.indexes.rows()};
+    loop.rule_agenda = agendas;
+    loop.index_agenda = agendas + loop.code.rule_count;
   });
+}
+
+/// A tiny turn is mostly waiting for cursors, so they go into shared memory.
+__device__ void bring_state_near(Loop& loop, u32 offset) {
+  extern __shared__ __align__(relational::kCacheLine) char shared_room[];
+  auto* const relations = reinterpret_cast<RelationView*>(shared_room + offset);
+  auto* const indexes = reinterpret_cast<IndexView*>(relations + loop.relations.rows());
+  move_state(loop, relations, indexes, reinterpret_cast<Assignment*>(indexes + loop.indexes.rows()));
 }
 
 /// Prepares the first turn or ends one, and takes the next ones itself for as long as they are tiny.
@@ -121,17 +170,24 @@ __global__ void __launch_bounds__(kSteeringThreads)
   __shared__ alignas(relational::Control) u64 nearby_control[sizeof(relational::Control) / sizeof(u64)];
   Loop& loop = nearby(far);
   relational::Control* const control = loop.control;
-  copy_control(reinterpret_cast<relational::Control*>(nearby_control), control);
+  copy_in_block(reinterpret_cast<relational::Control*>(nearby_control), control, 1);
   ThreadBlock{}.alone([&] { loop.control = reinterpret_cast<relational::Control*>(nearby_control); });
   end_lap_once(loop, Lap::Rules);
   bool going = starts ? relational::prepare(ThreadBlock{}, loop) : relational::advance(ThreadBlock{}, loop);
+  const SteeringRoom room(loop);
   // The barrier keeps a worker that stops the launch from changing the answer for threads that have yet to ask.
-  while (__syncthreads_and(going && turn_is_tiny(loop)) != 0) {
-    take_turn_in_block(loop);
-    going = relational::advance(ThreadBlock{}, loop);
+  const auto takes_turn = [&] { return __syncthreads_and(going && turn_is_tiny(loop, room.warps)) != 0; };
+  if (takes_turn()) {
+    if (room.holds_state) bring_state_near(loop, room.state_offset);
+    do {
+      take_turn_in_block(loop, room.warps);
+      going = relational::advance(ThreadBlock{}, loop);
+    } while (takes_turn());
+    if (room.holds_state) move_state(loop, far->relations.data(), far->indexes.data(), far->rule_agenda);
   }
   end_lap_once(loop, Lap::Steering);
-  copy_control(control, loop.control);
+  __syncthreads();
+  copy_in_block(control, loop.control, 1);
   if (Resident && threadIdx.x == 0) cudaGraphSetConditional(condition, going ? 1 : 0);
 }
 
@@ -175,13 +231,20 @@ PassKernel pass_kernel(const LoopShape& shape) {
   return shape.is_profiled ? pass_kernel<true>(shape.variant) : pass_kernel<false>(shape.variant);
 }
 
-u32 shared_bytes(u32 frame_size) { return frame_size * kWarpsPerBlock * static_cast<u32>(sizeof(Value)); }
-
-constexpr u32 kIndexFrameSize = relational::IndexExtender<Warp>::kFrameSize;
-
-LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopCondition condition) {
-  const Grid grid{1, kSteeringThreads, shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize))};
-  return {reinterpret_cast<void*>(condition ? steer<true> : steer<false>), grid, loop, starts, condition.value_or(0)};
+/// It asks for as much shared memory as the device gives a block, up to what its frames can use.
+LoopKernel steering(const Loop* loop, bool starts, LoopCondition condition) {
+  constexpr const char* kSizing = "sizing a kernel";
+  constexpr int kWishedBytes = 128 << 10;
+  void* const kernel = reinterpret_cast<void*>(condition ? steer<true> : steer<false>);
+  int device = 0;
+  int most = 0;
+  cudaFuncAttributes attributes{};
+  check(cudaGetDevice(&device), kSizing);
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), kSizing);
+  check(cudaFuncGetAttributes(&attributes, kernel), kSizing);
+  const int bytes = relational::lesser(kWishedBytes, most - static_cast<int>(attributes.sharedSizeBytes));
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), kSizing);
+  return {kernel, {1, kSteeringThreads, static_cast<u32>(bytes)}, loop, starts, condition.value_or(0)};
 }
 
 void add_index_stages(std::vector<LoopKernel>& kernels, const Loop* loop, const LoopShape& shape) {
@@ -219,7 +282,7 @@ LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, r
 }
 
 std::vector<LoopKernel> prepare_kernels(const Loop* loop, const LoopShape& shape, LoopCondition condition) {
-  std::vector<LoopKernel> kernels{steering(loop, shape, true, condition)};
+  std::vector<LoopKernel> kernels{steering(loop, true, condition)};
   if (!shape.indexes_grow) add_index_stages(kernels, loop, shape);
   return kernels;
 }
@@ -229,7 +292,7 @@ std::vector<LoopKernel> turn_kernels(const Loop* loop, const LoopShape& shape, L
   if (shape.indexes_grow) add_index_stages(kernels, loop, shape);
   const Grid grid{shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)};
   kernels.push_back({reinterpret_cast<void*>(pass_kernel(shape)), grid, loop});
-  kernels.push_back(steering(loop, shape, false, condition));
+  kernels.push_back(steering(loop, false, condition));
   return kernels;
 }
 

@@ -76,6 +76,8 @@ struct Rule : frontend::Rule {
   /// It copies its one atom's delta, with derived columns, before the other rules of the round run.
   bool is_copy = false;
   bool starts_at_first_atom = false;
+  /// Other rules derive the same, later. So it needs a variant only for the delta of its first atom.
+  bool is_shortcut = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
   bool is_one_shot = false;
   /// Results of sequences that wait until an atom has bound them, or all atoms have been joined.

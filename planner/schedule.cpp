@@ -75,8 +75,7 @@ class ScheduleBuilder {
         if (!champion || !rule->subsumes) add({*rule}, stratum);
       stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
       if (relation.is_equivalence) {
-        for (frontend::Rule& rule : labelling_rules(schema_.classes.at(id), relation.position))
-          add({std::move(rule)}, stratum);
+        for (Rule& rule : labelling_rules(schema_.classes.at(id), relation.position)) add(std::move(rule), stratum);
         stratum.deletion_rules.push_back(first_label_rule(schema_.classes.at(id).labels, relation.position));
       } else if (!relation.choice_domains.empty()) {
         assign_tiers(id, stratum);

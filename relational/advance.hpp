@@ -158,6 +158,7 @@ WARPLOG_SHARED void move_deltas(Group group, const Loop& loop) {
     cursor.end = cursor.tail;
     if (cursor.delta_begin == cursor.end || loop.relations[number].interns) return;
     atomic::store(control.changed, 1U);
+    if (loop.relations[number].tombstones != nullptr) atomic::store(control.has_contenders, 1U);
     if (loop.reports_progress) atomic::add(control.derived_rows, cursor.end - cursor.delta_begin);
     if (loop.journal.rows() == 0) return;
     const u32 place = atomic::add(control.journal_size, 1U);
@@ -192,11 +193,12 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
     loop.signals->rows.set(control.derived_rows);
   }
   u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
+  if (control.phase == Phase::Derive && control.has_contenders == 0) ++next;
   control.phase_begun = control.only_askers = false;
   control.contest_passes = control.contest_open != 0 ? control.contest_passes + 1 : 0;
   if (control.contest_passes > loop.most_contest_passes) control.convergence.stop(Status::Contended);
   control.parts = 1;
-  control.part = control.tier = control.changed = control.killed = control.contest_open = 0;
+  control.part = control.tier = control.changed = control.has_contenders = control.killed = control.contest_open = 0;
 
   const bool changed = control.convergence.receipt().changed;
   if (changed && loop.code.phases >> next != 0) {

@@ -91,6 +91,7 @@ struct Control {
   u32 parts = 1;
   u32 stalled = 0;  ///< An index is incomplete, so no rule may run.
   u32 changed = 0;
+  u32 has_contenders = 0;  ///< A relation whose rows can die has changed.
   u32 turns = 0;
   u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
   u32 unanswered = 0;      ///< A bit for each Responder that a binding waits for.

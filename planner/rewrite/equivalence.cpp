@@ -105,7 +105,7 @@ void use_classes(frontend::Rule& rule, const std::map<RelationId, Classes>& clas
   read_labels(rule, rule.body, classes);
 }
 
-std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Position& position) {
+std::vector<Rule> labelling_rules(Classes classes, const frontend::Position& position) {
   const auto [links, labels] = classes;
   frontend::Rule blank{.position = position};
   const Term x = add_variable(blank, Kind::Number, "x");
@@ -116,7 +116,7 @@ std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Pos
   const Term low_key = add_variable(blank, Kind::Unsigned);
   const Comparison descends{Comparator::Less, Kind::Unsigned, low_key, high_key};
   const auto rule = [&](const Term& element, const Term& label, Body body) {
-    frontend::Rule made = blank;
+    Rule made{blank};
     made.head = {labels, {element, label}};
     made.body = std::move(body);
     const Term scatter = Term::of_constant(Kind::Unsigned, static_cast<Value>(relational::kScatter));
@@ -126,7 +126,15 @@ std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Pos
             {frontend::Operator::Multiply, Kind::Unsigned, key.variable(), {value, scatter}});
     return made;
   };
+  // A new element takes its neighbour's label without waiting a round for its own.
+  const auto shortcut = [&](const Atom& link) {
+    Rule made = rule(high, low, {.atoms = {link, {labels, {y, low}}}, .comparisons = {descends}});
+    made.is_shortcut = true;
+    return made;
+  };
   return {
+      shortcut({links, {high, y}}),
+      shortcut({links, {y, high}}),
       rule(x, x, {.atoms = {{links, {x, y}}}}),
       rule(y, y, {.atoms = {{links, {x, y}}}}),
       rule(high, low, {.atoms = {{links, {x, y}}, {labels, {x, high}}, {labels, {y, low}}}, .comparisons = {descends}}),

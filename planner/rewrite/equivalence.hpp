@@ -27,7 +27,7 @@ void aggregate_by_class(frontend::Rule& rule, const std::map<RelationId, Classes
 
 /// Hooks the later of two linked labels under the earlier and follows labels' own labels, which usually settles a
 /// class of n in log n rounds.
-std::vector<frontend::Rule> labelling_rules(Classes classes, const frontend::Position& position);
+std::vector<Rule> labelling_rules(Classes classes, const frontend::Position& position);
 
 frontend::Rule pairs_rule(RelationId pairs, RelationId labels, const frontend::Position& position);
 frontend::Rule size_rule(RelationId size, RelationId labels, const frontend::Position& position);

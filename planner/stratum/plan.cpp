@@ -18,7 +18,7 @@ using relational::Step;
 
 void add_delta_variants(const Rule& rule, u32 first_atom, Phase phase, const Stratum& stratum,
                         std::vector<Variant>& variants) {
-  for (u32 atom = first_atom; atom < rule.body.atoms.size(); ++atom)
+  for (u32 atom = first_atom; atom < (rule.is_shortcut ? 1 : rule.body.atoms.size()); ++atom)
     if (stratum.derives(rule.body.atoms[atom].relation)) variants.push_back({&stratum, &rule, atom, phase});
 }
 

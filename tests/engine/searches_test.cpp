@@ -116,7 +116,10 @@ TEST_CASE("calls for all pairs take bounded memory") {
     return peak;
   };
   const u64 bounded = peak_with(10'000);
-  CHECK(4 * bounded < peak_with(kRows * kRows));
+  const u64 unbounded = peak_with(kRows * kRows);
+  CHECK(4 * bounded < unbounded);
+  backend->pool().set_limit(unbounded / 4);
+  CHECK(peak_with(kRows * kRows) <= unbounded / 4);
 }
 
 }  // namespace

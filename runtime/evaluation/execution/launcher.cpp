@@ -206,6 +206,7 @@ void Launcher::bound_memos() {
   constexpr u32 kMostParts = 1 << 21;
   std::vector<Memo*> memos;
   u64 requests = 0;
+  std::size_t arity = 0;
   u64 largest = 0;
   for (const RelationId id : plan_.tables.relations) {
     const planner::Responder* const responder = catalog_.schema()[id].responder.get();
@@ -215,10 +216,13 @@ void Launcher::bound_memos() {
         std::holds_alternative<planner::LatticeJoin>(*responder))
       continue;
     requests = std::max(requests, memos.emplace_back(&catalog_.memo(id))->size());
+    arity = std::max(arity, catalog_.schema()[id].columns.size());
   }
   const planner::Tuning& tuning = catalog_.storage().tuning;
-  const u64 limit =
-      tuning.trusts_estimates() ? std::max(tuning.requests_to_keep, 2 * largest) : tuning.requests_to_keep;
+  // A memo may grow eightfold before it is next looked at, and a request takes an answer and room in a set.
+  const u64 affordable = catalog_.backend().pool().available() / (8 * sizeof(Value) * (arity + 6));
+  const u64 limit = tuning.trusts_estimates() ? std::max(std::min(tuning.requests_to_keep, affordable), 2 * largest)
+                                              : tuning.requests_to_keep;
   const bool is_between_parts = control_.part > 0 && !control_.phase_begun && !control_.only_askers;
   const bool splits = !is_between_parts && requests > limit && control_.phase == relational::Phase::Derive &&
                       control_.scanned_rows > 1 && control_.parts < std::min<u64>(largest, kMostParts);
