@@ -282,8 +282,7 @@ void declare_souffle(const Section& section, Arguments& arguments) {
        {"-c,--compile", "-C,--compile-many", "--emit-statistics", "--live-profile", "--profile-frequency"}) {
     section.flag(names, "", [] {});
   }
-  for (const char* const names :
-       {"-a,--auto-schedule", "-m,--magic-transform", "-r,--debug-report", "-z,--disable-transformers"}) {
+  for (const char* const names : {"-a,--auto-schedule", "-r,--debug-report", "-z,--disable-transformers"}) {
     section.option(names, "", "", [](Text) {});
   }
   section.option("-s,--swig", "", "",
@@ -294,6 +293,8 @@ void declare_souffle(const Section& section, Arguments& arguments) {
     arguments.options.pragmas.emplace("provenance", mode);
     arguments.interactive |= mode != "none";
   });
+  section.option("-m,--magic-transform", "", "",
+                 [&](Text list) { arguments.options.pragmas.emplace("magic-transform", list); });
   section.option("--magic-transform-exclude", "", "",
                  [&](Text list) { arguments.options.pragmas.emplace("magic-transform-exclude", list); });
   section.flag("--parse-errors", "", [&] { arguments.only_check = true; });

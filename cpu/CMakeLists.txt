@@ -1,5 +1,5 @@
 warplog_library(cpu
-  SOURCES allocator.cpp backend.cpp control_groups.cpp loop.cpp threads.cpp
+  SOURCES allocator.cpp backend.cpp control_groups.cpp loop.cpp threads.cpp tiles.cpp
   HEADERS backend.hpp control_groups.hpp
   PUBLIC warplog_relational
   PRIVATE Taskflow::Taskflow)

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "cpu/tiles.hpp"
 #include "relational/team.hpp"
 
 namespace warplog::cpu {
@@ -92,9 +94,30 @@ class Lanes {
     for (u32 lane = 0; lane < count; ++lane) from[lane] = latest = std::max(latest, from[lane]);
   }
 
+  /// The bits that it has given out are cleared, so `at` must go on from where it was.
+  void spread_bits(Local<u64>& words, const Local<u32>& /*ends*/, u32 /*at*/, u32 count, Local<u32>& places) {
+    begin(count);
+    for (u32 lane = 0, word = 0; lane < count; ++lane) {
+      while (words[word] == 0) ++word;
+      places[lane] = 64 * word + std::countr_zero(words[word]);
+      words[word] &= words[word] - 1;
+    }
+  }
+
   template <class T, class F>
   void fetch(const Local<T>& values, const Local<u32>& from, F f) const {
     each([&](u32 lane) { f(lane, values[from[lane]]); });
+  }
+
+  template <class F>
+  void step_cells(u32 by, F cell, Local<u32>& old) const {
+    each([&](u32 lane) { old[lane] = relational::atomic::add(cell(lane), by); });
+  }
+
+  void merge_tiles(Local<u64>& sum, const u64* tiles, const Local<u32>& rows) const {
+    Local<u32> listed;
+    each_ranked([&](u32 lane, u32 rank) { listed[rank] = rows[lane]; });
+    cpu::merge_tiles(sum.data(), tiles, {listed.data(), count_});
   }
 
   template <class F>

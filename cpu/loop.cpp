@@ -64,6 +64,10 @@ void run_loop(const Loop& loop, Threads& threads, const std::function<void()>& s
     end_lap(loop, Lap::Steering);
     extend_indexes<IndexStage::Count>(loop, threads);
     extend_indexes<IndexStage::Place>(loop, threads);
+    if (loop.control->long_moves > 0)
+      threads.each(loop.workers, [&](u64 number) {
+        relational::copy_long_runs<Lanes>(loop, static_cast<u32>(number), loop.workers);
+      });
     extend_indexes<IndexStage::Scatter>(loop, threads);
     end_lap(loop, Lap::Indexing);
     run_pass(loop, threads);

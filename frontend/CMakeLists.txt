@@ -16,6 +16,6 @@ warplog_library(frontend
           rewrite/inline_relations.cpp rewrite/instantiate_components.cpp rewrite/marks.cpp
           rewrite/surviving_clauses.cpp rewrite/unfold.cpp
           source/files.cpp source/original_lines.cpp source/preprocess.cpp source/run_command.cpp source/run_mcpp.cpp
-  HEADERS bundle.hpp called_functors.hpp compile.hpp diagnostic.hpp draft.hpp print.hpp program.hpp wording.hpp
+  HEADERS bundle.hpp called_functors.hpp compile.hpp diagnostic.hpp draft.hpp graph.hpp print.hpp program.hpp wording.hpp
   PUBLIC warplog_operators warplog_support
   PRIVATE warplog_grammar warplog_fmt mcpp::mcpp ${CMAKE_DL_LIBS})

@@ -213,6 +213,14 @@ struct ValueType {
   std::vector<Branch> branches;  ///< In the order of their names.
 };
 
+/// Whether only those rows of a relation are derived that its readers ask for.
+enum class Demand : std::uint8_t {
+  WhereItPays,  ///< This and the next hold only for a run that has nothing to show but its outputs.
+  Forced,
+  Never,
+  Directed,  ///< By `.demand`: also between runs.
+};
+
 struct Relation {
   std::string name;
   std::vector<Column> columns;
@@ -223,6 +231,7 @@ struct Relation {
   /// For each column of a lattice, the functor that gives least upper bounds. The other columns are a key.
   std::map<std::uint32_t, std::uint32_t> lattice_joins;
   std::optional<std::uint64_t> size_limit;
+  Demand demand = Demand::WhereItPays;
   bool is_inlined = false;  ///< Whether some of its rules exist only where it is used, so that it cannot be listed.
   bool is_observed = true;  ///< Whether an `.output` or a `.printsize` depends on it. If not, its files may be missing.
   Position position;

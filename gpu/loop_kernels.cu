@@ -62,6 +62,7 @@ __device__ void extend_indexes(const Loop& loop, u32 warp, u32 warps) {
   using Extender = relational::IndexExtender<Warp>;
   extern __shared__ u64 index_frames[];
   const u64 tickets = loop.control->indexes.tickets();
+  if (Stage == IndexStage::Scatter) relational::copy_long_runs<Warp>(loop, warp, warps);
   for (u64 ticket = warp; ticket < tickets; ticket += warps)
     Extender(loop, ticket, index_frames + u64{warp_in_block()} * Extender::kFrameSize).run<Stage>();
 }

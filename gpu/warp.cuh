@@ -1,5 +1,6 @@
 #pragma once
 
+#include "relational/bit_rows.hpp"
 #include "relational/team.hpp"
 
 namespace warplog::gpu {
@@ -68,10 +69,52 @@ class Warp {
     search(ends[lane()], at + lane(), count, from);
   }
 
+  __device__ __forceinline__ void spread_bits(Local<u64>& words, Local<u32>& ends, u32 at, u32 count, Local<u32>& places) {
+    Local<u32> from;
+    spread(ends, at, count, from);
+    const u64 word = __shfl_sync(kAll, words[lane()], static_cast<int>(from[lane()]));
+    const u32 above = __shfl_sync(kAll, ends[lane()], static_cast<int>(from[lane()])) - 1 - (at + lane());
+    u32 place = 0;
+#pragma unroll
+    for (u32 step = 32; step > 0; step /= 2) place += relational::count_bits(word >> (place + step)) > above ? step : 0;
+    places[lane()] = 64 * from[lane()] + place;
+  }
+
   template <class T, class F>
   __device__ __forceinline__ void fetch(Local<T>& values, Local<u32>& from, F f) const {
     const T value = __shfl_sync(kAll, values[lane()], static_cast<int>(from[lane()]));
     if (live_) f(lane(), value);
+  }
+
+  /// Atomic operations on one address queue up, so where neighbours share a cell, one lane adds for all that do.
+  template <class F>
+  __device__ __forceinline__ void step_cells(u32 by, F cell, Local<u32>& old) const {
+    u32* const own = live_ ? &cell(lane()) : nullptr;
+    const auto address = reinterpret_cast<unsigned long long>(own);
+    if (__any_sync(kAll, __shfl_xor_sync(kAll, address, 1) == address && live_) == 0) {
+      if (live_) old[lane()] = relational::atomic::add(*own, by);
+      return;
+    }
+    const u32 peers = __match_any_sync(kAll, address);
+    const u32 rank = __popc(peers & ((1U << lane()) - 1));
+    const u32 held = live_ && rank == 0 ? relational::atomic::add(*own, by * __popc(peers)) : 0;
+    old[lane()] = __shfl_sync(kAll, held, __ffs(static_cast<int>(peers)) - 1) + by * rank;
+  }
+
+  __device__ __forceinline__ void merge_tiles(Local<u64>& sum, const u64* tiles, Local<u32>& rows) const {
+    static_assert(relational::kTileWords == kLanes);
+    constexpr u32 kInFlight = 8;
+    for (u32 left = __ballot_sync(kAll, live_); left != 0;) {
+      u64 words[kInFlight];
+#pragma unroll
+      for (u64& word : words) {
+        const u64 row = __shfl_sync(kAll, rows[lane()], __ffs(static_cast<int>(left)) - 1);
+        word = left == 0 ? 0 : tiles[row * kLanes + lane()];
+        left &= left - 1;
+      }
+#pragma unroll
+      for (const u64 word : words) sum[lane()] |= word;
+    }
   }
 
   template <class F>

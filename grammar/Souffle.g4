@@ -11,6 +11,23 @@ bool endsDirective() {
   const size_t next = _input->LA(1);
   return next == EOF || !(std::isalnum(static_cast<int>(next)) || next == '_' || next == '?' || next == '(' || next == '.');
 }
+
+// `demand` is not reserved, so `.demand` is a directive only where it cannot be the end of a qualified name: after a
+// blank, and before a name that does not begin an atom.
+bool isDemandDirective() {
+  const auto is_blank = [](size_t byte) { return byte != EOF && std::isspace(static_cast<int>(byte)); };
+  const auto is_in_name = [](size_t byte) {
+    return byte != EOF && (std::isalnum(static_cast<int>(byte)) || byte == '_' || byte == '?' || byte == '.');
+  };
+  const size_t before = _input->LA(-8);
+  if ((before != EOF && !is_blank(before)) || !endsDirective()) return false;
+  ssize_t at = 1;
+  while (is_blank(_input->LA(at))) ++at;
+  if (!is_in_name(_input->LA(at)) || _input->LA(at) == '.') return false;
+  while (is_in_name(_input->LA(at))) ++at;
+  while (is_blank(_input->LA(at))) ++at;
+  return _input->LA(at) != '(';
+}
 }
 
 program : statement* EOF ;
@@ -81,7 +98,7 @@ latticeDeclaration : '.lattice' type=name '<' '>' '{' entries+=latticeEntry (','
 latticeEntry : id=IDENTIFIER '->' value=expression ;
 
 directive
-  : ('.input' | '.output' | '.printsize' | '.limitsize') relations+=name (',' relations+=name)*
+  : ('.input' | '.output' | '.printsize' | '.limitsize' | '.demand') relations+=name (',' relations+=name)*
     ('(' (parameters+=parameter (',' parameters+=parameter)*)? ')')?
   ;
 
@@ -169,6 +186,7 @@ tokenTree
 
 DOT_COMP : '.comp' {endsDirective()}? ;
 DOT_DECL : '.decl' {endsDirective()}? ;
+DOT_DEMAND : '.demand' {isDemandDirective()}? ;
 DOT_FUNCTOR : '.functor' {endsDirective()}? ;
 DOT_INCLUDE : '.include' {endsDirective()}? ;
 DOT_INIT : '.init' {endsDirective()}? ;

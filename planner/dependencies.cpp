@@ -35,11 +35,19 @@ std::set<RelationId> Dependencies::all() const {
   return relations;
 }
 
-Dependencies dependencies_of(const Stratum& stratum, const Schema& schema) {
+Dependencies direct_dependencies_of(const Stratum& stratum, const Schema& schema) {
   const auto is_limited = [&](RelationId id) { return schema[id].size_limit.has_value(); };
   Dependencies found{.is_monotone =
                          stratum.deletion_rules.empty() && std::ranges::none_of(stratum.relations, is_limited)};
   collect(stratum, schema, found.joined, found);
+  return found;
+}
+
+Dependencies dependencies_of(const Stratum& stratum, const Schema& schema) {
+  Dependencies found = direct_dependencies_of(stratum, schema);
+  // What a call derives is not kept, so no change can be followed through it.
+  found.negated_or_aggregated.insert(stratum.footprint.begin(), stratum.footprint.end());
+  found.is_monotone = found.is_monotone && stratum.footprint.empty();
   return found;
 }
 

@@ -18,6 +18,8 @@ struct Dependencies {
   [[nodiscard]] std::set<RelationId> all() const;
 };
 
+/// Those of its lowered rules.
+Dependencies direct_dependencies_of(const Stratum& stratum, const Schema& schema);
 Dependencies dependencies_of(const Stratum& stratum, const Schema& schema);
 
 }  // namespace warplog::planner

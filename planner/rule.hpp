@@ -130,6 +130,33 @@ std::vector<Term> terms_of(const Definition& definition) {
   return with(definition.arguments, Term::of_variable(definition.result));
 }
 
+/// How often the variable stands in the body, where an aggregate counts as one literal.
+inline std::size_t mentions_in(const frontend::Body& body, const Term& variable) {
+  std::size_t mentions = 0;
+  const auto count = [&](const std::vector<Term>& terms) { mentions += std::ranges::count(terms, variable); };
+  const auto count_in = [&](const auto& definitions) {
+    for (const auto& definition : definitions) {
+      count(definition.arguments);
+      count({Term::of_variable(definition.result)});
+    }
+  };
+  for (const auto* atoms : {&body.atoms, &body.negations})
+    for (const Atom& atom : *atoms) count(atom.terms);
+  for (const Comparison& comparison : body.comparisons) count({comparison.left, comparison.right});
+  for (const frontend::Construction& construction : body.constructions) {
+    count(construction.fields);
+    count({construction.record});
+  }
+  count_in(body.computations);
+  count_in(body.calls);
+  count_in(body.sequences);
+  for (const frontend::Aggregate& aggregate : body.aggregates) {
+    count({Term::of_variable(aggregate.result)});
+    for (const VariableId outer : aggregate.outer) count({Term::of_variable(outer)});
+  }
+  return mentions;
+}
+
 /// Calls `visit` with the terms of each literal but the atoms.
 template <class Visit>
 void for_each_condition(const Rule& rule, Visit visit) {

@@ -82,6 +82,12 @@ class Schema {
     return relation >= first_given && relation < given(first_given);
   }
 
+  /// The relation that holds its rows, or for an equivalence relation its elements.
+  [[nodiscard]] RelationId stored(RelationId relation) const {
+    const auto found = classes.find(relation);
+    return found == classes.end() ? relation : found->second.labels;
+  }
+
   RelationId first_given = 0;
   std::map<std::size_t, RelationId> record_tables;  ///< By their number of fields.
   std::map<RelationId, Classes> classes;

@@ -15,6 +15,9 @@ struct Stratum {
   std::vector<Rule> seed_rules;       ///< Read only earlier strata, so they run once.
   std::vector<Rule> loop_rules;
   std::vector<Rule> deletion_rules;  ///< Remove rows, after the seeds and after each round.
+  /// As they are written. They call deferred relations, so they are lowered once their answers have been derived.
+  std::vector<frontend::Rule> calling_rules;
+  std::set<RelationId> footprint;  ///< What those read, and all that deriving the deferred relations that it reads may.
   std::optional<u64> enough;         ///< If it has one relation, and may end early: at how many rows.
   std::size_t number = 0;            ///< Its place in the schedule, from 1, or 0.
   bool has_own_rules = false;        ///< Beyond those that copy given facts.

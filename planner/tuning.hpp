@@ -18,6 +18,12 @@ struct Rewrites {
   bool fused_calls = true;
   /// An aggregate over an equivalence class is worked out once for all its members.
   bool class_aggregates = true;
+  /// A non-linear closure becomes a linear one, or an equivalence relation if it is symmetric.
+  bool closures = true;
+  /// A recursion that keeps the best of the values that it only passes on starts with the best seeds.
+  bool best_first = true;
+  /// Whether a batch run derives only the rows of a relation that its readers ask for.
+  Forced demand = Forced::No;
 
   bool operator==(const Rewrites&) const = default;
 };
@@ -34,11 +40,17 @@ struct Tuning {
   double distinct_work = 20'000;
   /// Whether rules that are chains run as such, and not in the interpreter.
   bool chains = true;
+  /// A recursive rule that composes two binary relations may run on bit rows, where they are dense.
+  Forced products = Forced::No;
   /// Whether an expand may look its matches up before they become bindings.
   bool sieves = true;
   /// Whether rows that cannot repeat do without a set.
   bool skips_sets = true;
   Rewrites rewrites;
+  /// Demand is given up for the whole relation once it covers this share of the possible keys.
+  double demand_share = 0.125;
+  /// Whether a recursion that passes its answers up unchanged may follow the demand instead of answering each step.
+  bool factors = true;
   /// A shorter run is read whole. A longer one may be searched by its bounds, or left at its first match.
   double long_run = 16;
   /// The unsorted rows that an ordered index of a growing relation may have.
@@ -57,6 +69,8 @@ struct Tuning {
   std::uint64_t calls_for_one_thread = 2048;
   /// Whether an index of a relation that can never change gets runs in place of buckets.
   bool fixed_indexes = true;
+  /// A run of so many words that has to move is copied by all workers together.
+  std::uint32_t long_move_words = 8192;
   /// Ready strata share a launch for their seeds if each is expected to pass fewer bindings.
   double work_of_small_stratum = 2e6;
   /// Where a run may use two back ends: whether it changes between them whenever it can.

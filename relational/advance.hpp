@@ -56,6 +56,7 @@ WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
     if (rule.late_delta != kNoRelation &&
         loop.relations[rule.late_delta].cursor.delta_begin == loop.relations[rule.late_delta].cursor.end)
       return 0;
+    if (rule.product != kNoProduct && has_dense_delta(loop, loop.code.steps[rule.product])) return 0;
     const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
@@ -124,6 +125,7 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
   Control& control = *loop.control;
   Pass& pass = control.pass;
   control.indexes = {};
+  control.long_moves = 0;
   if (control.stalled != 0) return;
   pass.next_ticket += loop.workers + control.tickets_taken;
   control.tickets_taken = 0;

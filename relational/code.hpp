@@ -14,6 +14,7 @@ enum class StepKind : u8 {
   Scan,       ///< Reads the rows of relation `target`.
   Expand,     ///< Pairs each binding with the entries under its key in index `target`.
   Enumerate,  ///< Pairs each binding with the sequence that its `count` operands describe.
+  Multiply,   ///< Runs a whole rule on bit rows, from the runs of index `target`. See product.hpp.
   Search,     ///< Pairs each binding with the rows of ordered index `target` that may lie within its bounds.
 
   // These narrow the batch or give it a value.
@@ -50,7 +51,7 @@ enum class KernelVariant : u8 { Chains, Basic, Full };
 
 /// Most plans have only these steps.
 WARPLOG_SHARED constexpr bool is_basic(StepKind kind) {
-  return kind != StepKind::Enumerate && kind != StepKind::Search &&
+  return kind != StepKind::Enumerate && kind != StepKind::Multiply && kind != StepKind::Search &&
          (kind <= StepKind::Distinct || kind == StepKind::Emit);
 }
 
@@ -116,6 +117,7 @@ struct alignas(16) Step {
   bool in_segments = false;
   bool descends = false;
   bool is_in_order = false;  ///< Of a found: the first match is the least or the greatest, so none is dropped.
+  bool is_transposed = false;  ///< Of a product's emit: the key of its rows is the second column.
 
   bool operator==(const Step&) const = default;
 };
@@ -131,6 +133,8 @@ enum class Phase : u8 {
   Retire,  ///< Rows that the remaining new ones subsume.
 };
 
+constexpr u32 kNoProduct = ~0U;
+
 struct RuleEntry {
   u32 first_step = 0;
   Phase phase = Phase::Derive;
@@ -139,6 +143,7 @@ struct RuleEntry {
   /// The rules of a round derive tier after tier, so a row's place in its log tells which tier was first to have it.
   u32 tier = 0;
   u32 late_delta = kNoRelation;  ///< If the rule looks its delta up, and does not scan it: whose that is.
+  u32 product = kNoProduct;      ///< The multiply that takes the rule's delta where that is dense.
 
   bool operator==(const RuleEntry&) const = default;
 };

@@ -69,8 +69,11 @@ class Emitter {
     if (counters_ != nullptr) counters_->count_new_rows(fitting);
   }
 
+  [[nodiscard]] WARPLOG_SHARED Word* stage_memory() const { return stage_; }
+
   /// Whether a relation has run short of room since the alarm was last taken.
   [[nodiscard]] WARPLOG_SHARED bool is_alarmed() const { return alarmed_; }
+  WARPLOG_SHARED void raise_alarm() { alarmed_ = true; }
   WARPLOG_SHARED bool take_alarm() {
     const bool alarmed = alarmed_;
     alarmed_ = false;

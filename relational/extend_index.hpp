@@ -9,6 +9,28 @@ namespace warplog::relational {
 
 enum class IndexStage : u8 { Count, Place, Scatter };
 
+/// Part of the stage that scatters, for each of `teams`.
+template <class Team>
+WARPLOG_SHARED void copy_long_runs(const Loop& loop, u32 number, u32 teams) {
+  constexpr u32 kWordsPerLane = 8;
+  constexpr u32 kChunk = kWordsPerLane * Team::kLanes;
+  Team team;
+  team.begin(Team::kLanes);
+  for (u32 at = 0; at < lesser(loop.control->long_moves, kMostLongMoves); ++at) {
+    const LongMove move = loop.long_moves[at];
+    // Each move starts at another team, as most are shorter than all teams' chunks together.
+    for (u64 first = u64{(number + at * 97) % teams} * kChunk; first < move.words; first += u64{teams} * kChunk)
+      team.each([&](u32 lane) {
+        Word words[kWordsPerLane];
+        const auto place = [&](u32 part) { return lesser(first + part * Team::kLanes + lane, move.words - 1); };
+        WARPLOG_UNROLL
+        for (u32 part = 0; part < kWordsPerLane; ++part) words[part] = move.from[place(part)];
+        WARPLOG_UNROLL
+        for (u32 part = 0; part < kWordsPerLane; ++part) move.to[place(part)] = words[part];
+      });
+  }
+}
+
 /// One team's part in one stage.
 template <class Team>
 class IndexExtender {
@@ -64,6 +86,11 @@ class IndexExtender {
   }
 
   WARPLOG_SHARED void count(u64 first) {
+    if (index_.bits.words != nullptr) {
+      const TensorView<Word> log = loop_.relations[index_.relation].log.words;
+      team_.each([&](u32 lane) { index_.bits.add(log.row(first + lane), BitRows::stamp(relation_)); });
+      return;
+    }
     pass_over_dead_rows(first);
     const Table keys = index_.keys;
     const auto key = key_of_rows(keys, first);
@@ -74,15 +101,16 @@ class IndexExtender {
     } else if (keys.slots != nullptr) {
       team_.each([&](u32 lane) { set_bit(keys, slots[lane]); });
     }
+    Local<Team, u32> before;
     if (index_.runs != nullptr) {
       team_.each([&](u32 lane) { index_.prefetch_run(slots[lane]); });
-      team_.each([&](u32 lane) { atomic::add(index_.runs[slots[lane]].count, 1U); });
+      team_.step_cells(1, [&](u32 lane) -> u32& { return index_.runs[slots[lane]].count; }, before);
     }
     if (index_.buckets == nullptr) return;
+    team_.step_cells(1, [&](u32 lane) -> u32& { return index_.buckets[slots[lane]].incoming; }, before);
     team_.keep([&](u32 lane) {
-      const u32 before = atomic::add(index_.buckets[slots[lane]].incoming, 1U);
-      if (before >= kMaxRun) stall(index_.cursor.run_too_long);
-      return before == 0;
+      if (before[lane] >= kMaxRun) stall(index_.cursor.run_too_long);
+      return before[lane] == 0;
     });
     take_numbers(team_, index_.cursor.touched, [&](u32 lane, u64 place) { index_.touched[place] = slots[lane]; });
   }
@@ -183,8 +211,15 @@ class IndexExtender {
     u64* const targets = sources + Team::kLanes;
     const u64 width = index_.entries.columns();
     Word* const words = index_.entries.data();
-    const u64 total = team_.accumulate(ends, [&](u32 lane) { return buckets[lane]->count * width; });
-    team_.each([&](u32 lane) {
+    Team team = team_;
+    team.keep([&](u32 lane) {
+      const LongMove move{words + buckets[lane]->start * width, words + starts[lane] * width, buckets[lane]->count * width};
+      const u32 place = move.words < loop_.long_move_words ? kMostLongMoves : atomic::add(loop_.control->long_moves, 1U);
+      if (place < kMostLongMoves) loop_.long_moves[place] = move;
+      return place >= kMostLongMoves;
+    });
+    const u64 total = team.accumulate(ends, [&](u32 lane) { return buckets[lane]->count * width; });
+    team.each([&](u32 lane) {
       const u64 before = ends[lane] - buckets[lane]->count * width;
       sources[lane] = buckets[lane]->start * width - before;
       targets[lane] = starts[lane] * width - before;
@@ -210,13 +245,13 @@ class IndexExtender {
       places[lane] = find_slot(keys, places[lane], key, lane);
       index_.prefetch_run(places[lane]);
     });
+    Local<Team, u32> before;
+    const bool is_fixed = index_.runs != nullptr;
+    team_.step_cells(is_fixed ? ~0U : 1U, [&](u32 lane) -> u32& {
+      return is_fixed ? index_.runs[places[lane]].start : index_.buckets[places[lane]].count;
+    }, before);
     team_.each([&](u32 lane) {
-      if (index_.runs != nullptr) {
-        places[lane] = atomic::add(index_.runs[places[lane]].start, ~0U) - 1;
-      } else {
-        Bucket& bucket = index_.buckets[places[lane]];
-        places[lane] = bucket.start + atomic::add(bucket.count, 1U);
-      }
+      places[lane] = is_fixed ? before[lane] - 1 : index_.buckets[places[lane]].start + before[lane];
       prefetch(entries.row(places[lane]));
     });
     for (u32 part = 0; part < index_.payload.rows(); ++part) {

@@ -70,6 +70,15 @@ struct Pass {
   AgendaSize rules;
 };
 
+/// A run that is too long for the team that gives it a new place to copy.
+struct LongMove {
+  const Word* from;
+  Word* to;
+  u64 words;
+};
+
+constexpr u32 kMostLongMoves = 4096;
+
 /// Says that a round has left a relation with `end` rows.
 struct JournalEntry {
   u32 relation;
@@ -93,6 +102,7 @@ struct Control {
   u32 changed = 0;
   u32 has_contenders = 0;  ///< A relation whose rows can die has changed.
   u32 turns = 0;
+  u32 long_moves = 0;  ///< In this turn. Those beyond the most were copied at once.
   u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
   u32 unanswered = 0;      ///< A bit for each Responder that a binding waits for.
   u32 posts = 0;
@@ -173,6 +183,8 @@ struct Loop {
 
   Assignment* rule_agenda = nullptr;
   Assignment* index_agenda = nullptr;
+  LongMove* long_moves = nullptr;
+  u32 long_move_words = 0;  ///< The least.
   Backlog backlogs[2];  ///< Pass n fills number n % 2 and runs the other.
 
   FrameShape frame;
@@ -216,9 +228,24 @@ struct RowSpan {
   u64 end;
 };
 
+/// Whether the delta of a multiply's bit rows has as many rows as its `constant`.
+WARPLOG_SHARED bool has_dense_delta(const Loop& loop, const Step& multiply) {
+  const RelationCursor& cursor = loop.relations[loop.indexes[(&multiply)[1].target].relation].cursor;
+  return cursor.end - cursor.delta_begin >= static_cast<u64>(multiply.constant);
+}
+
+WARPLOG_SHARED u64 count_tiles(const Loop& loop, const Step& multiply) {
+  const RelationCursor& runs = loop.relations[loop.indexes[multiply.target].relation].cursor;
+  const bool has_new_runs = multiply.version == Version::Delta && runs.delta_begin < runs.end;
+  if (!has_new_runs && !has_dense_delta(loop, multiply)) return 0;
+  return loop.indexes[(&multiply)[1].target].bits.tiles() * loop.indexes[(&multiply)[2].target].bits.keys();
+}
+
 WARPLOG_SHARED RowSpan scanned_rows(const Loop& loop, const Step& scan) {
   RowSpan rows{0, 1};
-  if (scan.target != kNoRelation) {
+  if (scan.kind == StepKind::Multiply) {
+    rows.end = count_tiles(loop, scan);
+  } else if (scan.target != kNoRelation) {
     const RelationCursor& cursor = loop.relations[scan.target].cursor;
     if (scan.version == Version::Unanswered) return {cursor.answered, cursor.tail};
     rows = {scan.version == Version::Delta ? cursor.delta_begin : 0, cursor.end};

@@ -59,6 +59,14 @@ WARPLOG_SHARED u64 scale(u64 hash, u64 count) {
 #endif
 }
 
+WARPLOG_SHARED u32 count_bits(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return word == 0 ? 0 : __builtin_popcountll(word);
+#endif
+}
+
 WARPLOG_SHARED u64 mix(u64 bits) {
   bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL;
   return (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9ULL;

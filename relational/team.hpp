@@ -14,7 +14,11 @@
 //   accumulate(ends, length)   ends[lane] = the sum of length(l) over live l <= lane, for all lanes; returns the total
 //                              `ends` is private memory for 64-bit sums, or a Local for 32-bit ones
 //   spread(ends, at, n, from)  makes n lanes live, and from[lane] the first l with ends[l] > at + lane
+//   spread_bits(words, ends, at, n, places)
+//                              makes n lanes live, with the places of the set bits from number `at` on in a tile
 //   fetch(local, from, f)      f(lane, local[from[lane]]) for each live lane
+//   step_cells(by, cell, old)  adds `by` to cell(lane) atomically for each live lane, and old[lane] is what it held
+//   merge_tiles(sum, at, rows) sum[word] |= at[rows[lane] * kTileWords + word], for each live lane and each word
 //   lane_of_rank(n)            the live lane that has n before it
 //   stride(n, f)               f(i) for each i < n, whichever lanes are live
 //   alone(f), once(f)          one member runs f; once gives everyone its u64 result

@@ -7,6 +7,7 @@
 #include "relational/chain_runner.hpp"
 #include "relational/emit.hpp"
 #include "relational/loop.hpp"
+#include "relational/product.hpp"
 #include "relational/steps.hpp"
 #include "relational/worker_counters.hpp"
 
@@ -71,7 +72,7 @@ class Worker {
   /// Copies the slots on which the matches of a level depend.
   WARPLOG_SHARED void copy_levels(Value* to, const Value* from, u32 step_number) const {
     const Step& step = loop_.code.steps[step_number];
-    if (step.kind == StepKind::Scan) return;
+    if (step.kind == StepKind::Scan || step.kind == StepKind::Multiply) return;
     team_.sync();
     team_.stride((step.result + 2) * Team::kLanes, [&](u32 at) { to[at] = from[at]; });
   }
@@ -106,10 +107,22 @@ class Worker {
         depth += runner.run(stack_ + depth);
         batches = runner.batches();
       } else if constexpr (Variant != KernelVariant::Chains) {
-        interpret(depth, batches);
+        const bool multiplies = Variant == KernelVariant::Full && loop_.code.steps[level.step].kind == StepKind::Multiply;
+        multiplies ? multiply(batches) : interpret(depth, batches);
       }
     }
     team_.alone([&] { charge(batches - counted); });
+  }
+
+  WARPLOG_SHARED void multiply(u32& batches) {
+    emitter_.flush(team_);
+    Level level = stack_[0];
+    const auto progress =
+        ProductRunner<Team>::run(loop_, level.step, {level.position, level.limit}, slots_, emitter_.stage_memory(), counters_);
+    level.position = progress.position;
+    batches += progress.work;
+    if (progress.is_alarmed) emitter_.raise_alarm();
+    enter(0, level);
   }
 
   /// Takes a batch from the innermost level as far as it goes, which may open another.

@@ -78,6 +78,16 @@ std::string plan_present_rules(std::span<const frontend::Position> positions, ru
       std::erase_if(part.*rules = whole.*rules, is_other);
       text += describe(part, context);
     }
+  const auto has_it = [&](const planner::Stratum& stratum) {
+    bool found = std::ranges::any_of(stratum.calling_rules, [&](const auto& rule) { return !is_other({rule}); });
+    stratum.for_each_rule([&](const planner::Rule& rule) { found = found || !is_other(rule); });
+    return found;
+  };
+  const auto is_deferred = [&](const auto& entry) { return std::ranges::any_of(entry.second->strata, has_it); };
+  const auto calls = [&](const planner::Stratum& stratum) { return !stratum.calling_rules.empty() && has_it(stratum); };
+  if (text.empty() && (std::ranges::any_of(context.schedule().deferred, is_deferred) ||
+                       std::ranges::any_of(context.schedule().strata, calls)))
+    return "  it has to do with a relation on demand, so it is planned for each call\n";
   return text;
 }
 
@@ -87,8 +97,10 @@ std::string plan_new_rule(const frontend::Rule& rule, const frontend::Program& p
   const frontend::Relation& declared = program.relations[rule.head.relation];
   std::vector<frontend::Kind> kinds(declared.columns.size());
   std::ranges::transform(declared.columns, kinds.begin(), &frontend::Column::kind);
+  planner::Rule answered{rule};
+  context.answer_calls(answered);
   std::vector<planner::Stratum> strata =
-      context.scratch().lower(context.scratch().add({declared.name, kinds}), {{rule}});
+      context.scratch().lower(context.scratch().add({declared.name, kinds}), {std::move(answered)});
   context.scratch().derive(std::span(strata).first(strata.size() - 1));
   return describe(strata.back(), context);
 }

@@ -53,29 +53,28 @@ std::optional<Lookup> as_lookup(const frontend::CompiledQuery& query, const fron
 }
 
 /// The size of a cross product of whole relations is the product of their sizes, so no row need be listed.
-std::optional<u64> size_as_product(const frontend::CompiledQuery& query, Evaluator& evaluator) {
+std::optional<u64> size_as_product(const frontend::CompiledQuery& query, QueryContext& context) {
   if (query.rules.size() != 1 || !query.parameters.empty()) return std::nullopt;
   const frontend::Rule& rule = query.rules.front();
   std::vector<Term> terms;
-  u64 size = 1;
-  for (const frontend::Atom& atom : rule.body.atoms) {
-    terms.insert(terms.end(), atom.terms.begin(), atom.terms.end());
-    if (__builtin_mul_overflow(size, evaluator.size(atom.relation), &size)) return std::nullopt;
-  }
+  for (const frontend::Atom& atom : rule.body.atoms) terms.insert(terms.end(), atom.terms.begin(), atom.terms.end());
   if (terms != rule.head.terms || rule.body != frontend::Body{.atoms = rule.body.atoms}) return std::nullopt;
+  u64 size = 1;
+  for (const frontend::Atom& atom : rule.body.atoms)
+    if (__builtin_mul_overflow(size, context.size(atom.relation), &size)) return std::nullopt;
   return size;
 }
 
-Fetched answer(QueryContext& context, Evaluator& evaluator, const PreparedQuery& query,
+Fetched answer(QueryContext& context, const PreparedQuery& query,
                std::span<const frontend::Value> arguments, std::optional<u64> limit) {
-  if (const std::optional<Lookup>& lookup = query.lookup) {
+  if (const std::optional<Lookup>& lookup = query.lookup; lookup && !context.is_pending(lookup->relation)) {
     if (lookup->key.empty()) return context.fetch(lookup->relation, limit);
     std::vector<frontend::Value> key;
     for (const Term& term : lookup->key) key.push_back(term.is_constant() ? term.value : arguments[term.variable()]);
     if (std::optional<Fetched> found = context.look_up(lookup->relation, lookup->columns, key))
       return std::move(*found);
   }
-  const u64 size = limit ? size_as_product(query.compiled, evaluator).value_or(0) : 0;
+  const u64 size = limit ? size_as_product(query.compiled, context).value_or(0) : 0;
   if (!limit || size <= std::max(*limit, kMostRowsToCut))
     return context.fetch(context.answer(query.compiled, arguments), limit);
   Fetched some = context.fetch(context.answer(query.compiled, arguments, {.enough = limit}), limit);
@@ -116,7 +115,7 @@ Rows Query::run(const Row& arguments, const QueryOptions& options) const {
     }
     runtime::Fetched fetched;
     evaluator.query(
-        [&](auto& context) { fetched = runtime::answer(context, evaluator, *prepared_, values, options.limit); },
+        [&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit); },
         options.stop);
     return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
   });

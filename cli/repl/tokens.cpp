@@ -21,6 +21,9 @@ std::size_t end_of_word(std::string_view text, std::size_t at) {
 /// `.type T` is one, but the end of `c.type(x)` is not.
 bool is_directive_at(std::string_view text, std::size_t at) {
   const std::size_t end = end_of_word(text, at + 1);
+  // This one's word is not reserved, and may end a name.
+  if (text.substr(at, end - at) == ".demand" && at > 0 && kBlanks.find(text[at - 1]) == std::string_view::npos)
+    return false;
   return byte_at(text, end) != '(' && byte_at(text, end) != '.' &&
          std::ranges::count(kDirectives, text.substr(at, end - at)) > 0;
 }

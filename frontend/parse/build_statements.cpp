@@ -17,6 +17,8 @@ syntax::Directive::Form directive_form(std::size_t token_type) {
       return Output;
     case Lexer::DOT_PRINTSIZE:
       return PrintSize;
+    case Lexer::DOT_DEMAND:
+      return Demand;
     default:
       return LimitSize;
   }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "frontend/passes/passes.hpp"
+#include "frontend/rewrite/marks.hpp"
 
 namespace warplog::frontend {
 namespace {
@@ -49,10 +50,21 @@ void limit_size(const syntax::Directive& directive, Relation& relation, Reporter
   }
 }
 
+void mark_magic(Unit& unit) {
+  const std::pair<Marks, Demand> settings[] = {{with_qualifier(unit, "magic"), Demand::Forced},
+                                               {listed_in_pragma(unit, "magic-transform"), Demand::Forced},
+                                               {with_qualifier(unit, "no_magic"), Demand::Never},
+                                               {listed_in_pragma(unit, "magic-transform-exclude"), Demand::Never}};
+  for (const auto& [marks, demand] : settings)
+    for (RelationId id = 0; id < marks.size(); ++id)
+      if (marks[id]) unit.program.relations[id].demand = demand;
+}
+
 }  // namespace
 
 void resolve_directives(Unit& unit) {
   rewrite_legacy_qualifiers(unit);
+  mark_magic(unit);
   std::set<RelationId> sizes_printed;
   for (const syntax::Directive& directive : unit.tree.scope.directives) {
     const syntax::Name& name = directive.relation;
@@ -60,6 +72,10 @@ void resolve_directives(Unit& unit) {
     if (!relation) continue;
     if (directive.form == Form::LimitSize) {
       limit_size(directive, unit.program.relations[*relation], unit.reporter);
+      continue;
+    }
+    if (directive.form == Form::Demand) {
+      unit.program.relations[*relation].demand = Demand::Directed;
       continue;
     }
     if (directive.form == Form::PrintSize && !sizes_printed.insert(*relation).second) {

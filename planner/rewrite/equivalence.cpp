@@ -43,29 +43,6 @@ void read_labels(frontend::Rule& rule, Body& body, const std::map<RelationId, Cl
   }
 }
 
-/// How often the variable stands in the body, which has no aggregates.
-std::size_t mentions_in(const Body& body, const Term& variable) {
-  std::size_t mentions = 0;
-  const auto count = [&](const std::vector<Term>& terms) { mentions += std::ranges::count(terms, variable); };
-  const auto count_in = [&](const auto& definitions) {
-    for (const auto& definition : definitions) {
-      count(definition.arguments);
-      count({Term::of_variable(definition.result)});
-    }
-  };
-  for (const auto* atoms : {&body.atoms, &body.negations})
-    for (const Atom& atom : *atoms) count(atom.terms);
-  for (const Comparison& comparison : body.comparisons) count({comparison.left, comparison.right});
-  for (const frontend::Construction& construction : body.constructions) {
-    count(construction.fields);
-    count({construction.record});
-  }
-  count_in(body.computations);
-  count_in(body.calls);
-  count_in(body.sequences);
-  return mentions;
-}
-
 /// `op v : { same(x, y), … }` becomes `op' w : { labels(x, l), w = op v : { labels(y, l), … } }`.
 void ask_for_class(frontend::Rule& rule, Aggregate& aggregate, const std::map<RelationId, Classes>& classes) {
   if (aggregate.op == Aggregator::Mean || aggregate.op == Aggregator::User || !aggregate.body.aggregates.empty())

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "planner/rewrite/closures.hpp"
+
 namespace warplog::planner {
 namespace {
 
@@ -12,9 +14,11 @@ namespace {
 class Flow {
  public:
   explicit Flow(const frontend::Program& program) : program_(program) {
+    const auto rules = rules_by_head(program);
     for (const frontend::Relation& relation : program.relations) {
+      const std::optional<Closure> closure = find_closure(rules[first_column_.size()]);
       first_column_.push_back(add_nodes(relation.columns.size()));
-      const bool is_ordered =
+      const bool is_ordered = (closure && closure->symmetric) ||
           relation.is_equivalence || !relation.choice_domains.empty() || !relation.lattice_joins.empty();
       for (std::size_t column = 0; column < relation.columns.size(); ++column) {
         const Kind kind = relation.columns[column].kind;

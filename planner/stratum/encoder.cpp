@@ -45,6 +45,7 @@ void Encoder::encode(const Pipeline& pipeline) {
       {static_cast<u32>(tables_.steps.size()), variant.phase, !rule.requests.empty(), rule.folds.has_value(),
        variant.tier,
        pipeline.has_late_delta() ? place(rule.body.atoms[variant.delta.value()].relation) : relational::kNoRelation});
+  if (pipeline.has_product) tables_.rules.back().product = tables_.rules[tables_.rules.size() - 2].first_step;
   tables_.last_tier = std::max(tables_.last_tier, variant.tier);
   u32 levels = 0;
   for (std::size_t at = 0; at < pipeline.stages.size(); ++at) {

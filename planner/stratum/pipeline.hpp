@@ -44,6 +44,7 @@ struct Pipeline {
   std::vector<Stage> stages;
   std::size_t variable_count = 0;  ///< The rule's own, then temporaries.
   bool is_chain = false;
+  bool has_product = false;  ///< The pipeline before it is a product, which takes its delta where that is dense.
   /// Whether other statistics could change even a short one: by a filter, a search, a first match or a late delta.
   bool has_options = false;
 

@@ -7,6 +7,7 @@
 #include "planner/stratum/early_projection.hpp"
 #include "planner/stratum/encoder.hpp"
 #include "planner/stratum/first_match.hpp"
+#include "planner/stratum/products.hpp"
 #include "planner/stratum/shortest_run.hpp"
 #include "planner/stratum/sieves.hpp"
 
@@ -72,6 +73,7 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
         if (stage.index) planned.insert(*stage.index);
     }
   }
+  add_products(plan.pipelines, statistics, tuning);
   encode(plan, stratum.relations, statistics);
   return plan;
 }

@@ -29,7 +29,11 @@ class PipelinePrinter {
     switch (step.kind) {
       case StepKind::Scan:
         return stage.relation == relational::kNoRelation ? "once" : fmt::format("scan {}{}", version, atom(stage));
+      case StepKind::Multiply:
+        return fmt::format("multiply {}{}", step.version == relational::Version::Delta ? "growing " : "", atom(stage));
       case StepKind::Expand:
+        if (stage.index.value().holding == Holding::Bits)
+          return fmt::format("merge the bit rows of {} by ({})", atom(stage), inputs[0]);
         return fmt::format("expand {}{} by ({}){}", version, atom(stage), fmt::join(inputs, ", "),
                            step.sieve == 0 ? "" : ", sieved");
       case StepKind::Search:
@@ -180,7 +184,7 @@ std::string_view to_string(relational::TableKind kind) {
 
 std::string to_string(const IndexKey& key, const Schema& schema) {
   const Signature& relation = schema[key.relation];
-  constexpr std::array kHoldings{"_", "value", "chosen", "value"};
+  constexpr std::array kHoldings{"_", "value", "chosen", "value", "bits"};
   std::vector<std::string_view> columns;
   for (std::size_t column = 0; column < relation.columns.size(); ++column)
     columns.emplace_back((key.columns & column_bit(column)) != 0 ? "key"

@@ -9,7 +9,7 @@
 namespace warplog::planner {
 
 /// What an index keeps for each key.
-enum class Holding : std::uint8_t { Nothing, Run, Champion, OrderedRun };
+enum class Holding : std::uint8_t { Nothing, Run, Champion, OrderedRun, Bits };
 
 /// A column, and how its values are ordered.
 struct OrderedColumn {
@@ -48,6 +48,8 @@ class Statistics {
   virtual const Sample& sample(RelationId relation) = 0;
   virtual bool has_index(const IndexKey& key) = 0;
   virtual bool has_set(RelationId relation) = 0;
+  /// What one table may take beyond need, for speed.
+  virtual u64 spare_bytes() = 0;
 };
 
 }  // namespace warplog::planner

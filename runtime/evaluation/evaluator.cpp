@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "planner/rewrite/closures.hpp"
 #include "planner/rewrite/renumbering.hpp"
 #include "relational/errors.hpp"
 #include "runtime/evaluation/fresh_run.hpp"
@@ -40,10 +41,13 @@ std::optional<std::set<RelationId>> outputs_of(const frontend::Program& program)
   return outputs.empty() ? std::nullopt : std::optional(std::move(outputs));
 }
 
-std::vector<std::vector<const frontend::Rule*>> rules_by_head(const frontend::Program& program) {
-  std::vector<std::vector<const frontend::Rule*>> rules(program.relations.size());
-  for (const frontend::Rule& rule : program.rules) rules[rule.head.relation].push_back(&rule);
-  return rules;
+/// Whoever watches or limits the rounds gets those of the rules as they are written.
+planner::Tuning tuning_for(const EvaluationOptions& options) {
+  planner::Tuning tuning = options.tuning;
+  if (options.watched.empty() && options.max_rounds == EvaluationOptions{}.max_rounds) return tuning;
+  tuning.rewrites.closures = tuning.rewrites.best_first = false;
+  tuning.rewrites.demand = planner::Forced::Off;
+  return tuning;
 }
 
 /// For each relation, the least of its component and how many that has.
@@ -137,10 +141,13 @@ void Evaluator::take_back(std::span<const u64> counts) {
 }
 
 void Evaluator::change_program(const frontend::Program& program) {
-  if (program.relations.size() != program_->relations.size() || program.rules != program_->rules ||
-      !std::ranges::equal(program.relations, program_->relations, {}, &frontend::Relation::size_limit,
-                          &frontend::Relation::size_limit)) {
+  const auto settings = [](const frontend::Relation& relation) { return std::pair(relation.size_limit, relation.demand); };
+  if (program.rules != program_->rules ||
+      !std::ranges::equal(program.relations, program_->relations, {}, settings, settings)) {
+    const bool had_deferred = !schedule_.deferred.empty();
     set_schedule(planner::make_schedule(program, shortcuts_.skips_unobserved, tuning()));
+    // No change of a rule can be followed through a call.
+    if (had_deferred || !schedule_.deferred.empty()) forget_results();
     edits_.withdrawn.erase(edits_.withdrawn.lower_bound(schema().first_given), edits_.withdrawn.end());
     note_changed_rules(program);
     has_changed_rules_ = true;
@@ -152,8 +159,8 @@ void Evaluator::change_program(const frontend::Program& program) {
 
 /// A relation can be resumed if it has kept its rules and its component, whose rounds tell its rows' order.
 void Evaluator::note_changed_rules(const frontend::Program& program) {
-  const auto rules_before = rules_by_head(*program_);
-  const auto rules_after = rules_by_head(program);
+  const auto rules_before = planner::rules_by_head(*program_);
+  const auto rules_after = planner::rules_by_head(program);
   const auto components_before = components_of(*program_);
   const auto components_after = components_of(program);
   for (RelationId id = 0; id < std::min(rules_before.size(), rules_after.size()); ++id) {
@@ -168,7 +175,7 @@ void Evaluator::note_changed_rules(const frontend::Program& program) {
     if (kept == rules_before[id].end() && components_before[id] == components_after[id] &&
         program.relations[id].size_limit == program_->relations[id].size_limit)
       continue;
-    catalog_.settle(schema().classes.contains(id) ? schema().classes.at(id).labels : id, std::nullopt);
+    catalog_.settle(schema().stored(id), std::nullopt);
   }
 }
 
@@ -242,7 +249,7 @@ Evaluation Evaluator::attempt_run(const EvaluationOptions& options) {
     host_.next_number = 0;
     {
       const ActivityScope scope = executor.observer.spend_on(Activity::Planning);
-      fit_schedule(options.tuning);
+      fit_schedule(tuning_for(options));
     }
     if (has_results_) {
       run_update(executor, schedule_, std::exchange(edits_, {}));
@@ -276,12 +283,23 @@ void Evaluator::query(const std::function<void(QueryContext&)>& ask, const std::
   }
 }
 
+void Evaluator::with_support(RelationId relation, std::span<const Value> row, const std::stop_token& stop,
+                             const std::function<void()>& action) {
+  const auto drop = [&] { drop_rows(*schedule_.deferred.at(relation), schedule_, catalog_); };
+  try {
+    query([&](QueryContext& context) { context.derive_support(relation, row); }, stop);
+    action();
+  } catch (...) {
+    drop();
+    throw;
+  }
+  drop();
+}
+
 u64 Evaluator::size(RelationId relation) {
-  const auto count = schedule_.pair_counts.find(relation);
-  if (count == schedule_.pair_counts.end()) return catalog_.rows(relation);
-  if (catalog_.rows(count->second) == 0) return 0;
-  // The range of a relation of one row is that row.
-  return static_cast<u64>(catalog_.ranges(count->second).front().low);
+  u64 size = 0;
+  query([&](QueryContext& context) { size = context.size(relation); });
+  return size;
 }
 
 std::vector<const StoredRelation*> Evaluator::forms_of(RelationId relation) const {

@@ -60,6 +60,10 @@ class Evaluator {
   /// Given facts can always be asked about, and the rest while it is current.
   void query(const std::function<void(QueryContext&)>& ask, const std::stop_token& stop = {});
   [[nodiscard]] u64 size(RelationId relation);
+  [[nodiscard]] bool defers(RelationId relation) const { return schedule_.deferred.contains(relation); }
+  /// During the action, a pending relation's component seems to have only the rows that a proof of this one needs.
+  void with_support(RelationId relation, std::span<const Value> row, const std::stop_token& stop,
+                    const std::function<void()>& action);
 
   /// How many rows `values_in` would read, for a column of each relation.
   [[nodiscard]] u64 stored_rows() const;

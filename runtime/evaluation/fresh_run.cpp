@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/evaluation/demand.hpp"
 #include "runtime/evaluation/results.hpp"
 #include "runtime/evaluation/scheduler.hpp"
 
@@ -25,10 +26,12 @@ std::vector<bool> read_after_run(const planner::Schedule& schedule, const std::s
 
 void run_afresh(Executor& executor, const planner::Schedule& schedule,
                 const std::optional<std::set<RelationId>>& outputs) {
+  Scratch scratch(executor);
+  Demand demand(schedule, executor, scratch);
   const auto derive = [&](Scheduler::Wave wave) {
     executor.observer.note_strata(wave.size(), schedule.strata.size());
     std::vector<StratumReport> reports(wave.size());
-    executor.derive(wave, reports);
+    demand.derive(wave, reports);
     for (std::size_t at = 0; at < wave.size(); ++at) publish(executor, schedule, *wave[at], std::move(reports[at]));
     return executor.ok();
   };

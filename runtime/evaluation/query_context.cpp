@@ -23,8 +23,6 @@ std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& column
   return kinds;
 }
 
-bool has_constant(const frontend::Atom& atom) { return std::ranges::any_of(atom.terms, &frontend::Term::is_constant); }
-
 /// Brings rows to the host in chunks that the free memory can hold. `unpack` fills one, from the given row on.
 void read_in_chunks(Catalog& catalog, u64 rows, u32 arity, const RowSink& sink,
                     const std::function<void(u64 first, relational::TensorView<Value> chunk)>& unpack) {
@@ -52,10 +50,34 @@ void QueryContext::require_success() const {
   if (!executor_.ok()) throw QueryFailed(executor_.evaluation.message);
 }
 
+void QueryContext::derive_whole(RelationId relation) {
+  demand_.derive_whole(relation);
+  require_success();
+}
+
+void QueryContext::answer_calls(planner::Rule& rule) {
+  demand_.answer_calls(rule, {});
+  require_success();
+}
+
+void QueryContext::derive_support(RelationId relation, std::span<const Value> row) {
+  demand_.derive_support(relation, row);
+  require_success();
+}
+
+u64 QueryContext::size(RelationId relation) {
+  derive_whole(relation);
+  const auto count = schedule_.pair_counts.find(relation);
+  if (count == schedule_.pair_counts.end()) return catalog_.rows(relation);
+  if (catalog_.rows(count->second) == 0) return 0;
+  // The range of a relation of one row is that row.
+  return static_cast<u64>(catalog_.ranges(count->second).front().low);
+}
+
 RelationId QueryContext::rows_of(RelationId relation) {
+  derive_whole(relation);
   // The rows stay on the back end where the run has left them.
-  const auto classes = schedule_.schema.classes.find(relation);
-  executor_.use(catalog_.backend_of(classes == schedule_.schema.classes.end() ? relation : classes->second.labels));
+  executor_.use(catalog_.backend_of(schedule_.schema.stored(relation)));
   const RelationId rows = list_view(executor_, schedule_, relation);
   require_success();
   return rows;
@@ -73,6 +95,7 @@ RelationId QueryContext::list_like(RelationId model, std::span<const Value> valu
 
 RelationId QueryContext::derive(std::vector<frontend::Kind> columns, std::vector<planner::Rule> rules,
                                 const SearchLimits& limits) {
+  for (planner::Rule& rule : rules) answer_calls(rule);
   const RelationId head = scratch_.add({"the answer", std::move(columns)});
   scratch_.derive(head, std::move(rules), limits);
   require_success();
@@ -87,7 +110,7 @@ RelationId QueryContext::answer(const CompiledQuery& query, std::span<const Valu
     planner::Rule& rule = rules.emplace_back(planner::Rule{written});
     std::vector<frontend::Atom>& atoms = rule.body.atoms;
     // Starting from one row makes each atom a lookup, by its constants too, where the planner might have scanned.
-    rule.starts_at_first_atom = !arguments.empty() || std::ranges::any_of(atoms, has_constant);
+    rule.starts_at_first_atom = !arguments.empty() || std::ranges::any_of(atoms, planner::has_constant);
     if (!rule.starts_at_first_atom) continue;
     if (arguments.empty()) atoms.emplace(atoms.begin());
     atoms.front().relation = start;
@@ -161,11 +184,11 @@ std::optional<Fetched> QueryContext::look_up(RelationId id, planner::ColumnSet c
 }
 
 bool QueryContext::has_row(RelationId id, std::span<const Value> row) {
-  if (!catalog_.schema().classes.contains(id))
+  if (!catalog_.schema().classes.contains(id) && !is_pending(id))
     return look_up(id, planner::all_columns(row.size()), row).value().count > 0;
-  planner::Rule rule;
-  rule.body.atoms = {
-      {id, {frontend::Term::of_constant(kinds(id)[0], row[0]), frontend::Term::of_constant(kinds(id)[1], row[1])}}};
+  // As a row of a list, its floats are compared by their bits.
+  planner::Rule rule = planner::copy_rule(catalog_.schema(), list_like(id, row, 1), 0, {});
+  rule.body.atoms.push_back({id, std::exchange(rule.head.terms, {})});
   return catalog_.rows(derive({}, {rule})) > 0;
 }
 

@@ -7,7 +7,7 @@
 
 #include "frontend/draft.hpp"
 #include "planner/schedule.hpp"
-#include "runtime/evaluation/scratch.hpp"
+#include "runtime/evaluation/demand.hpp"
 #include "runtime/evaluation/storage/sorted_rows.hpp"
 
 namespace warplog::runtime {
@@ -46,6 +46,13 @@ class QueryContext {
   [[nodiscard]] const SymbolTable& symbols() const { return executor_.host.symbols; }
   [[nodiscard]] Scratch& scratch() { return scratch_; }
 
+  // See Demand.
+
+  [[nodiscard]] bool is_pending(RelationId relation) const { return demand_.is_pending(relation); }
+  void derive_whole(RelationId relation);
+  void answer_calls(planner::Rule& rule);
+  void derive_support(RelationId relation, std::span<const Value> row);
+
   // These return a relation for those further down to read.
 
   RelationId rows_of(RelationId relation);
@@ -58,6 +65,8 @@ class QueryContext {
   RelationId answer(const frontend::CompiledQuery& query, std::span<const Value> arguments,
                     const SearchLimits& limits = {});
 
+  /// Of one of the program's relations.
+  u64 size(RelationId relation);
   /// With a limit, it may bring more rows than that, which then need sorting first.
   Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt);
   std::vector<Value> in_order_of_log(RelationId id);
@@ -80,6 +89,7 @@ class QueryContext {
   Catalog& catalog_;
   Executor executor_;
   Scratch scratch_{executor_};
+  Demand demand_{schedule_, executor_, scratch_};
 };
 
 }  // namespace warplog::runtime

@@ -32,19 +32,23 @@ RelationId Scratch::add_list(std::string name, std::vector<frontend::Kind> colum
 }
 
 std::vector<planner::Stratum> Scratch::lower(RelationId head, std::vector<planner::Rule> rules) {
-  std::vector<planner::Stratum> strata;
   planner::Stratum stratum{.relations = {head}};
   // A copy of a relation would cost each query more than the scan that it saves.
   planner::Tuning tuning = executor_.options.tuning;
   tuning.rewrites.derived_columns = false;
-  planner::Lowering lowering(schema_, strata, tuning);
-  for (planner::Rule& rule : rules) {
-    rule.head.relation = head;
-    lowering.add_written(std::move(rule), stratum);
-  }
+  for (planner::Rule& rule : rules) rule.head.relation = head;
+  std::vector<planner::Stratum> strata = lower(std::move(rules), stratum, tuning);
   strata.push_back(std::move(stratum));
-  catalog_.set_schema(schema_);
   return strata;
+}
+
+std::vector<planner::Stratum> Scratch::lower(std::vector<planner::Rule> rules, planner::Stratum& stratum,
+                                             const planner::Tuning& tuning) {
+  std::vector<planner::Stratum> earlier;
+  planner::Lowering lowering(schema_, earlier, tuning);
+  for (planner::Rule& rule : rules) lowering.add_written(std::move(rule), stratum);
+  catalog_.set_schema(schema_);
+  return earlier;
 }
 
 bool Scratch::derive(std::span<const planner::Stratum> strata) {

@@ -24,6 +24,9 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() { catalog_.set_schema(original_); }  // NOLINT(bugprone-exception-escape): it only shortens lists.
 
+  /// The catalog must be told of what is added to it.
+  [[nodiscard]] planner::Schema& schema() { return schema_; }
+
   /// A relation for a stratum to derive.
   RelationId add(planner::Signature signature);
   /// One with the columns of another, and named after it.
@@ -34,6 +37,9 @@ class Scratch {
 
   /// The rules are as the front end makes them, and none reads the head. Its own stratum is the last.
   std::vector<planner::Stratum> lower(RelationId head, std::vector<planner::Rule> rules);
+  /// Adds the rules to the stratum, and returns the strata that they need before it.
+  std::vector<planner::Stratum> lower(std::vector<planner::Rule> rules, planner::Stratum& stratum,
+                                      const planner::Tuning& tuning);
   /// Returns whether they converged. If not, the executor's evaluation says why.
   bool derive(std::span<const planner::Stratum> strata);
   bool derive(RelationId head, std::vector<planner::Rule> rules, const SearchLimits& limits);

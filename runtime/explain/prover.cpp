@@ -43,7 +43,11 @@ class Prover {
   }
 
   Proof run(const Fact& fact) && {
-    for (step_for(fact, 0); !open_.empty(); open_.pop_front()) expand(open_.front());
+    for (step_for(fact, 0); !open_.empty();) {
+      const Goal goal = std::move(open_.front());
+      open_.pop_front();
+      needs_support(goal) ? expand_with_support(goal) : expand(goal);
+    }
     return std::move(proof_);
   }
 
@@ -67,6 +71,32 @@ class Prover {
     open_.push_back({fact, known->second, depth});
     return add_step(
         {Reason::Cut, spell(explainer_, fact), program_.relations[fact.relation].name, values_of(explainer_, fact)});
+  }
+
+  /// Only a recursion has to know the rounds of its rows.
+  bool needs_support(const Goal& goal) {
+    const RelationId relation = goal.fact.relation;
+    bool is_pending = false;
+    if (goal.depth < depth_ && explainer_.evaluator.defers(relation))
+      explainer_.query([&](QueryContext& context) { is_pending = context.is_pending(relation); });
+    return is_pending && (is_equivalence(relation) || components_[relation]->size() > 1 ||
+                          std::ranges::any_of(rules_for(relation), &ConcreteRule::is_recursive) ||
+                          !subsuming_relations(relation).empty());
+  }
+
+  /// Derives the part of the goal's component that it needs, and follows the proof as far as it stays in that.
+  void expand_with_support(const Goal& goal) {
+    const RelationId relation = goal.fact.relation;
+    const auto is_inside = [&](const Fact& fact) { return components_[fact.relation] == components_[relation]; };
+    std::deque<Goal> others = std::exchange(open_, {goal});
+    explainer_.evaluator.with_support(relation, goal.fact.values, explainer_.stop, [&] {
+      for (; !open_.empty(); open_.pop_front())
+        is_inside(open_.front().fact) ? expand(open_.front()) : others.push_back(open_.front());
+    });
+    std::erase_if(rounds_, [&](const auto& entry) { return is_inside(entry.first); });
+    std::erase_if(forests_, [&](const auto& entry) { return is_inside({entry.first}); });
+    std::ranges::stable_sort(others, {}, &Goal::depth);
+    open_ = std::move(others);
   }
 
   void expand(const Goal& goal) {

@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
+#include <sstream>
 
 #include "tests/oracle/printer.hpp"
 
@@ -44,6 +45,17 @@ bool has_entangled_aggregates(const std::string& source) {
   return false;
 }
 
+Files outputs_of(const std::string& source, const Options& options, const planner::Tuning& tuning) {
+  Database database(source, options);
+  const Receipt receipt = database.run({.tuning = &tuning});
+  INFO(receipt.message);
+  REQUIRE(to_string(receipt.status) == "converged");
+  const ScratchDirectory outputs;
+  std::ostringstream console;
+  database.write_outputs(outputs.path(), console);
+  return read_files(outputs.path());
+}
+
 Row from_oracle(const oracle::Row& row) {
   Row values;
   for (const oracle::Value& value : row)
@@ -58,7 +70,8 @@ oracle::Row to_oracle(const Row& row) {
   return values;
 }
 
-ChangingProgram::ChangingProgram(const oracle::Program& whole, std::uint64_t seed, const Options& options)
+ChangingProgram::ChangingProgram(const oracle::Program& whole, std::uint64_t seed, const Options& options,
+                                 bool has_demand)
     : whole_(whole),
       dice_(seed),
       facts_(whole.relations.size()),
@@ -68,6 +81,8 @@ ChangingProgram::ChangingProgram(const oracle::Program& whole, std::uint64_t see
       clauses_.push_back({stratum, rule, oracle::print_rule(whole, rule, seed)});
   for (Clause& clause : clauses_)
     if (dice_.below(6) > 0 && !clause.is_present) toggle(clause);
+  for (const oracle::Relation& relation : whole.relations)
+    if (has_demand && dice_.percent(70)) database_.add(".demand " + relation.name);
   for (std::size_t number = 0; number < facts_.size(); ++number)
     for (const oracle::Row& fact : whole.relations[number].facts) {
       if (dice_.below(4) == 0) continue;

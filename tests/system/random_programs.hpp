@@ -7,6 +7,7 @@
 
 #include "tests/oracle/dice.hpp"
 #include "tests/oracle/model.hpp"
+#include "tests/system/support.hpp"
 #include "warplog/database.hpp"
 
 namespace warplog::test {
@@ -26,13 +27,17 @@ struct Seeds {
 /// on.
 [[nodiscard]] bool has_entangled_aggregates(const std::string& source);
 
+/// Of a run that must converge.
+[[nodiscard]] Files outputs_of(const std::string& source, const Options& options, const planner::Tuning& tuning);
+
 [[nodiscard]] Row from_oracle(const oracle::Row& row);
 [[nodiscard]] oracle::Row to_oracle(const Row& row);
 
 /// A random program of which a database has some facts and rules, and the oracle's model of just those.
 class ChangingProgram {
  public:
-  ChangingProgram(const oracle::Program& whole, std::uint64_t seed, const Options& options);
+  /// If it `has_demand`, most of its relations are on demand.
+  ChangingProgram(const oracle::Program& whole, std::uint64_t seed, const Options& options, bool has_demand);
 
   /// Inserts or removes facts, or adds or retracts a rule, and says what it did.
   std::string change();

@@ -85,12 +85,12 @@ class Checker {
   std::set<Fact> proved_;
 };
 
-std::size_t check_proofs(std::uint64_t seed, Device device) {
+std::size_t check_proofs(std::uint64_t seed, Device device, bool has_demand) {
   constexpr int kRuns = 7;
   const planner::Tuning rederiving{.rows_worth_updating = 0, .patience = std::numeric_limits<double>::infinity()};
   const oracle::Program whole = oracle::generate_program(seed);
   if (has_entangled_aggregates(oracle::print_program(whole, seed))) return 0;
-  ChangingProgram program(whole, seed, {.device = device, .threads = 1});
+  ChangingProgram program(whole, seed, {.device = device, .threads = 1}, has_demand);
   std::size_t steps = 0;
   for (int run = 0; run < kRuns; ++run) {
     if (run > 0) program.change();
@@ -107,7 +107,10 @@ std::size_t check_proofs(std::uint64_t seed, Device device) {
 void check_all_proofs(Device device) {
   const Seeds seeds = seeds_to_play(device == Device::Gpu ? 6 : 30);
   std::size_t steps = 0;
-  for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) steps += check_proofs(seed, device);
+  for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
+    steps += check_proofs(seed, device, false);
+    if (seed % 2 == 0) check_proofs(seed, device, true);
+  }
   CHECK(steps > 50 * (seeds.last - seeds.first));
 }
 

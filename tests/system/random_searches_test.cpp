@@ -8,7 +8,6 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <limits>
-#include <sstream>
 #include <string>
 
 #include "tests/system/random_programs.hpp"
@@ -196,20 +195,9 @@ class ShapeGenerator {
   std::string text_;
 };
 
-Files outputs_of(const std::string& source, const Options& options, const planner::Tuning& tuning) {
-  Database database(source, options);
-  const Receipt receipt = database.run({.tuning = &tuning});
-  INFO(receipt.message);
-  REQUIRE(to_string(receipt.status) == "converged");
-  const ScratchDirectory outputs;
-  std::ostringstream console;
-  database.write_outputs(outputs.path(), console);
-  return read_files(outputs.path());
-}
-
 void check_shapes(Device device, std::uint64_t usual_seeds) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
-  const planner::Tuning plain{.rewrites = {false, false, false, false, false},
+  const planner::Tuning plain{.rewrites = {false, false, false, false, false, false, false, planner::Forced::Off},
                               .long_run = kNever,
                               .contest_passes = ~0U,
                               .solves = false,

@@ -25,7 +25,10 @@ void LaunchBuffers::attach(relational::Loop& loop, relational::Control& control,
   const u64 frame_values = shape.needs_frames ? u64{shape.workers} * loop.frame.size() : 0;
   if (frame_values > frames_.rows()) frames_.grow(frame_values, 0);
   loop.frames = shape.needs_frames ? frames_.data() : nullptr;
-  buffers.push_back(frames_.data());
+  if (long_moves_.rows() == 0)
+    long_moves_ = Vector<relational::LongMove>::uninitialised(backend_, relational::kMostLongMoves);
+  loop.long_moves = long_moves_.data();
+  buffers.insert(buffers.end(), {frames_.data(), long_moves_.data()});
 
   const u32 width = std::max(loop.frame.slots, 1U) * loop.frame.lanes;
   for (u32 number = 0; number < 2; ++number) {

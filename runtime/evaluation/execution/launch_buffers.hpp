@@ -25,6 +25,7 @@ class LaunchBuffers {
 
   Backend& backend_;
   Vector<Value> frames_;
+  Vector<relational::LongMove> long_moves_;
   std::array<Backlog, 2> backlogs_;
 };
 

@@ -36,6 +36,7 @@ Launcher::Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& obser
   loop_.repetition = repetition;
   loop_.reports_progress = observer.reports_progress();
   loop_.most_contest_passes = catalog.storage().tuning.contest_passes;
+  loop_.long_move_words = catalog.storage().tuning.long_move_words;
   loop_.slice = catalog.storage().tuning.slice;
   // Every plan of a loop has the same rules, and so the same tiers.
   tier_ends_ = Tensor<u64>::zeros(catalog.backend(), plan_.tables.own_relations, plan_.tables.last_tier);
@@ -189,6 +190,8 @@ void Launcher::report_counts(planner::Feedback& feedback) {
 bool Launcher::change_plan(planner::Plan plan) {
   const bool same_steps = plan.tables == plan_.tables;
   if (!same_steps) counting_.reset();
+  for (const planner::IndexKey& key : plan_.tables.indexes)
+    if (catalog_.is_growing(key.relation) && std::ranges::count(plan.tables.indexes, key) == 0) catalog_.drop_index(key);
   plan_ = std::move(plan);
   start_recording();
   if (same_steps) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planner/rewrite/update_rules.hpp"
+#include "runtime/evaluation/demand.hpp"
 #include "runtime/evaluation/results.hpp"
 #include "runtime/evaluation/scheduler.hpp"
 #include "runtime/evaluation/scratch.hpp"
@@ -35,6 +36,7 @@ class Update {
       : executor_(executor), catalog_(executor.catalog), schedule_(schedule), edits_(std::move(edits)) {}
 
   void run() {
+    for (const auto& [id, deferred] : schedule_.deferred) drop_rows(*deferred, schedule_, catalog_);
     for (const Stratum& stratum : schedule_.strata)
       if (cost_of(stratum)) followed_.merge(scheduler_.dependencies(stratum).all());
     note_given_facts();
@@ -91,7 +93,7 @@ class Update {
       afresh.push_back(stratum);
       reports.push_back(std::move(report));
     }
-    executor_.derive(afresh, reports);
+    demand_.derive(afresh, reports);
     for (std::size_t at = 0; at < afresh.size(); ++at)
       publish(executor_, schedule_, *afresh[at], std::move(reports[at]));
     return executor_.ok();
@@ -237,6 +239,7 @@ class Update {
   Edits edits_;
   Scheduler scheduler_{schedule_.strata, schedule_.schema};
   Scratch scratch_{executor_};
+  Demand demand_{schedule_, executor_, scratch_};
   std::set<RelationId> followed_;  ///< What the settled strata read.
   std::map<RelationId, Change> changes_;
 };

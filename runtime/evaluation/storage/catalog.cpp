@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/evaluation/storage/bit_index.hpp"
 #include "runtime/evaluation/storage/keyed_index.hpp"
 #include "runtime/evaluation/storage/ordered_index.hpp"
 
@@ -151,6 +152,7 @@ void Catalog::finish(RelationId id) {
   auto& relation = dynamic_cast<DerivedRelation&>(*entry.relation);
   entry.growing = false;
   if (relation.has_tombstones() || !updatable_) drop_indexes(id);
+  for (const planner::ColumnSet key : {planner::column_bit(0), planner::column_bit(1)}) drop_index({id, key, planner::Holding::Bits});
   if (relation.has_tombstones()) {
     entry.sample.reset();
     relation.compact(updatable_);
@@ -217,6 +219,8 @@ Index& Catalog::index(const planner::IndexKey& key) {
   if (const auto known = indexes_.find(key); known != indexes_.end()) return *known->second;
   if (key.holding == planner::Holding::OrderedRun)
     return *indexes_.emplace(key, std::make_unique<OrderedIndex>(storage_, rows, key)).first->second;
+  if (key.holding == planner::Holding::Bits)
+    return *indexes_.emplace(key, std::make_unique<BitIndex>(backend(), rows, key)).first->second;
   const double keys = sample(key.relation).spread(key.columns).keys;
   const Growth growth = is_growing(key.relation) ? Growth::Now : updatable_ ? Growth::Later : Growth::Never;
   return *indexes_.emplace(key, std::make_unique<KeyedIndex>(storage_, rows, key, keys, growth)).first->second;

@@ -93,6 +93,7 @@ class Catalog final : public planner::Statistics {
 
   /// Made on first use.
   Index& index(const planner::IndexKey& key);
+  void drop_index(const planner::IndexKey& key) { indexes_.erase(key); }
   /// On both back ends.
   void list_index_buffers(RelationId id, BufferList& buffers) const;
 
@@ -119,6 +120,7 @@ class Catalog final : public planner::Statistics {
   const planner::Sample& sample(RelationId id) override;
   bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
   bool has_set(RelationId id) override { return has_storage(id) && peek(id).set().is_built(); }
+  u64 spare_bytes() override { return storage_.spare_bytes(); }
 
   u64 next_round = 0;      ///< See RoundMark.
   u64 reserved_bytes = 0;  ///< See HostReservation.
