@@ -69,26 +69,23 @@ class ScheduleBuilder {
   void add_component(const std::vector<RelationId>& component, std::optional<RelationId> steps) {
     std::map<RelationId, Closure> closures;
     for (const RelationId id : component)
-      if (const auto closure = has_only_outputs_ ? closure_of(id) : std::nullopt) closures[id] = *closure;
+      // Within a larger recursion, the rounds that a linear closure adds cost more than its bindings save.
+      if (const auto closure = has_only_outputs_ ? closure_of(id) : std::nullopt; closure && (closure->symmetric || component.size() == 1))
+        closures[id] = *closure;
     Stratum stratum{.declared = component};
     for (const RelationId id : component)
       add_storage(id, closures.contains(id) && closures[id].symmetric && !steps, stratum);
-    for (const RelationId id : component) {
-      stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
-      if (!closures.contains(id) || schema_.classes.contains(id)) continue;
-      if (component.size() > 1) stratum.relations.push_back(steps_[id] = declare_like(id, "steps of "));
-      if (component.size() == 1) steps_[id] = steps ? *steps : add_steps(id, closures[id]);
-    }
     std::ranges::sort(stratum.relations);
     for (const RelationId id : component) {
+      stratum.has_own_rules = stratum.has_own_rules || !rules_by_head_[id].empty();
       if (!closures.contains(id)) {
         add_rules(id, stratum);
       } else if (schema_.classes.contains(id)) {
         add_other_rules(id, id, closures[id], stratum);
         add_labelling(id, stratum);
       } else {
-        if (component.size() > 1) add_other_rules(id, steps_[id], closures[id], stratum);
-        for (frontend::Rule& rule : linear_rules(id, closures[id], steps_[id])) add({std::move(rule)}, stratum);
+        for (frontend::Rule& rule : linear_rules(id, closures[id], steps ? *steps : add_steps(id, closures[id])))
+          add({std::move(rule)}, stratum);
       }
     }
     finish(std::move(stratum));
@@ -298,7 +295,6 @@ class ScheduleBuilder {
   Schema& schema_ = schedule_.schema;
   Lowering lowering_;
   Renumbering renumbering_;
-  std::map<RelationId, RelationId> steps_;
   std::size_t finished_ = 0;  ///< So many strata have their footprints.
   bool is_plain_ = false;  ///< Of the component at hand.
 };

@@ -73,11 +73,9 @@ WARPLOG_SHARED u64& title_of(const IndexView& index, u64 row) {
   return index.champions[find_slot(index.keys, code[0], key, 0)];
 }
 
-/// An old row that is beaten dies at once, as only the delta is judged afterwards.
-WARPLOG_SHARED_COLD void contend(const Loop& loop, const IndexView& index, u64 row) {
+/// A row that is beaten dies at once, unless it is new and its rival may yet lose another key.
+WARPLOG_SHARED_COLD void contend(const Loop& loop, const IndexView& index, u64 row, u64& title) {
   RelationView& relation = loop.relations[index.relation];
-  if (!relation.is_alive(row)) return;
-  u64& title = title_of(index, row);
   for (u64 held = atomic::load(title); held != row + 1;) {
     const bool vacant = held == 0 || !relation.is_alive(held - 1);
     const bool wins = vacant || beats(loop, index, row, held - 1);
@@ -85,13 +83,35 @@ WARPLOG_SHARED_COLD void contend(const Loop& loop, const IndexView& index, u64 r
       held = seen;
       continue;
     }
-    if (const u64 loser = wins ? held - 1 : row; !vacant && loser < relation.cursor.delta_begin) relation.kill(loser);
+    const u64 loser = wins ? held - 1 : row;
+    if (!vacant && (loser < relation.cursor.delta_begin || !index.contest.has_other_keys)) relation.kill(loser);
     return;
   }
 }
 
+/// For the rows from `first` on. Each step asks for the memory that the next one reads.
+template <class Team>
+WARPLOG_SHARED void contend(Team& team, const Loop& loop, const IndexView& index, u64 first) {
+  const RelationView& relation = loop.relations[index.relation];
+  const auto key = key_of_rows(index.keys, first);
+  Local<Team, u64> slots;
+  team.keep([&](u32 lane) { return relation.is_alive(first + lane); });
+  encode(team, index.keys, key, slots);
+  team.each([&](u32 lane) { prefetch(index.champions + (slots[lane] = find_slot(index.keys, slots[lane], key, lane))); });
+  if constexpr (Team::kPrefetches) {
+    team.each([&](u32 lane) {
+      const u64 held = atomic::load(index.champions[slots[lane]]);
+      if (held == 0) return;
+      prefetch(relation.log.words.row(held - 1));
+      prefetch(relation.tombstones + held - 1);
+    });
+  }
+  team.each([&](u32 lane) { contend(loop, index, first + lane, index.champions[slots[lane]]); });
+}
+
 /// `indexes` has one for each of the relation's keys.
-WARPLOG_SHARED_COLD bool loses(const IndexView* indexes, u32 count, u64 row) {
+WARPLOG_SHARED_COLD bool loses(const Loop& loop, const IndexView* indexes, u32 count, u64 row) {
+  if (count == 1) return atomic::load(loop.relations[indexes->relation].tombstones[row]) != 0;
   for (u32 key = 0; key < count; ++key) {
     const u64 title = title_of(indexes[key], row);
     bool is_winner = title != row + 1;

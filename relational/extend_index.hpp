@@ -48,7 +48,7 @@ class IndexExtender {
       if (cursor.counted < relation_.end) in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { count(first); });
     } else if ((index_.buckets == nullptr && index_.runs == nullptr) || cursor.keys_full != 0) {
       if (Stage == IndexStage::Scatter && index_.champions != nullptr && cursor.keys_full == 0)
-        each_item(team_, rows_.begin, rows_.end, [&](u64 row) { contend(loop_, index_, row); });
+        in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { contend(team_, loop_, index_, first); });
     } else if constexpr (Stage == IndexStage::Place) {
       const u64 tickets = divide_up(relation_.end - cursor.rows, index_grain(loop_));
       if (index_.runs != nullptr) return place_runs(divide_up(index_.slot_count, tickets));

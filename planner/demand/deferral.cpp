@@ -12,8 +12,24 @@ using frontend::Demand;
 
 /// Calls are answered by recursion, so their depth is bounded.
 constexpr u32 kDeepestCall = 32;
+constexpr u32 kDeepestUnforcedCall = 3;
 /// Each join on the way from the known values to a call makes it likelier that they become many.
 constexpr u32 kMostUnforcedJoins = 2;
+
+/// Whether no one atom has all of the head's joined variables, and two share a variable that the head drops.
+bool composes(const frontend::Rule& rule) {
+  const std::vector<Atom>& atoms = rule.body.atoms;
+  const auto atoms_with = [&](const Term& term) {
+    return std::ranges::count_if(atoms, [&](const Atom& atom) { return term.is_variable() && std::ranges::count(atom.terms, term) > 0; });
+  };
+  const auto has_head = [&](const Atom& atom) {
+    return std::ranges::all_of(rule.head.terms, [&](const Term& term) { return atoms_with(term) == 0 || std::ranges::count(atom.terms, term) > 0; });
+  };
+  const auto has_link = [&](const Atom& atom) {
+    return std::ranges::any_of(atom.terms, [&](const Term& term) { return atoms_with(term) > 1 && std::ranges::count(rule.head.terms, term) == 0; });
+  };
+  return std::ranges::none_of(atoms, has_head) && std::ranges::any_of(atoms, has_link);
+}
 
 /// A component is deferred if that may pay and every call can bind a column. How many values the calls have is seen
 /// only when they are made. A program of many strata would lose by calls that come to nothing, so the signs must be
@@ -65,7 +81,7 @@ class Chooser {
            !any_has(at, Demand::Never) && is_plain_fixpoint(program_, component, rules_);
   }
 
-  /// Unforced, it must be a recursion over pairs or more, or stand between one and its callers.
+  /// Unforced, it must be a recursion that composes its rows with others, or stand between one and its callers.
   [[nodiscard]] bool may_pay(std::size_t at) const {
     if (is_forced(at)) return true;
     bool pays = false;
@@ -74,8 +90,7 @@ class Chooser {
       if (const auto closure = find_closure(rules_[id]); closure && closure->symmetric) return false;
       for (const frontend::Rule* rule : rules_[id])
         for_each_read(rule->body, [&](RelationId read) {
-          pays |= component_of_[read] == at ? program_.relations[id].columns.size() > 1
-                                            : static_cast<bool>(is_deferred_[component_of_[read]]);
+          pays |= component_of_[read] == at ? composes(*rule) : static_cast<bool>(is_deferred_[component_of_[read]]);
         });
     }
     return pays;
@@ -93,14 +108,14 @@ class Chooser {
   }
 
   void judge_calls_in(frontend::Rule rule, std::size_t caller) {
-    const bool can_call = depths_[caller] < kDeepestCall && is_plain_fixpoint(program_, program_.components[caller], rules_);
+    const bool can_call = is_plain_fixpoint(program_, program_.components[caller], rules_);
     for (const Site& site : sites_of(rule)) {
       const std::size_t callee = component_of_[site.atom->relation];
       if (callee == caller || !is_deferred_[callee]) continue;
       const ColumnSet bound = can_call ? bound_columns(rule, site, caller) : 0;
-      is_deferred_[callee] = bound != 0;
       bound_[site.atom->relation] |= bound;
       depths_[callee] = std::max(depths_[callee], is_deferred_[caller] ? depths_[caller] + 1 : 0);
+      is_deferred_[callee] = bound != 0 && depths_[callee] <= (is_forced(callee) ? kDeepestCall : kDeepestUnforcedCall);
     }
   }
 

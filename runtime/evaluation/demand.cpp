@@ -66,7 +66,7 @@ void drop_rows(const Deferred& deferred, const planner::Schedule& schedule, Cata
 
 bool Demand::is_pending(RelationId relation) const {
   const auto found = schedule_.deferred.find(relation);
-  return found != schedule_.deferred.end() && std::ranges::none_of(found->second->relations, [&](RelationId id) {
+  return found != schedule_.deferred.end() && !under_way_.contains(found->second.get()) && std::ranges::none_of(found->second->relations, [&](RelationId id) {
            return catalog_.cost_if_settled(schedule_.schema.stored(id)).has_value();
          });
 }
@@ -128,7 +128,10 @@ bool Demand::derive_whole(RelationId relation) {
   note(fmt::format("demand: all of {}", catalog_.schema()[deferred.relations.front()].name));
   // An earlier attempt may have been cut short.
   drop_rows(deferred, schedule_, catalog_);
-  if (!std::ranges::all_of(deferred.strata, [&](const Stratum& stratum) { return derive_one(stratum); })) {
+  under_way_.insert(&deferred);
+  const bool has_converged = std::ranges::all_of(deferred.strata, [&](const Stratum& stratum) { return derive_one(stratum); });
+  under_way_.erase(&deferred);
+  if (!has_converged) {
     drop_rows(deferred, schedule_, catalog_);
     return false;
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "planner/demand/binding_passing.hpp"
@@ -56,6 +56,7 @@ class Demand {
   Catalog& catalog_;
   Scratch& scratch_;
   std::map<const planner::Deferred*, Spent> spent_;
+  std::set<const planner::Deferred*> under_way_;  ///< Their later strata read their earlier ones.
   StratumReport* report_ = nullptr;  ///< Of the outermost caller.
 };
 

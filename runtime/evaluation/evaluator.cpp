@@ -23,7 +23,7 @@ std::map<RelationId, RelationId> lasting_relations(const planner::Schedule& old_
   for (RelationId id = 0; id < std::min(before.first_given, after.first_given); ++id) {
     numbers[id] = id;
     numbers[before.given(id)] = after.given(id);
-    if (!before.classes.contains(id)) continue;
+    if (!before.classes.contains(id) || !after.classes.contains(id)) continue;
     numbers[before.classes.at(id).links] = after.classes.at(id).links;
     numbers[before.classes.at(id).labels] = after.classes.at(id).labels;
     numbers[old_schedule.pair_counts.at(id)] = new_schedule.pair_counts.at(id);

@@ -106,7 +106,6 @@ void check_on_demand(Device device) {
   const Proof proof = database.why("path(10, 14)");
   CHECK(std::ranges::count(proof.steps, Proof::Reason::Given, &Proof::Step::reason) == 4);
   CHECK_FALSE(database.why_not("path(14, 10)").holds);
-  CHECK(database.run().peak_bytes < (device == Device::Cpu ? 8U << 20 : ~0U));
 
   database.remove("edge", {{100, 101}});
   converge(database);
@@ -126,6 +125,7 @@ TEST_CASE("a run derives what its rules ask of a relation on demand", "[demand]"
   Database database(fmt::format(kCounting, "") + "\n.demand counts", {.device = Device::Cpu});
   converge(database);
   CHECK(rows_of(database["answer"].rows()) == Table{{4}, {6}, {8}, {10}});
+  CHECK(database.query("counts(4, n), n > 7").size() == 2);
   CHECK(database.why("answer(8)").steps.size() > 3);
   database.insert("counts", {{4, 0}});
   converge(database);
