@@ -154,6 +154,7 @@ class GpuBackend final : public relational::Backend {
     const ContextScope scope = device_->enter();
     LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.variant);
     shape.indexes_grow = loop.indexes_grow;
+    shape.has_small_state = loop.relations.bytes() + loop.indexes.bytes() <= kMostSmallStateBytes;
     shape.is_profiled = loop.is_profiled();
     (loop.repetition == relational::Repetition::Fixpoint ? last_recursive_shape_ : last_shape_) = shape;
     upload(loop_.data(), &loop, sizeof loop);

@@ -15,6 +15,7 @@
 namespace warplog::gpu {
 
 constexpr u32 kWarpSize = 32;
+constexpr u64 kMostSmallStateBytes = 64 << 10;
 
 struct Grid {
   u32 blocks;
@@ -30,6 +31,7 @@ struct LoopShape {
   relational::KernelVariant variant = relational::KernelVariant::Full;
   bool is_profiled = false;
   bool indexes_grow = false;
+  bool has_small_state = false;  ///< It is likely to fit the shared memory of the block that steers.
 
   [[nodiscard]] u32 workers() const;
   auto operator<=>(const LoopShape&) const = default;

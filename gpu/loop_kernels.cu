@@ -232,8 +232,9 @@ PassKernel pass_kernel(const LoopShape& shape) {
   return shape.is_profiled ? pass_kernel<true>(shape.variant) : pass_kernel<false>(shape.variant);
 }
 
-/// It asks for as much shared memory as the device gives a block, up to what its frames can use.
-LoopKernel steering(const Loop* loop, bool starts, LoopCondition condition) {
+/// It asks for as much shared memory as the device gives a block, up to what its frames can use. A state that cannot fit
+/// needs that memory as cache.
+LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopCondition condition) {
   constexpr const char* kSizing = "sizing a kernel";
   constexpr int kWishedBytes = 128 << 10;
   void* const kernel = reinterpret_cast<void*>(condition ? steer<true> : steer<false>);
@@ -245,7 +246,8 @@ LoopKernel steering(const Loop* loop, bool starts, LoopCondition condition) {
   check(cudaFuncGetAttributes(&attributes, kernel), kSizing);
   const int bytes = relational::lesser(kWishedBytes, most - static_cast<int>(attributes.sharedSizeBytes));
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), kSizing);
-  return {kernel, {1, kSteeringThreads, static_cast<u32>(bytes)}, loop, starts, condition.value_or(0)};
+  const u32 least = shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize));
+  return {kernel, {1, kSteeringThreads, shape.has_small_state ? static_cast<u32>(bytes) : least}, loop, starts, condition.value_or(0)};
 }
 
 void add_index_stages(std::vector<LoopKernel>& kernels, const Loop* loop, const LoopShape& shape) {
@@ -283,7 +285,7 @@ LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, r
 }
 
 std::vector<LoopKernel> prepare_kernels(const Loop* loop, const LoopShape& shape, LoopCondition condition) {
-  std::vector<LoopKernel> kernels{steering(loop, true, condition)};
+  std::vector<LoopKernel> kernels{steering(loop, shape, true, condition)};
   if (!shape.indexes_grow) add_index_stages(kernels, loop, shape);
   return kernels;
 }
@@ -293,7 +295,7 @@ std::vector<LoopKernel> turn_kernels(const Loop* loop, const LoopShape& shape, L
   if (shape.indexes_grow) add_index_stages(kernels, loop, shape);
   const Grid grid{shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)};
   kernels.push_back({reinterpret_cast<void*>(pass_kernel(shape)), grid, loop});
-  kernels.push_back(steering(loop, false, condition));
+  kernels.push_back(steering(loop, shape, false, condition));
   return kernels;
 }
 

@@ -69,6 +69,8 @@ struct Tuning {
   std::uint64_t calls_for_one_thread = 2048;
   /// Whether an index of a relation that can never change gets runs in place of buckets.
   bool fixed_indexes = true;
+  /// Whether indexes may fall behind in turns that do not read them.
+  bool late_indexes = true;
   /// A run of so many words that has to move is copied by all workers together.
   std::uint32_t long_move_words = 8192;
   /// Ready strata share a launch for their seeds if each is expected to pass fewer bindings.

@@ -9,17 +9,18 @@
 
 namespace warplog::relational {
 
+/// Extending any index takes three stages, so a turn whose rules read none that is behind leaves them all to a later one.
 template <class Group>
 WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
   Control& control = *loop.control;
-  group.alone([&] { control.indexes = {}; });
   group.each(loop.indexes.rows(), [&](u32 number) {
-    IndexView& index = loop.indexes[number];
+    const IndexView& index = loop.indexes[number];
     const u64 missing = loop.relations[index.relation].cursor.end - index.cursor.rows;
     if (missing == 0 || index.ordering != nullptr) return;
-    index.cursor.last_batch = index.cursor.rows;
     control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
+    if (((control.read_indexes | loop.prompt_indexes) & index_bit(number)) != 0) atomic::store(control.needs_indexes, 1U);
   });
+  if (control.needs_indexes == 0 && control.indexes.packed != 0) group.alone([&] { control.indexes = {}; });
 }
 
 /// Every search reads all of an ordered index's tail, so the host sorts one that is long, or that many rows will
@@ -43,7 +44,7 @@ WARPLOG_SHARED void check_tails(Group group, const Loop& loop) {
 WARPLOG_SHARED u64 choose_grain(const Loop& loop, u64 rows) {
   const u64 lanes = loop.frame.lanes;
   const u64 share = rows / (u64{2} * loop.workers);
-  return share < lanes ? greater(share, lanes / 4) : lesser<u64>(share / lanes, 16) * lanes;
+  return share < lanes ? greater(share, least_grain(loop)) : lesser<u64>(share / lanes, 16) * lanes;
 }
 
 template <class Group>
@@ -52,7 +53,7 @@ WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
   const auto rows_of = [&](u32 number) -> u64 {
     const RuleEntry rule = loop.code.rules[number];
     const bool is_due = rule.phase == control.phase && rule.tier == control.tier && (rule.asks || !control.only_askers);
-    if (rule.folds != control.folding || !(rule.folds || is_due)) return 0;
+    if (rule.folds != control.folding || !(rule.folds || is_due) || rule.is_done_by_index) return 0;
     if (rule.late_delta != kNoRelation &&
         loop.relations[rule.late_delta].cursor.delta_begin == loop.relations[rule.late_delta].cursor.end)
       return 0;
@@ -60,17 +61,25 @@ WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
     const RowSpan rows = scanned_rows(loop, loop.code.steps[rule.first_step]);
     return rows.end - rows.begin;
   };
-  group.alone([&] {
-    control.pass = {};
-    control.scanned_rows = control.tickets_taken = control.shared_tasks = control.shared_snapshots = 0;
-  });
-  group.each(loop.code.rule_count, [&](u32 rule) {
-    if (const u64 rows = rows_of(rule)) atomic::add(control.scanned_rows, rows);
-  });
+  const auto list_rules = [&](u64 grain) {
+    group.alone([&] {
+      control.pass = {};
+      control.scanned_rows = control.tickets_taken = control.shared_tasks = control.shared_snapshots = 0;
+      control.read_indexes = 0;
+    });
+    group.each(loop.code.rule_count, [&](u32 number) {
+      const u64 rows = rows_of(number);
+      if (rows == 0) return;
+      const RuleEntry& rule = loop.code.rules[number];
+      atomic::add(control.scanned_rows, rows);
+      atomic::set_bits(control.read_indexes, rule.indexes);
+      control.pass.rules.append(loop.rule_agenda, number, divide_up(rows, grain_of(loop, loop.code.steps[rule.first_step], grain)));
+    });
+  };
+  // Most turns are thin, and have the least grain.
+  list_rules(least_grain(loop));
   const u64 grain = choose_grain(loop, control.scanned_rows);
-  group.each(loop.code.rule_count, [&](u32 rule) {
-    if (const u64 rows = rows_of(rule)) control.pass.rules.append(loop.rule_agenda, rule, divide_up(rows, grain));
-  });
+  if (grain != least_grain(loop)) list_rules(grain);
   group.alone([&] {
     control.pass.grain = grain;
     control.pass.tickets = control.pass.rules.tickets();
@@ -87,6 +96,7 @@ WARPLOG_SHARED void check_limits(Group group, const Loop& loop) {
       const RelationView& relation = loop.relations[number];
       if (relation.cursor.end - relation.cursor.dead >= relation.size_limit) atomic::store(control.size_reached, 1U);
     });
+  if (control.size_reached == 0 && !control.convergence.out_of_rounds()) return;
   group.alone([&] {
     if (control.size_reached != 0) control.convergence.stop(Status::Converged);
     if (control.convergence.out_of_rounds()) control.convergence.stop(Status::IterationLimit);
@@ -111,6 +121,7 @@ WARPLOG_SHARED bool prepare(Group group, const Loop& loop) {
 
 template <class Group>
 WARPLOG_SHARED void settle_indexes(Group group, const Loop& loop) {
+  if (loop.control->indexes.packed == 0) return;
   group.each(loop.control->indexes.assignments(), [&](u32 position) {
     IndexView& index = loop.indexes[loop.index_agenda[position].subject];
     index.cursor.counted = loop.relations[index.relation].cursor.end;
@@ -125,7 +136,7 @@ WARPLOG_SHARED void settle_pass(const Loop& loop) {
   Control& control = *loop.control;
   Pass& pass = control.pass;
   control.indexes = {};
-  control.long_moves = 0;
+  control.long_moves = control.needs_indexes = 0;
   if (control.stalled != 0) return;
   pass.next_ticket += loop.workers + control.tickets_taken;
   control.tickets_taken = 0;
@@ -156,6 +167,8 @@ WARPLOG_SHARED void move_deltas(Group group, const Loop& loop) {
   Control& control = *loop.control;
   group.each(loop.relations.rows(), [&](u32 number) {
     RelationCursor& cursor = loop.relations[number].cursor;
+    // A store would cost a GPU the cached line.
+    if (cursor.delta_begin == cursor.tail) return;
     cursor.delta_begin = cursor.end;
     cursor.end = cursor.tail;
     if (cursor.delta_begin == cursor.end || loop.relations[number].interns) return;

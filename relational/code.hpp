@@ -133,6 +133,9 @@ enum class Phase : u8 {
   Retire,  ///< Rows that the remaining new ones subsume.
 };
 
+/// Indexes may share one.
+WARPLOG_SHARED constexpr u32 index_bit(u32 index) { return 1U << index % 32; }
+
 constexpr u32 kNoProduct = ~0U;
 
 struct RuleEntry {
@@ -144,6 +147,8 @@ struct RuleEntry {
   u32 tier = 0;
   u32 late_delta = kNoRelation;  ///< If the rule looks its delta up, and does not scan it: whose that is.
   u32 product = kNoProduct;      ///< The multiply that takes the rule's delta where that is dense.
+  u32 indexes = 0;               ///< Those that it reads, by `index_bit`.
+  bool is_done_by_index = false;  ///< A contest of one key has removed its losers once its index is up to date.
 
   bool operator==(const RuleEntry&) const = default;
 };

@@ -110,8 +110,7 @@ WARPLOG_SHARED void contend(Team& team, const Loop& loop, const IndexView& index
 }
 
 /// `indexes` has one for each of the relation's keys.
-WARPLOG_SHARED_COLD bool loses(const Loop& loop, const IndexView* indexes, u32 count, u64 row) {
-  if (count == 1) return atomic::load(loop.relations[indexes->relation].tombstones[row]) != 0;
+WARPLOG_SHARED_COLD bool loses(const IndexView* indexes, u32 count, u64 row) {
   for (u32 key = 0; key < count; ++key) {
     const u64 title = title_of(indexes[key], row);
     bool is_winner = title != row + 1;

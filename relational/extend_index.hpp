@@ -45,6 +45,7 @@ class IndexExtender {
   WARPLOG_SHARED void run() {
     const IndexCursor& cursor = index_.cursor;
     if constexpr (Stage == IndexStage::Count) {
+      if (part_ == 0) team_.alone([&] { index_.cursor.last_batch = cursor.rows; });
       if (cursor.counted < relation_.end) in_batches(team_, rows_.begin, rows_.end, [&](u64 first) { count(first); });
     } else if ((index_.buckets == nullptr && index_.runs == nullptr) || cursor.keys_full != 0) {
       if (Stage == IndexStage::Scatter && index_.champions != nullptr && cursor.keys_full == 0)

@@ -119,7 +119,10 @@ class ProductRunner {
     const u64* const known = known_.words + ((tile - tile_of(known_.value.base)) * known_.keys() + key) * kTileWords;
     Local<Team, u32> ends;
     const u32 total = words.accumulate(ends, [&](u32 lane) { return count_bits(sum[lane] &= ~known[lane]); });
-    if (counters_ != nullptr) counters_->count(step_ + 2, total);
+    if (counters_ != nullptr) {
+      counters_->count(step_ + 1, total);
+      counters_->count(step_ + 2, total);
+    }
     const Step& emit = loop_.code.steps[step_ + 3];
     for (u32 at = 0; at < total; at += Team::kLanes, ++work_) {
       Team team;

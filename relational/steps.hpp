@@ -294,7 +294,7 @@ class Batch {
         break;
       case StepKind::Loses:
         team_.keep([&, rows = operand(step, 0)](u32 lane) {
-          return loses(loop_, &loop_.indexes[step.target], step.count, rows[lane]);
+          return loses(&loop_.indexes[step.target], step.count, rows[lane]);
         });
         break;
       default:

@@ -60,8 +60,9 @@ class Worker {
       const Assignment rule = pass.rules.owner(loop_.rule_agenda, ticket);
       const u32 scan = loop_.code.rules[rule.subject].first_step;
       const RowSpan rows = scanned_rows(loop_, loop_.code.steps[scan]);
-      const u64 begin = rows.begin + (ticket - rule.first_ticket) * pass.grain;
-      return {scan, 0, begin, lesser(begin + pass.grain, rows.end)};
+      const u64 grain = grain_of(loop_, loop_.code.steps[scan], pass.grain);
+      const u64 begin = rows.begin + (ticket - rule.first_ticket) * grain;
+      return {scan, 0, begin, lesser(begin + grain, rows.end)};
     }
     const Backlog& backlog = loop_.backlogs[(pass.number + 1) % 2];
     const Task task = backlog.tasks[ticket];

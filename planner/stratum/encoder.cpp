@@ -47,6 +47,7 @@ void Encoder::encode(const Pipeline& pipeline) {
        pipeline.has_late_delta() ? place(rule.body.atoms[variant.delta.value()].relation) : relational::kNoRelation});
   if (pipeline.has_product) tables_.rules.back().product = tables_.rules[tables_.rules.size() - 2].first_step;
   tables_.last_tier = std::max(tables_.last_tier, variant.tier);
+  tables_.rules.back().is_done_by_index = rule.choice && rule.choice->keys.size() == 1;
   u32 levels = 0;
   for (std::size_t at = 0; at < pipeline.stages.size(); ++at) {
     encode(pipeline.stages[at], at);
@@ -87,7 +88,7 @@ u32 Encoder::add_contest(RelationId relation, const Choice& choice) {
   const auto first_index = static_cast<u32>(tables_.indexes.size());
   for (const ColumnSet columns : choice.keys) {
     const IndexKey key{relation, columns, Holding::Champion};
-    place(key);
+    tables_.prompt_indexes |= relational::index_bit(place(key));
     tables_.contests[key] = {first_shape, choice.priority, choice.keys.size() > 1};
   }
   return first_index;
@@ -107,6 +108,9 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
   Step step = stage.step;
   step.target = target_of(stage);
   step.in_index = stage.index.has_value();
+  if (step.in_index) tables_.rules.back().indexes |= relational::index_bit(step.target);
+  // An index that has been behind cannot tell its delta from its old rows.
+  if (step.in_index && step.version == relational::Version::Delta) tables_.prompt_indexes |= relational::index_bit(step.target);
   step.count =
       static_cast<u32>(step.kind == StepKind::Loses ? tables_.indexes.size() - step.target : stage.inputs.size());
   step.operands = static_cast<u32>(tables_.operands.size());

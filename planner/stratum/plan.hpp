@@ -29,6 +29,7 @@ struct Tables {
   std::vector<relational::Shape> shapes;
   u32 own_relations = 0;  ///< The stratum's, which come first.
   u32 last_tier = 0;
+  u32 prompt_indexes = 0;   ///< See relational::Loop.
   bool has_copies = false;  ///< See relational::Loop.
   u32 levels = 0;
   u32 slots = 0;

@@ -82,6 +82,7 @@ const std::vector<NamedTuning>& tunings() {
         .mailbox = false,
         .calls_for_one_thread = 0,
         .fixed_indexes = false,
+        .late_indexes = false,
         .work_of_small_stratum = 0}},
       {"every run searched or left at its first match, and contests settled by the host",
        {.initial_rows = 2, .long_run = 0, .longest_tail = 1, .contest_passes = 0}},

@@ -287,6 +287,8 @@ void Launcher::load_tables() {
   for (const planner::IndexKey& key : tables.indexes)
     (key.holding == planner::Holding::OrderedRun ? loop_.orderings_grow : loop_.indexes_grow) |=
         catalog_.is_growing(key.relation);
+  // Unless some grow, they are extended before the loop or never.
+  loop_.prompt_indexes = loop_.indexes_grow && catalog_.storage().tuning.late_indexes ? tables.prompt_indexes : ~0U;
   loop_.frame = {backend.lanes(), tables.levels, tables.slots};
   loop_.signals = &backend.signals();
   loop_.has_copies = tables.has_copies;
