@@ -18,7 +18,10 @@ WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
     const u64 missing = loop.relations[index.relation].cursor.end - index.cursor.rows;
     if (missing == 0 || index.ordering != nullptr) return;
     control.indexes.append(loop.index_agenda, number, divide_up(missing, index_grain(loop)));
-    if (((control.read_indexes | loop.prompt_indexes) & index_bit(number)) != 0) atomic::store(control.needs_indexes, 1U);
+    // One that waited for room has counted its rows, and must take them before more come.
+    const bool is_halfway = index.cursor.counted > index.cursor.rows;
+    if (is_halfway || ((control.read_indexes | loop.prompt_indexes) & index_bit(number)) != 0)
+      atomic::store(control.needs_indexes, 1U);
   });
   if (control.needs_indexes == 0 && control.indexes.packed != 0) group.alone([&] { control.indexes = {}; });
 }

@@ -23,7 +23,8 @@ runtime::EvaluationOptions each_tuning() {
 }
 
 void check_closures(Backend& backend) {
-  const runtime::EvaluationOptions options = each_tuning();
+  runtime::EvaluationOptions options = each_tuning();
+  options.tuning.rewrites.closures = false;
   Engine linear(backend, kClosure);
   linear.give("edge", chain(700));
   CHECK(linear.run(options).rounds == 700);

@@ -105,8 +105,9 @@ TEST_CASE("subsumption by a total order keeps one row for each key") {
 
 TEST_CASE("calls for all pairs take bounded memory") {
   constexpr Value kRows = 1000;
-  const auto backend = runtime::open_cpu(1);
-  const auto peak_with = [&](u64 requests_to_keep) {
+  const auto peak_with = [&](u64 requests_to_keep, u64 memory_limit = ~u64{0}) {
+    const auto backend = runtime::open_cpu(1);
+    backend->pool().set_limit(memory_limit);
     Engine engine(*backend, R"(.decl a(x: number, y: number) .decl s(x: symbol) .decl r(x: symbol, y: symbol) .output r
       s(to_string(x + 1000)) :- a(x, _).
       r(x, y) :- s(x), s(y), contains(x, y).)");
@@ -118,8 +119,7 @@ TEST_CASE("calls for all pairs take bounded memory") {
   const u64 bounded = peak_with(10'000);
   const u64 unbounded = peak_with(kRows * kRows);
   CHECK(4 * bounded < unbounded);
-  backend->pool().set_limit(unbounded / 4);
-  CHECK(peak_with(kRows * kRows) <= unbounded / 4);
+  CHECK(peak_with(kRows * kRows, unbounded / 4) <= unbounded / 4);
 }
 
 }  // namespace
