@@ -28,7 +28,7 @@ constexpr std::array kWarnings = {"deprecated-qualifier", "deprecated-type-decl"
                                   "no-rules-nor-facts",   "no-subsumptive-rule",  "stale-plan",
                                   "uncounted-wildcard",   "unused-relation",      "var-appears-once"};
 
-constexpr const char* kAboutTuning = "Soufflé's flags for tuning (-c, -m, ...) are accepted, and have no effect.\n";
+constexpr const char* kAboutTuning = "Soufflé's flags for tuning (-c, -a, ...) are accepted, and have no effect.\n";
 constexpr const char* kEpilogue =
     R"(A long flag may be cut short, as long as no other begins the same way.
 

@@ -97,7 +97,8 @@ struct SteeringRoom {
                       (loop.code.rule_count + loop.indexes.rows()) * sizeof(Assignment) + relational::kCacheLine;
     holds_state = state + kWarpsPerBlock * frame <= room;
     warps = relational::lesser(kSteeringWarps, (room - (holds_state ? static_cast<u32>(state) : 0)) / frame);
-    state_offset = static_cast<u32>(relational::divide_up(warps * frame, relational::kCacheLine)) * relational::kCacheLine;
+    state_offset =
+        static_cast<u32>(relational::divide_up(warps * frame, relational::kCacheLine)) * relational::kCacheLine;
   }
 
   u32 warps;
@@ -232,8 +233,8 @@ PassKernel pass_kernel(const LoopShape& shape) {
   return shape.is_profiled ? pass_kernel<true>(shape.variant) : pass_kernel<false>(shape.variant);
 }
 
-/// It asks for as much shared memory as the device gives a block, up to what its frames can use. A state that cannot fit
-/// needs that memory as cache.
+/// It asks for as much shared memory as the device gives a block, up to what its frames can use. A state that cannot
+/// fit needs that memory as cache.
 LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopCondition condition) {
   constexpr const char* kSizing = "sizing a kernel";
   constexpr int kWishedBytes = 128 << 10;
@@ -247,7 +248,11 @@ LoopKernel steering(const Loop* loop, const LoopShape& shape, bool starts, LoopC
   const int bytes = relational::lesser(kWishedBytes, most - static_cast<int>(attributes.sharedSizeBytes));
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), kSizing);
   const u32 least = shared_bytes(relational::greater(shape.shared_frame_size, kIndexFrameSize));
-  return {kernel, {1, kSteeringThreads, shape.has_small_state ? static_cast<u32>(bytes) : least}, loop, starts, condition.value_or(0)};
+  return {kernel,
+          {1, kSteeringThreads, shape.has_small_state ? static_cast<u32>(bytes) : least},
+          loop,
+          starts,
+          condition.value_or(0)};
 }
 
 void add_index_stages(std::vector<LoopKernel>& kernels, const Loop* loop, const LoopShape& shape) {

@@ -69,7 +69,8 @@ class Warp {
     search(ends[lane()], at + lane(), count, from);
   }
 
-  __device__ __forceinline__ void spread_bits(Local<u64>& words, Local<u32>& ends, u32 at, u32 count, Local<u32>& places) {
+  __device__ __forceinline__ void spread_bits(Local<u64>& words, Local<u32>& ends, u32 at, u32 count,
+                                              Local<u32>& places) {
     Local<u32> from;
     spread(ends, at, count, from);
     const u64 word = __shfl_sync(kAll, words[lane()], static_cast<int>(from[lane()]));

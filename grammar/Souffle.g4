@@ -13,16 +13,21 @@ bool endsDirective() {
 }
 
 // `demand` is not reserved, so `.demand` is a directive only where it cannot be the end of a qualified name: after a
-// blank, and before a name that does not begin an atom.
+// blank or a brace, and before a name that does not begin an atom.
 bool isDemandDirective() {
   const auto is_blank = [](size_t byte) { return byte != EOF && std::isspace(static_cast<int>(byte)); };
   const auto is_in_name = [](size_t byte) {
     return byte != EOF && (std::isalnum(static_cast<int>(byte)) || byte == '_' || byte == '?' || byte == '.');
   };
   const size_t before = _input->LA(-8);
-  if ((before != EOF && !is_blank(before)) || !endsDirective()) return false;
+  if ((before != EOF && before != '{' && before != '}' && !is_blank(before)) || !endsDirective()) return false;
   ssize_t at = 1;
-  while (is_blank(_input->LA(at))) ++at;
+  for (bool in_comment = false; _input->LA(at) != EOF; ++at) {
+    const bool is_mark = _input->LA(at) == (in_comment ? '*' : '/') && _input->LA(at + 1) == (in_comment ? '/' : '*');
+    if (!is_mark && !in_comment && !is_blank(_input->LA(at))) break;
+    in_comment = in_comment != is_mark;
+    at += is_mark ? 1 : 0;
+  }
   if (!is_in_name(_input->LA(at)) || _input->LA(at) == '.') return false;
   while (is_in_name(_input->LA(at))) ++at;
   while (is_blank(_input->LA(at))) ++at;

@@ -6,7 +6,8 @@ warplog_library(planner
           rewrite/identifiers.cpp rewrite/independent_parts.cpp rewrite/lowering.cpp rewrite/renumbering.cpp
           rewrite/sequences.cpp rewrite/simplify.cpp rewrite/update_rules.cpp
           stratum/chains.cpp stratum/distinct_rows.cpp stratum/early_projection.cpp stratum/encoder.cpp
-          stratum/estimate.cpp stratum/feedback.cpp stratum/first_match.cpp stratum/join_order.cpp stratum/layout.cpp
+          stratum/estimate.cpp stratum/feedback.cpp stratum/first_match.cpp stratum/improvements.cpp
+          stratum/join_order.cpp stratum/layout.cpp
           stratum/pipeline.cpp stratum/plan.cpp stratum/products.cpp stratum/sampled_limits.cpp stratum/search.cpp
           stratum/print.cpp stratum/ranges.cpp stratum/sample.cpp stratum/shortest_run.cpp stratum/sieves.cpp
   PUBLIC warplog_frontend warplog_relational

@@ -70,7 +70,8 @@ class ScheduleBuilder {
     std::map<RelationId, Closure> closures;
     for (const RelationId id : component)
       // Within a larger recursion, the rounds that a linear closure adds cost more than its bindings save.
-      if (const auto closure = has_only_outputs_ ? closure_of(id) : std::nullopt; closure && (closure->symmetric || component.size() == 1))
+      if (const auto closure = has_only_outputs_ ? closure_of(id) : std::nullopt;
+          closure && (closure->symmetric || component.size() == 1))
         closures[id] = *closure;
     Stratum stratum{.declared = component};
     for (const RelationId id : component)
@@ -148,7 +149,8 @@ class ScheduleBuilder {
     return steps;
   }
 
-  [[nodiscard]] std::vector<frontend::Rule> linear_rules(RelationId id, const Closure& closure, RelationId steps) const {
+  [[nodiscard]] std::vector<frontend::Rule> linear_rules(RelationId id, const Closure& closure,
+                                                         RelationId steps) const {
     const frontend::Rule& transitive = *rules_by_head_[id][closure.transitive];
     return {copy_rule(schema_, steps, id, transitive.position), linear_rule(transitive, steps)};
   }
@@ -202,14 +204,16 @@ class ScheduleBuilder {
     add(facts_rule(id, seeds), seeding);
     add_renamed(id, false, seeding);
     finish(std::move(seeding));
-    Stratum measuring{.relations = {schema_.add({"extremes of " + schema_[seeds].name, std::vector(2, schema_[id].columns[*column])})}};
+    Stratum measuring{.relations = {schema_.add(
+                          {"extremes of " + schema_[seeds].name, std::vector(2, schema_[id].columns[*column])})}};
     const RelationId extremes = measuring.relations.front();
     add({extremes_rule(extremes, seeds, *column, schema_, position)}, measuring);
     finish(std::move(measuring));
 
     std::optional<RelationId> last;
     for (const int shift : kStageShifts) {
-      const RelationId rows = schema_.add({.name = "early " + schema_[id].name, .columns = schema_[id].columns, .replaces_rows = true});
+      const RelationId rows =
+          schema_.add({.name = "early " + schema_[id].name, .columns = schema_[id].columns, .replaces_rows = true});
       Stratum stage{.relations = {rows}, .deletion_rules = {*champion}};
       stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
       Rule best = copy_rule(schema_, seeds, rows, position);
@@ -227,7 +231,7 @@ class ScheduleBuilder {
   void add_renamed(RelationId id, bool are_recursive, Stratum& stratum) {
     for (const frontend::Rule* written : rules_by_head_[id]) {
       Rule rule{*written};
-      if (rule.subsumes || are_recursive != (std::ranges::count(rule.body.atoms, id, &Atom::relation) > 0)) continue;
+      if (rule.subsumes || are_recursive != reads_its_head(rule)) continue;
       rule.head.relation = stratum.relations.front();
       for (Atom& atom : rule.body.atoms)
         if (atom.relation == id) atom.relation = rule.head.relation;
@@ -296,7 +300,7 @@ class ScheduleBuilder {
   Lowering lowering_;
   Renumbering renumbering_;
   std::size_t finished_ = 0;  ///< So many strata have their footprints.
-  bool is_plain_ = false;  ///< Of the component at hand.
+  bool is_plain_ = false;     ///< Of the component at hand.
 };
 
 }  // namespace

@@ -18,9 +18,9 @@ struct Stratum {
   /// As they are written. They call deferred relations, so they are lowered once their answers have been derived.
   std::vector<frontend::Rule> calling_rules;
   std::set<RelationId> footprint;  ///< What those read, and all that deriving the deferred relations that it reads may.
-  std::optional<u64> enough;         ///< If it has one relation, and may end early: at how many rows.
-  std::size_t number = 0;            ///< Its place in the schedule, from 1, or 0.
-  bool has_own_rules = false;        ///< Beyond those that copy given facts.
+  std::optional<u64> enough;       ///< If it has one relation, and may end early: at how many rows.
+  std::size_t number = 0;          ///< Its place in the schedule, from 1, or 0.
+  bool has_own_rules = false;      ///< Beyond those that copy given facts.
 
   [[nodiscard]] bool derives(RelationId relation) const;
   /// Whether rows of the relation can die.

@@ -9,7 +9,8 @@
 
 namespace warplog::relational {
 
-/// Extending any index takes three stages, so a turn whose rules read none that is behind leaves them all to a later one.
+/// Extending any index takes three stages, so a turn whose rules read none that is behind leaves them all to a later
+/// one.
 template <class Group>
 WARPLOG_SHARED void schedule_indexes(Group group, const Loop& loop) {
   Control& control = *loop.control;
@@ -76,7 +77,8 @@ WARPLOG_SHARED void begin_phase(Group group, const Loop& loop) {
       const RuleEntry& rule = loop.code.rules[number];
       atomic::add(control.scanned_rows, rows);
       atomic::set_bits(control.read_indexes, rule.indexes);
-      control.pass.rules.append(loop.rule_agenda, number, divide_up(rows, grain_of(loop, loop.code.steps[rule.first_step], grain)));
+      control.pass.rules.append(loop.rule_agenda, number,
+                                divide_up(rows, grain_of(loop, loop.code.steps[rule.first_step], grain)));
     });
   };
   // Most turns are thin, and have the least grain.

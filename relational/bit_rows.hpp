@@ -25,7 +25,9 @@ struct BitRows {
   }
 
   /// Two deltas may share one, which costs only time.
-  WARPLOG_SHARED static u32 stamp(const RelationCursor& cursor) { return static_cast<u32>(cursor.delta_begin) | 1U << 31; }
+  WARPLOG_SHARED static u32 stamp(const RelationCursor& cursor) {
+    return static_cast<u32>(cursor.delta_begin) | 1U << 31;
+  }
 
   WARPLOG_SHARED void add(const Word* row, u32 stamp) const {
     const Value found = value.read(row);

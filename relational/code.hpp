@@ -34,6 +34,7 @@ enum class StepKind : u8 {
   InSequence,  ///< Keeps the bindings whose last operand is in the sequence that the others describe.
   Track,       ///< Begins a test for which one match is enough, and which has `constant` asks. See first_match.hpp.
   Found,       ///< Ends it.
+  Improves,    ///< Keeps those whose last operand beats column `constant` of their key's champion in index `target`.
   Loses,       ///< Keeps those whose operand is a row that has lost, by the `count` indexes from `target` on.
 
   // These end a rule.
@@ -116,7 +117,7 @@ struct alignas(16) Step {
   u8 bound_count = 0;
   bool in_segments = false;
   bool descends = false;
-  bool is_in_order = false;  ///< Of a found: the first match is the least or the greatest, so none is dropped.
+  bool is_in_order = false;    ///< Of a found: the first match is the least or the greatest, so none is dropped.
   bool is_transposed = false;  ///< Of a product's emit: the key of its rows is the second column.
 
   bool operator==(const Step&) const = default;
@@ -145,9 +146,9 @@ struct RuleEntry {
   bool folds = false;  ///< It answers the requests of an aggregate, in whichever phase they are made.
   /// The rules of a round derive tier after tier, so a row's place in its log tells which tier was first to have it.
   u32 tier = 0;
-  u32 late_delta = kNoRelation;  ///< If the rule looks its delta up, and does not scan it: whose that is.
-  u32 product = kNoProduct;      ///< The multiply that takes the rule's delta where that is dense.
-  u32 indexes = 0;               ///< Those that it reads, by `index_bit`.
+  u32 late_delta = kNoRelation;   ///< If the rule looks its delta up, and does not scan it: whose that is.
+  u32 product = kNoProduct;       ///< The multiply that takes the rule's delta where that is dense.
+  u32 indexes = 0;                ///< Those that it reads, by `index_bit`.
   bool is_done_by_index = false;  ///< A contest of one key has removed its losers once its index is up to date.
 
   bool operator==(const RuleEntry&) const = default;

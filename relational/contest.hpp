@@ -89,23 +89,29 @@ WARPLOG_SHARED_COLD void contend(const Loop& loop, const IndexView& index, u64 r
   }
 }
 
-/// For the rows from `first` on. Each step asks for the memory that the next one reads.
-template <class Team>
-WARPLOG_SHARED void contend(Team& team, const Loop& loop, const IndexView& index, u64 first) {
-  const RelationView& relation = loop.relations[index.relation];
-  const auto key = key_of_rows(index.keys, first);
-  Local<Team, u64> slots;
-  team.keep([&](u32 lane) { return relation.is_alive(first + lane); });
+/// Turns keys into their slots, or kAbsent. Each step asks for the memory that the next one reads.
+template <class Team, class Key>
+WARPLOG_SHARED void find_titles(const Team& team, const Loop& loop, const IndexView& index, Key key,
+                                Local<Team, u64>& slots) {
   encode(team, index.keys, key, slots);
-  team.each([&](u32 lane) { prefetch(index.champions + (slots[lane] = find_slot(index.keys, slots[lane], key, lane))); });
+  team.each([&](u32 lane) {
+    slots[lane] = find_slot(index.keys, slots[lane], key, lane);
+    if (slots[lane] != kAbsent) prefetch(index.champions + slots[lane]);
+  });
   if constexpr (Team::kPrefetches) {
-    team.each([&](u32 lane) {
-      const u64 held = atomic::load(index.champions[slots[lane]]);
-      if (held == 0) return;
-      prefetch(relation.log.words.row(held - 1));
-      prefetch(relation.tombstones + held - 1);
+    team.each([&, log = loop.relations[index.relation].log.words](u32 lane) {
+      if (const u64 held = slots[lane] == kAbsent ? 0 : atomic::load(index.champions[slots[lane]]))
+        prefetch(log.row(held - 1));
     });
   }
+}
+
+/// For the rows from `first` on.
+template <class Team>
+WARPLOG_SHARED void contend(Team& team, const Loop& loop, const IndexView& index, u64 first) {
+  Local<Team, u64> slots;
+  team.keep([&](u32 lane) { return loop.relations[index.relation].is_alive(first + lane); });
+  find_titles(team, loop, index, key_of_rows(index.keys, first), slots);
   team.each([&](u32 lane) { contend(loop, index, first + lane, index.champions[slots[lane]]); });
 }
 

@@ -214,8 +214,10 @@ class IndexExtender {
     Word* const words = index_.entries.data();
     Team team = team_;
     team.keep([&](u32 lane) {
-      const LongMove move{words + buckets[lane]->start * width, words + starts[lane] * width, buckets[lane]->count * width};
-      const u32 place = move.words < loop_.long_move_words ? kMostLongMoves : atomic::add(loop_.control->long_moves, 1U);
+      const LongMove move{words + buckets[lane]->start * width, words + starts[lane] * width,
+                          buckets[lane]->count * width};
+      const u32 place =
+          move.words < loop_.long_move_words ? kMostLongMoves : atomic::add(loop_.control->long_moves, 1U);
       if (place < kMostLongMoves) loop_.long_moves[place] = move;
       return place >= kMostLongMoves;
     });
@@ -248,9 +250,12 @@ class IndexExtender {
     });
     Local<Team, u32> before;
     const bool is_fixed = index_.runs != nullptr;
-    team_.step_cells(is_fixed ? ~0U : 1U, [&](u32 lane) -> u32& {
-      return is_fixed ? index_.runs[places[lane]].start : index_.buckets[places[lane]].count;
-    }, before);
+    team_.step_cells(
+        is_fixed ? ~0U : 1U,
+        [&](u32 lane) -> u32& {
+          return is_fixed ? index_.runs[places[lane]].start : index_.buckets[places[lane]].count;
+        },
+        before);
     team_.each([&](u32 lane) {
       places[lane] = is_fixed ? before[lane] - 1 : index_.buckets[places[lane]].start + before[lane];
       prefetch(entries.row(places[lane]));

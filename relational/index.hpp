@@ -94,7 +94,7 @@ struct IndexView {
   u64* touched = nullptr;     ///< The buckets with incoming rows.
   u64* champions = nullptr;
   const Ordering* ordering = nullptr;  ///< If set, only `key_capacity`, `relation` and `cursor` are too.
-  BitRows bits;  ///< If it has words, only `relation` and `cursor` are set too.
+  BitRows bits;                        ///< If it has words, only `relation` and `cursor` are set too.
   Contest contest;
   u64 key_capacity = 0;  ///< Or how long an ordered index's tail may be.
   TensorView<Word> entries;

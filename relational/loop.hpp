@@ -104,7 +104,7 @@ struct Control {
   u32 turns = 0;
   u32 read_indexes = 0;  ///< By the rules of the phase.
   u32 needs_indexes = 0;
-  u32 long_moves = 0;  ///< In this turn. Those beyond the most were copied at once.
+  u32 long_moves = 0;      ///< In this turn. Those beyond the most were copied at once.
   u32 feeding_step = ~0U;  ///< Of a rule that was adding rows when a relation last ran short of room.
   u32 unanswered = 0;      ///< A bit for each Responder that a binding waits for.
   u32 posts = 0;
@@ -187,11 +187,11 @@ struct Loop {
   Assignment* index_agenda = nullptr;
   LongMove* long_moves = nullptr;
   u32 long_move_words = 0;  ///< The least.
-  Backlog backlogs[2];  ///< Pass n fills number n % 2 and runs the other.
+  Backlog backlogs[2];      ///< Pass n fills number n % 2 and runs the other.
 
   FrameShape frame;
   Value* frames = nullptr;  ///< One for each worker, unless the back end has better memory for them.
-  u32 prompt_indexes = 0;  ///< These may not fall behind, whether or not a rule is about to read them.
+  u32 prompt_indexes = 0;   ///< These may not fall behind, whether or not a rule is about to read them.
   u32 workers = 0;
   u32 slice = 0;                ///< Batches after which a worker looks up from its task.
   u32 most_contest_passes = 0;  ///< After which the host finishes a round's contests.
@@ -270,7 +270,7 @@ WARPLOG_SHARED u64 least_grain(const Loop& loop) { return loop.frame.lanes / 4; 
 
 /// A product's workers must stay close together, or their tiles would not fit a cache.
 WARPLOG_SHARED u64 grain_of(const Loop& loop, const Step& scan, u64 grain) {
-  return scan.kind == StepKind::Multiply ? least_grain(loop) : grain;
+  return scan.kind == StepKind::Multiply ? 2 * least_grain(loop) : grain;
 }
 
 /// The rows of each ticket for extending an index.

@@ -1,6 +1,6 @@
-// Runs `c(x, z) :- a(x, y), b(y, z)`, in any order of columns, a word at a time: c's row for x is the OR of b's rows for
-// each y, less what c has. It is four steps: a multiply over a's runs, an expand into b's bit rows, a probe of c's, and
-// an emit.
+// Runs `c(x, z) :- a(x, y), b(y, z)`, in any order of columns, a word at a time: c's row for x is the OR of b's rows
+// for each y, less what c has. It is four steps: a multiply over a's runs, an expand into b's bit rows, a probe of c's,
+// and an emit.
 //
 // Its matches are the tiles of c's rows. New entries of a run meet all of b. Old ones meet the tiles that b's delta has
 // changed, but only if that delta is dense. Otherwise the rule's ordinary variant takes it.
@@ -42,7 +42,8 @@ class ProductRunner {
   /// Finds the runs of a batch of keys together, and then takes them one by one. Returns how far it came.
   WARPLOG_SHARED u64 take(RowSpan open, u64* frame) {
     const u64 first_key = open.begin - tile_ * known_.keys();
-    const auto count = static_cast<u32>(lesser<u64>(Team::kLanes, lesser(open.end - open.begin, known_.keys() - first_key)));
+    const auto count =
+        static_cast<u32>(lesser<u64>(Team::kLanes, lesser(open.end - open.begin, known_.keys() - first_key)));
     const RelationCursor& own = loop_.relations[runs_.relation].cursor;
     const bool is_dense = has_dense_delta(loop_, loop_.code.steps[step_]);
     const auto key = [&](u32 /*field*/) {
@@ -79,13 +80,15 @@ class ProductRunner {
     for (u32 rank = 0, due = team.count(); rank < due; ++rank) {
       if (work_ > loop_.slice || emitter_.is_alarmed()) return open.begin + lanes[rank];
       const auto old_count = static_cast<u32>(counts[rank] >> 32);
-      multiply(first_key + lanes[rank], {starts[rank], static_cast<u32>(counts[rank])}, old_count, is_dense ? 0 : old_count);
+      multiply(first_key + lanes[rank], {starts[rank], static_cast<u32>(counts[rank])}, old_count,
+               is_dense ? 0 : old_count);
     }
     return open.begin + count;
   }
 
   WARPLOG_SHARED void multiply(u64 key, EntrySpan run, u32 old_count, u32 first) {
-    const u32 fresh = BitRows::stamp(loop_.relations[loop_.indexes[loop_.code.steps[step_ + 1].target].relation].cursor);
+    const u32 fresh =
+        BitRows::stamp(loop_.relations[loop_.indexes[loop_.code.steps[step_ + 1].target].relation].cursor);
     const u64 tile = tile_ * rows_.keys();
     const Column entry = runs_.payload[0].in_entry;
     Team words;

@@ -292,6 +292,9 @@ class Batch {
       case StepKind::Found:
         FirstMatch<Team>(step, slots_).find(team_);
         break;
+      case StepKind::Improves:
+        drop_beaten(step);
+        break;
       case StepKind::Loses:
         team_.keep([&, rows = operand(step, 0)](u32 lane) {
           return loses(&loop_.indexes[step.target], step.count, rows[lane]);
@@ -300,6 +303,18 @@ class Batch {
       default:
         intern(step);
     }
+  }
+
+  WARPLOG_SHARED void drop_beaten(const Step& step) {
+    const IndexView& index = loop_.indexes[step.target];
+    const RowsView& log = loop_.relations[index.relation].log;
+    Local<Team, u64> slots;
+    find_titles(team_, loop_, index, key(step), slots);
+    team_.keep([&, column = log.columns[step.constant], values = operand(step, step.count - 1)](u32 lane) {
+      const u64 held = slots[lane] == kAbsent ? 0 : index.champions[slots[lane]];
+      return held == 0 || extreme_key(step.descends, step.domain, values[lane]) >
+                              extreme_key(step.descends, step.domain, column.read(log.words.row(held - 1)));
+    });
   }
 
   WARPLOG_SHARED void unpack(const Step& step) {

@@ -108,7 +108,8 @@ class Worker {
         depth += runner.run(stack_ + depth);
         batches = runner.batches();
       } else if constexpr (Variant != KernelVariant::Chains) {
-        const bool multiplies = Variant == KernelVariant::Full && loop_.code.steps[level.step].kind == StepKind::Multiply;
+        const bool multiplies =
+            Variant == KernelVariant::Full && loop_.code.steps[level.step].kind == StepKind::Multiply;
         multiplies ? multiply(batches) : interpret(depth, batches);
       }
     }
@@ -118,8 +119,8 @@ class Worker {
   WARPLOG_SHARED void multiply(u32& batches) {
     emitter_.flush(team_);
     Level level = stack_[0];
-    const auto progress =
-        ProductRunner<Team>::run(loop_, level.step, {level.position, level.limit}, slots_, emitter_.stage_memory(), counters_);
+    const auto progress = ProductRunner<Team>::run(loop_, level.step, {level.position, level.limit}, slots_,
+                                                   emitter_.stage_memory(), counters_);
     level.position = progress.position;
     batches += progress.work;
     if (progress.is_alarmed) emitter_.raise_alarm();

@@ -65,8 +65,8 @@ std::optional<u64> size_as_product(const frontend::CompiledQuery& query, QueryCo
   return size;
 }
 
-Fetched answer(QueryContext& context, const PreparedQuery& query,
-               std::span<const frontend::Value> arguments, std::optional<u64> limit) {
+Fetched answer(QueryContext& context, const PreparedQuery& query, std::span<const frontend::Value> arguments,
+               std::optional<u64> limit) {
   if (const std::optional<Lookup>& lookup = query.lookup; lookup && !context.is_pending(lookup->relation)) {
     if (lookup->key.empty()) return context.fetch(lookup->relation, limit);
     std::vector<frontend::Value> key;
@@ -114,9 +114,8 @@ Rows Query::run(const Row& arguments, const QueryOptions& options) const {
       throw InputError(std::string("the query's parameters: ") + cause.what());
     }
     runtime::Fetched fetched;
-    evaluator.query(
-        [&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit); },
-        options.stop);
+    evaluator.query([&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit); },
+                    options.stop);
     return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
   });
 }

@@ -45,6 +45,18 @@ Tensor snapshot(Session& session, const std::string& name, std::span<const Colum
 
 }  // namespace
 
+bool Relation::is_on_demand() const {
+  return session_->call([&] { return session_->evaluator_so_far().defers(session_->find(name_)); });
+}
+
+void Relation::derive(const std::stop_token& stop) const {
+  session_->call([&] {
+    const RelationId id = session_->find(name_);
+    if (!session_->evaluator_so_far().defers(id) || is_plain(session_->program(), id)) return;
+    session_->current_evaluator().query([&](QueryContext& context) { context.derive_whole(id); }, stop);
+  });
+}
+
 std::uint64_t Relation::size() const {
   return session_->call([&] {
     const RelationId id = session_->find_readable(name_);
@@ -65,12 +77,12 @@ bool Relation::contains(const Row& row) const {
     } catch (const InputError&) {
       return false;
     }
-    if (!relation.is_equivalence)
+    if (!relation.is_equivalence && (!session_->evaluator().defers(id) || is_plain(session_->program(), id)))
       return read_rows(*session_, id,
                        [&](QueryContext& context, RelationId rows) { return context.has_row(rows, key); });
-    bool is_pair = false;
-    session_->current_evaluator().query([&](QueryContext& context) { is_pair = context.has_row(id, key); });
-    return is_pair;
+    bool has_row = false;
+    session_->current_evaluator().query([&](QueryContext& context) { has_row = context.has_row(id, key); });
+    return has_row;
   });
 }
 

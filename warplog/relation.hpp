@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,11 @@ class WARPLOG_API Relation {
  public:
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+
+  /// Whether `.demand` keeps runs from deriving it.
+  [[nodiscard]] bool is_on_demand() const;
+  /// Derives all of a relation on demand, as reading it whole would, but can be stopped. It leaves others alone.
+  void derive(const std::stop_token& stop = {}) const;
 
   [[nodiscard]] std::uint64_t size() const;
   /// False also for a row that does not fit the columns.

@@ -25,7 +25,7 @@ std::uint32_t parse_number(std::string_view text) {
 
 std::string describe_size(const Relation& relation) {
   try {
-    return std::to_string(relation.size());
+    return relation.is_on_demand() ? "on demand" : std::to_string(relation.size());
   } catch (const UsageError&) {
     return "inline";
   }

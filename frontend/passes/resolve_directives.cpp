@@ -75,6 +75,7 @@ void resolve_directives(Unit& unit) {
       continue;
     }
     if (directive.form == Form::Demand) {
+      if (!directive.parameters.empty()) unit.reporter.error(name.span, "'.demand' takes no parameters");
       unit.program.relations[*relation].demand = Demand::Directed;
       continue;
     }

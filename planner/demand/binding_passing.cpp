@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/rewrite/division_guards.hpp"
+
 namespace warplog::planner {
 namespace {
 
@@ -43,6 +45,11 @@ std::vector<Term> terms_in(const Atom& atom, ColumnSet columns) {
   for (std::size_t column = 0; column < atom.terms.size(); ++column)
     if ((columns & column_bit(column)) != 0) terms.push_back(atom.terms[column]);
   return terms;
+}
+
+bool can_fail(const Body& body) {
+  return !body.calls.empty() || !body.aggregates.empty() || !body.sequences.empty() ||
+         std::ranges::any_of(body.computations, may_fail);
 }
 
 bool has_constant(const Atom& atom) { return std::ranges::any_of(atom.terms, &Term::is_constant); }
@@ -87,12 +94,20 @@ bool Prefix::take_definitions(const Body& scope) {
       take(body_.constructions, record, with(record.fields, record.record));
   if (!computes_) return has_taken;
   for (const Computation& computation : scope.computations)
-    if (computation.op != Operator::Divide && computation.op != Operator::Modulo &&
-        computation.op != Operator::Iteration && covers(computation.arguments))
+    if (!may_fail(computation) && computation.op != Operator::Iteration && covers(computation.arguments))
       take(body_.computations, computation, terms_of(computation));
   for (const frontend::Call& call : scope.calls)
     if ((call.function == Function::Cat || call.function == Function::ToString) && covers(call.arguments))
       take(body_.calls, call, terms_of(call));
+  for (const Sequence& sequence : scope.sequences)
+    if (std::ranges::all_of(sequence.arguments, &Term::is_constant))
+      take(body_.sequences, sequence, terms_of(sequence));
+  for (const frontend::Aggregate& aggregate : scope.aggregates) {
+    bool is_readable = aggregate.op != frontend::Aggregator::User && aggregate.outer.empty() &&
+                       !can_fail(aggregate.body) && std::ranges::count(scopes_, &aggregate.body) == 0;
+    for_each_read(aggregate.body, [&](RelationId id) { is_readable = is_readable && readable_(id); });
+    if (is_readable) take(body_.aggregates, aggregate, {Term::of_variable(aggregate.result)});
+  }
   return has_taken;
 }
 
@@ -105,7 +120,8 @@ std::vector<const Atom*> Prefix::open_atoms() const {
   std::vector<const Atom*> atoms;
   for (const Body* scope : scopes_)
     for (const Atom& atom : scope->atoms)
-      if (&atom != excluded_ && readable_(atom.relation) && std::ranges::count(body_.atoms, atom) == 0) atoms.push_back(&atom);
+      if (&atom != excluded_ && readable_(atom.relation) && std::ranges::count(body_.atoms, atom) == 0)
+        atoms.push_back(&atom);
   return atoms;
 }
 

@@ -22,6 +22,8 @@ std::vector<Site> sites_of(frontend::Rule& rule);
 void for_each_read(const frontend::Body& body, const std::function<void(RelationId)>& visit);
 
 std::vector<Term> terms_in(const Atom& atom, ColumnSet columns);
+/// Whether a binding could lead to an error, or to much work.
+bool can_fail(const frontend::Body& body);
 bool has_constant(const Atom& atom);
 
 /// Some of a rule's literals, which together bind some of its variables. It takes none that can fail with an error or

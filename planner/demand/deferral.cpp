@@ -20,13 +20,18 @@ constexpr u32 kMostUnforcedJoins = 2;
 bool composes(const frontend::Rule& rule) {
   const std::vector<Atom>& atoms = rule.body.atoms;
   const auto atoms_with = [&](const Term& term) {
-    return std::ranges::count_if(atoms, [&](const Atom& atom) { return term.is_variable() && std::ranges::count(atom.terms, term) > 0; });
+    return std::ranges::count_if(
+        atoms, [&](const Atom& atom) { return term.is_variable() && std::ranges::count(atom.terms, term) > 0; });
   };
   const auto has_head = [&](const Atom& atom) {
-    return std::ranges::all_of(rule.head.terms, [&](const Term& term) { return atoms_with(term) == 0 || std::ranges::count(atom.terms, term) > 0; });
+    return std::ranges::all_of(rule.head.terms, [&](const Term& term) {
+      return atoms_with(term) == 0 || std::ranges::count(atom.terms, term) > 0;
+    });
   };
   const auto has_link = [&](const Atom& atom) {
-    return std::ranges::any_of(atom.terms, [&](const Term& term) { return atoms_with(term) > 1 && std::ranges::count(rule.head.terms, term) == 0; });
+    return std::ranges::any_of(atom.terms, [&](const Term& term) {
+      return atoms_with(term) > 1 && std::ranges::count(rule.head.terms, term) == 0;
+    });
   };
   return std::ranges::none_of(atoms, has_head) && std::ranges::any_of(atoms, has_link);
 }
@@ -122,25 +127,33 @@ class Chooser {
   [[nodiscard]] ColumnSet bound_columns(const frontend::Rule& rule, const Site& site, std::size_t caller) const {
     const std::size_t callee = component_of_[site.atom->relation];
     const bool forced = is_forced(callee);
-    const auto is_readable = [&](RelationId id) { return component_of_[id] != caller || (forced && is_deferred_[caller]); };
+    const auto is_readable = [&](RelationId id) {
+      return component_of_[id] != caller || (forced && is_deferred_[caller]);
+    };
     Prefix prefix(rule, site.scopes, is_readable, true);
     prefix.exclude(*site.atom);
     if (is_deferred_[caller])
       prefix.join({rule.head.relation, terms_in(rule.head, forced ? ~ColumnSet{0} : bound_[rule.head.relation])});
     for (const Atom* atom : prefix.open_atoms())
       if (forced || may_be_small(*atom, callee)) prefix.join(*atom);
-    for (u32 joins = 0; prefix.bound_columns(*site.atom) == 0 && (forced || joins < kMostUnforcedJoins) && prefix.extend();)
+    for (u32 joins = 0;
+         prefix.bound_columns(*site.atom) == 0 && (forced || joins < kMostUnforcedJoins) && prefix.extend();)
       ++joins;
     return prefix.bound_columns(*site.atom);
   }
 
-  /// A selection, facts that the callee is not itself made of, or a set of values.
+  /// A selection, a set of values, or what comes from facts that the callee is not itself made of.
   [[nodiscard]] bool may_be_small(const Atom& atom, std::size_t callee) const {
-    bool is_read = false;
+    std::set<RelationId> inputs;
     for (const RelationId id : program_.components[callee])
       for (const frontend::Rule* rule : rules_[id])
-        for_each_read(rule->body, [&](RelationId read) { is_read |= read == atom.relation; });
-    return has_constant(atom) || (!is_read && (rules_[atom.relation].empty() || atom.terms.size() == 1));
+        for_each_read(rule->body, [&](RelationId read) { inputs.insert(read); });
+    bool is_of_other_facts = true;
+    for (const frontend::Rule* rule : rules_[atom.relation])
+      for_each_read(rule->body, [&](RelationId read) {
+        is_of_other_facts &= read == atom.relation || (rules_[read].empty() && !inputs.contains(read));
+      });
+    return has_constant(atom) || (!inputs.contains(atom.relation) && (is_of_other_facts || atom.terms.size() == 1));
   }
 
   const frontend::Program& program_;
@@ -156,10 +169,20 @@ class Chooser {
 
 std::vector<bool> choose_deferred(const frontend::Program& program, bool has_only_outputs, Forced demand) {
   if (has_only_outputs) return Chooser(program, demand).run();
-  std::vector<bool> is_deferred;
-  for (const std::vector<RelationId>& component : program.components)
-    is_deferred.push_back(
-        std::ranges::any_of(component, [&](RelationId id) { return program.relations[id].demand == Demand::Directed; }));
+  const auto rules = rules_by_head(program);
+  std::vector<bool> is_deferred(program.components.size());
+  std::vector<u32> depths(program.relations.size());
+  for (std::size_t at = is_deferred.size(); at-- > 0;) {
+    const std::vector<RelationId>& component = program.components[at];
+    const u32 depth = depths[std::ranges::max(component, {}, [&](RelationId id) { return depths[id]; })];
+    is_deferred[at] = depth <= kDeepestCall && std::ranges::any_of(component, [&](RelationId id) {
+                        return program.relations[id].demand == Demand::Directed;
+                      });
+    for (const RelationId id : component)
+      for (const frontend::Rule* rule : rules[id])
+        for_each_read(rule->body,
+                      [&](RelationId read) { depths[read] = std::max(depths[read], is_deferred[at] ? depth + 1 : 0); });
+  }
   return is_deferred;
 }
 

@@ -19,8 +19,8 @@ struct Deferred {
   std::vector<frontend::Rule> rules;
   std::vector<frontend::Rule> written;  ///< Those that proofs name.
   std::optional<RelationId> steps;      ///< If it is a closure, which `rules` has made linear.
-  std::set<RelationId> footprint;  ///< All that deriving it may read or write, also through others.
-  bool is_forced = false;          ///< Its demand is never given up for the whole.
+  std::set<RelationId> footprint;       ///< All that deriving it may read or write, also through others.
+  bool is_forced = false;               ///< Its demand is never given up for the whole.
 
   [[nodiscard]] bool has(RelationId id) const { return std::ranges::count(relations, id) > 0; }
 };

@@ -8,13 +8,6 @@
 namespace warplog::planner {
 namespace {
 
-bool can_fail(const frontend::Body& body) {
-  return !body.calls.empty() || !body.aggregates.empty() || !body.sequences.empty() ||
-         std::ranges::any_of(body.computations, [](const Computation& computation) {
-           return computation.op == frontend::Operator::Divide || computation.op == frontend::Operator::Modulo;
-         });
-}
-
 /// Whether the columns hold variables that stand there in the head and in the atom, and nowhere else.
 bool passes_unseen(const frontend::Rule& rule, const Atom& atom, ColumnSet columns) {
   const std::vector<Term> terms = terms_in(atom, columns);

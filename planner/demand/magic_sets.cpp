@@ -174,8 +174,8 @@ bool DemandRewriter::add_rule(frontend::Rule rule, const Atom& guard, RelationId
   std::vector<Atom*> calls;
   for (Atom& atom : rule.body.atoms) {
     const auto callee = deferred_.find(atom.relation);
-    if (callee != deferred_.end() && (callee->second.get() == own ||
-                                      (is_recursive && callee->second->is_forced && !callee->second->rules.empty())))
+    if (callee != deferred_.end() &&
+        (callee->second.get() == own || (is_recursive && callee->second->is_forced && !callee->second->rules.empty())))
       calls.push_back(&atom);
   }
   bool is_guarded = std::ranges::count(rule.body.atoms, guard) > 0;
@@ -212,8 +212,9 @@ void DemandRewriter::add_guard(frontend::Rule& rule, Atom guard) {
       if (!term.is_variable() || std::ranges::count(known.head.terms, term) > 0) continue;
       const auto has_term = [&](const Atom& atom) { return std::ranges::count(atom.terms, term) > 0; };
       if (std::ranges::none_of(rule.body.atoms, has_term) && mentions_in(rule.body, term) > 0) continue;
-      std::ranges::copy_if(rule.body.atoms, std::back_inserter(known.body.atoms),
-                           [&](const Atom& atom) { return has_term(atom) && std::ranges::count(known.body.atoms, atom) == 0; });
+      std::ranges::copy_if(rule.body.atoms, std::back_inserter(known.body.atoms), [&](const Atom& atom) {
+        return has_term(atom) && std::ranges::count(known.body.atoms, atom) == 0;
+      });
       known.head.terms.push_back(term);
       signature.columns.push_back(kind_of(rule, term));
     }

@@ -44,7 +44,8 @@ class DemandRewriter {
   using Copy = DemandProgram::Copy;
 
   [[nodiscard]] std::vector<frontend::Rule> rules_of(RelationId relation) const;
-  [[nodiscard]] double count_values(RelationId relation, std::size_t column, std::set<std::pair<RelationId, std::size_t>>& seen) const;
+  [[nodiscard]] double count_values(RelationId relation, std::size_t column,
+                                    std::set<std::pair<RelationId, std::size_t>>& seen) const;
   [[nodiscard]] std::vector<Kind> kinds_in(RelationId relation, ColumnSet columns) const;
 
   Copy copy_of(RelationId relation, ColumnSet columns);

@@ -16,7 +16,7 @@ std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, c
   bool is_recursive = false;
   for (const frontend::Rule* rule : rules) {
     if (rule->subsumes) continue;
-    const bool reads_itself = std::ranges::count(rule->body.atoms, rule->head.relation, &Atom::relation) > 0;
+    const bool reads_itself = reads_its_head(*rule);
     if (sees_order(*rule) || (reads_itself && linearity_of(*rule, column_bit(column)) != Linearity::Left))
       return std::nullopt;
     is_recursive |= reads_itself;
@@ -32,8 +32,12 @@ frontend::Rule extremes_rule(RelationId extremes, RelationId seeds, u32 column, 
     Atom seed{seeds, std::vector<Term>(schema[seeds].columns.size())};
     const Term value = seed.terms[column] = add_variable(rule, kind);
     const Term result = rule.head.terms.emplace_back(add_variable(rule, kind));
-    rule.body.aggregates.push_back(
-        {.op = op, .kind = kind, .result = result.variable(), .value = value, .locals = {value.variable()}, .body = {.atoms = {seed}}});
+    rule.body.aggregates.push_back({.op = op,
+                                    .kind = kind,
+                                    .result = result.variable(),
+                                    .value = value,
+                                    .locals = {value.variable()},
+                                    .body = {.atoms = {seed}}});
   }
   return rule;
 }

@@ -55,7 +55,7 @@ std::optional<Closure> find_closure(std::span<const frontend::Rule* const> rules
     } else if (!symmetric && is_symmetric(rule)) {
       symmetric = at;
     } else {
-      has_other_recursion |= std::ranges::count(rule.body.atoms, rule.head.relation, &Atom::relation) > 0;
+      has_other_recursion |= reads_its_head(rule);
     }
   }
   if (!transitive || (has_other_recursion && !symmetric)) return std::nullopt;
@@ -80,6 +80,10 @@ std::vector<Rule> other_rules(std::span<const frontend::Rule* const> rules, cons
     if (at == closure.symmetric) rule.body.atoms.front().relation = head;
   }
   return others;
+}
+
+bool reads_its_head(const frontend::Rule& rule) {
+  return std::ranges::count(rule.body.atoms, rule.head.relation, &Atom::relation) > 0;
 }
 
 bool sees_order(const frontend::Rule& rule) { return !rule.body.counters.empty() || counts_rounds(rule.body); }

@@ -25,6 +25,7 @@ frontend::Rule linear_rule(frontend::Rule transitive, RelationId steps);
 /// Those that do not close it, for its steps or, if it is kept as an equivalence, for itself.
 std::vector<Rule> other_rules(std::span<const frontend::Rule* const> rules, const Closure& closure, RelationId head);
 
+bool reads_its_head(const frontend::Rule& rule);
 /// Whether it counts rounds or bindings.
 bool sees_order(const frontend::Rule& rule);
 /// Whether the component's rows are its least model, whichever round derives which.

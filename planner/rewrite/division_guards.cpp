@@ -10,12 +10,6 @@ namespace {
 /// Each set of these divisors can be the ones that are zero, and needs a guard. Later ones excuse nothing.
 constexpr std::size_t kMostExcusingDivisors = 6;
 
-bool may_fail(const Computation& computation) {
-  const bool divides = computation.op == frontend::Operator::Divide || computation.op == frontend::Operator::Modulo;
-  return divides && computation.kind != Kind::Float &&
-         (computation.arguments[1].is_variable() || computation.arguments[1].value == 0);
-}
-
 Rule without_divisions(Rule rule, const std::vector<Term>& divisors) {
   std::erase_if(rule.body.computations, [&](const Computation& computation) {
     return may_fail(computation) && std::ranges::count(divisors, computation.arguments[1]) > 0;
@@ -66,6 +60,12 @@ void add_guard(const Rule& rule, const std::vector<Term>& zeros, std::vector<Ter
 }
 
 }  // namespace
+
+bool may_fail(const Computation& computation) {
+  const bool divides = computation.op == frontend::Operator::Divide || computation.op == frontend::Operator::Modulo;
+  return divides && computation.kind != Kind::Float &&
+         (computation.arguments[1].is_variable() || computation.arguments[1].value == 0);
+}
 
 std::vector<Rule> division_guards(const Rule& rule) {
   std::vector<Term> excusing;

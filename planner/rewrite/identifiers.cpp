@@ -18,8 +18,8 @@ class Flow {
     for (const frontend::Relation& relation : program.relations) {
       const std::optional<Closure> closure = find_closure(rules[first_column_.size()]);
       first_column_.push_back(add_nodes(relation.columns.size()));
-      const bool is_ordered = (closure && closure->symmetric) ||
-          relation.is_equivalence || !relation.choice_domains.empty() || !relation.lattice_joins.empty();
+      const bool is_ordered = (closure && closure->symmetric) || relation.is_equivalence ||
+                              !relation.choice_domains.empty() || !relation.lattice_joins.empty();
       for (std::size_t column = 0; column < relation.columns.size(); ++column) {
         const Kind kind = relation.columns[column].kind;
         if (is_ordered || kind == Kind::Float || kind == Kind::Record) connect(first_column_.back() + column, kExposed);
@@ -121,8 +121,7 @@ std::set<RelationId> recursive_relations(const frontend::Program& program) {
   for (const std::vector<RelationId>& component : program.components)
     if (component.size() > 1) recursive.insert(component.begin(), component.end());
   for (const frontend::Rule& rule : program.rules)
-    if (std::ranges::count(rule.body.atoms, rule.head.relation, &Atom::relation) > 0)
-      recursive.insert(rule.head.relation);
+    if (reads_its_head(rule)) recursive.insert(rule.head.relation);
   return recursive;
 }
 

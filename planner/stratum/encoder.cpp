@@ -77,7 +77,7 @@ u32 Encoder::add_filter(const Stage& stage) {
   return static_cast<u32>(plan_.filters.size() - 1);
 }
 
-/// No other rule uses these indexes, so they get consecutive places.
+/// Where there are several, no other rule uses these indexes, so they get consecutive places.
 u32 Encoder::add_contest(RelationId relation, const Choice& choice) {
   const auto first_shape = static_cast<u32>(tables_.shapes.size());
   for (relational::Shape shape : choice.shapes) {
@@ -85,7 +85,7 @@ u32 Encoder::add_contest(RelationId relation, const Choice& choice) {
     shape.parts += first_shape;
     tables_.shapes.push_back(shape);
   }
-  const auto first_index = static_cast<u32>(tables_.indexes.size());
+  const u32 first_index = place(IndexKey{relation, *choice.keys.begin(), Holding::Champion});
   for (const ColumnSet columns : choice.keys) {
     const IndexKey key{relation, columns, Holding::Champion};
     tables_.prompt_indexes |= relational::index_bit(place(key));
@@ -110,9 +110,10 @@ void Encoder::encode(const Stage& stage, std::size_t at) {
   step.in_index = stage.index.has_value();
   if (step.in_index) tables_.rules.back().indexes |= relational::index_bit(step.target);
   // An index that has been behind cannot tell its delta from its old rows.
-  if (step.in_index && step.version == relational::Version::Delta) tables_.prompt_indexes |= relational::index_bit(step.target);
-  step.count =
-      static_cast<u32>(step.kind == StepKind::Loses ? tables_.indexes.size() - step.target : stage.inputs.size());
+  if (step.in_index && step.version == relational::Version::Delta)
+    tables_.prompt_indexes |= relational::index_bit(step.target);
+  step.count = static_cast<u32>(step.kind == StepKind::Loses ? pipeline_->variant.rule->choice.value().keys.size()
+                                                             : stage.inputs.size());
   step.operands = static_cast<u32>(tables_.operands.size());
   for (const Term& input : stage.inputs) tables_.operands.push_back(slot_of(input));
   if (step.kind == StepKind::Compute && stage.inputs.size() == 1) tables_.operands.push_back(tables_.operands.back());

@@ -7,6 +7,7 @@
 #include "planner/stratum/early_projection.hpp"
 #include "planner/stratum/encoder.hpp"
 #include "planner/stratum/first_match.hpp"
+#include "planner/stratum/improvements.hpp"
 #include "planner/stratum/products.hpp"
 #include "planner/stratum/shortest_run.hpp"
 #include "planner/stratum/sieves.hpp"
@@ -67,6 +68,7 @@ Plan plan_variants(std::vector<Variant> variants, const Stratum& stratum, Statis
           plan.pipelines.emplace_back(build_pipeline(variant, std::move(route), own, statistics, tuning));
       stop_at_first_match(pipeline, tuning);
       remove_duplicates_early(pipeline, own, statistics, tuning);
+      if (tuning.rewrites.champions) skip_beaten_rows(pipeline, own);
       if (tuning.sieves) place_sieves(pipeline);
       pipeline.is_chain = tuning.chains && has_shape_of_chain(pipeline);
       for (const Stage& stage : pipeline.stages)

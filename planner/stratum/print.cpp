@@ -81,6 +81,8 @@ class PipelinePrinter {
         return fmt::format("filter {} is alive", inputs[0]);
       case StepKind::Loses:
         return fmt::format("filter {} loses its key", inputs[0]);
+      case StepKind::Improves:
+        return fmt::format("filter {} improves on {}", inputs.back(), atom(stage));
       case StepKind::Fold:
         return fmt::format("fold {} into {}", inputs[1], schema_[stage.relation].name);
       case StepKind::Kill:

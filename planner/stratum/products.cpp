@@ -34,8 +34,8 @@ std::optional<Composition> as_composition(const Variant& variant) {
   const Rule& rule = *variant.rule;
   const std::vector<Atom>& atoms = rule.body.atoms;
   const auto is_pair = [&](const Atom& atom) {
-    return atom.terms.size() == 2 && atom.terms[0] != atom.terms[1] && std::ranges::all_of(atom.terms, &Term::is_variable) &&
-           !variant.stratum->deletes_from(atom.relation);
+    return atom.terms.size() == 2 && atom.terms[0] != atom.terms[1] &&
+           std::ranges::all_of(atom.terms, &Term::is_variable) && !variant.stratum->deletes_from(atom.relation);
   };
   if (!variant.delta || variant.phase != relational::Phase::Derive || rule.folds || atoms.size() != 2 ||
       rule.body != frontend::Body{.atoms = atoms} || !rule.records.empty() || !rule.requests.empty() ||
@@ -45,14 +45,17 @@ std::optional<Composition> as_composition(const Variant& variant) {
   for (u32 x_in_c = 0; x_in_c < 2; ++x_in_c)
     for (u32 x_in_a = 0; x_in_a < 2; ++x_in_a)
       for (u32 y_in_b = 0; y_in_b < 2; ++y_in_b)
-        if (rule.head.terms[x_in_c] == atoms[1 - b].terms[x_in_a] && atoms[1 - b].terms[1 - x_in_a] == atoms[b].terms[y_in_b] &&
+        if (rule.head.terms[x_in_c] == atoms[1 - b].terms[x_in_a] &&
+            atoms[1 - b].terms[1 - x_in_a] == atoms[b].terms[y_in_b] &&
             atoms[b].terms[1 - y_in_b] == rule.head.terms[1 - x_in_c])
           return Composition{1 - b, b, x_in_c, x_in_a, y_in_b};
   return std::nullopt;
 }
 
 double count_values(Range range) { return static_cast<double>(range.span()) + 1; }
-double count_tiles(Range range) { return static_cast<double>(relational::tile_of(range.high) - relational::tile_of(range.low) + 1); }
+double count_tiles(Range range) {
+  return static_cast<double>(relational::tile_of(range.high) - relational::tile_of(range.low) + 1);
+}
 
 /// From how many rows on b's delta is dense. None if the rule had better do without bit rows.
 std::optional<u64> dense_delta(const Rule& rule, const Composition& shape, double fan_out, Statistics& statistics,
@@ -67,7 +70,8 @@ std::optional<u64> dense_delta(const Rule& rule, const Composition& shape, doubl
       z.hull(of_b[1 - shape.y_in_b]) != z)
     return std::nullopt;
   const double tiles = count_tiles(of_b[1 - shape.y_in_b]);
-  const double bytes = std::max(count_values(of_b[shape.y_in_b]) * tiles, count_values(x) * count_tiles(z)) * relational::kTileBits / 8;
+  const double bytes =
+      std::max(count_values(of_b[shape.y_in_b]) * tiles, count_values(x) * count_tiles(z)) * relational::kTileBits / 8;
   if (bytes > static_cast<double>(statistics.spare_bytes())) return std::nullopt;
   constexpr double kFewBytes = 1 << 24;
   if (tuning.products == Forced::On) return bytes < kFewBytes ? std::optional<u64>(2) : std::nullopt;
@@ -83,7 +87,9 @@ Pipeline product_of(const Pipeline& by_rows, const Composition& shape, u64 dense
   const Rule& rule = *by_rows.variant.rule;
   const Atom& a = rule.body.atoms[shape.a];
   const Atom& b = rule.body.atoms[shape.b];
-  const auto bits_of = [](const Atom& atom, u32 key) { return IndexKey{atom.relation, column_bit(key), Holding::Bits}; };
+  const auto bits_of = [](const Atom& atom, u32 key) {
+    return IndexKey{atom.relation, column_bit(key), Holding::Bits};
+  };
   const Version version = by_rows.variant.stratum->derives(a.relation) ? Version::Delta : Version::Full;
   Pipeline product{by_rows.variant, {{shape.b, shape.a}}, {}, by_rows.variable_count};
   product.has_options = true;
@@ -125,7 +131,8 @@ void add_products(std::vector<Pipeline>& pipelines, Statistics& statistics, cons
     const bool both_grow = pipeline.variant.stratum->derives(a);
     const double fan_out = pipeline.stages[1].rows / std::max(pipeline.stages[0].rows, 1.0);
     pipeline.has_options |= both_grow || fan_out >= kLeastFanOut;
-    if (products.contains(&rule) || (both_grow && statistics.rows(a) > statistics.rows(rule.body.atoms[shape->b].relation)))
+    if (products.contains(&rule) ||
+        (both_grow && statistics.rows(a) > statistics.rows(rule.body.atoms[shape->b].relation)))
       continue;
     if (const auto delta = dense_delta(rule, *shape, fan_out, statistics, tuning)) products[&rule] = {*shape, *delta};
   }

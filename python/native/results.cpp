@@ -51,6 +51,16 @@ bool contains(const Owner<Relation>& relation, nb::handle object) {
   }
 }
 
+/// Deriving a relation on demand may take long, so Ctrl-C must be able to end it.
+const Relation& derived(const Owner<Relation>& relation) {
+  if (without_gil([&] { return relation->is_on_demand(); }))
+    interruptibly([&](const std::stop_token& stop) {
+      relation->derive(stop);
+      return true;
+    });
+  return *relation;
+}
+
 Rows run_query(const Owner<Query>& query, nb::handle arguments) {
   const Row row = to_row(arguments);
   return interruptibly([&](const std::stop_token& stop) { return query->run(row, {.stop = stop}); });
@@ -73,13 +83,18 @@ void bind_results(nb::module_& module) {
       .def("name", [](Held relation) { return relation->name(); })
       .def("columns", [](Held relation) { return describe(relation->columns()); })
       .def(
-          "size", [](Held relation) { return relation->size(); }, blocks)
+          "is_on_demand", [](Held relation) { return relation->is_on_demand(); }, blocks)
+      .def("size", [](Held relation) { return without_gil([&whole = derived(relation)] { return whole.size(); }); })
       .def("contains", contains, nb::arg().none())
       .def(
-          "rows", [](Held relation, std::optional<std::uint64_t> limit) { return relation->rows(limit); },
-          nb::arg().none(), blocks)
+          "rows",
+          [](Held relation, std::optional<std::uint64_t> limit) {
+            return without_gil([&whole = derived(relation), limit] { return whole.rows(limit); });
+          },
+          nb::arg().none())
       .def(
-          "tensor", [](Held relation, std::optional<std::size_t> column) { return tensor_of(*relation, column); },
+          "tensor",
+          [](Held relation, std::optional<std::size_t> column) { return tensor_of(derived(relation), column); },
           nb::arg().none());
 
   nb::class_<Owner<Query>>(module, "Query")

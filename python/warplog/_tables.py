@@ -155,6 +155,8 @@ class Relation(Collection[Row]):
         return self.rows().__array__(dtype, copy)
 
     def __repr__(self) -> str:
+        if self._native.is_on_demand():
+            return f"<{_display.signature(self.name, self.columns)}, on demand>"
         try:
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):
@@ -162,6 +164,8 @@ class Relation(Collection[Row]):
         return _display.as_text(self.name, self.columns, rows, rows._native.total())
 
     def _repr_html_(self) -> str | None:
+        if self._native.is_on_demand():
+            return None
         try:
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):

@@ -66,9 +66,14 @@ void drop_rows(const Deferred& deferred, const planner::Schedule& schedule, Cata
 
 bool Demand::is_pending(RelationId relation) const {
   const auto found = schedule_.deferred.find(relation);
-  return found != schedule_.deferred.end() && !under_way_.contains(found->second.get()) && std::ranges::none_of(found->second->relations, [&](RelationId id) {
+  return found != schedule_.deferred.end() && !under_way_.contains(found->second.get()) &&
+         std::ranges::none_of(found->second->relations, [&](RelationId id) {
            return catalog_.cost_if_settled(schedule_.schema.stored(id)).has_value();
          });
+}
+
+bool Demand::is_complete(RelationId relation, const Stratum& own) const {
+  return !own.derives(catalog_.schema().stored(relation)) && !is_pending(relation);
 }
 
 planner::DeferredRelations Demand::pending() const {
@@ -129,7 +134,8 @@ bool Demand::derive_whole(RelationId relation) {
   // An earlier attempt may have been cut short.
   drop_rows(deferred, schedule_, catalog_);
   under_way_.insert(&deferred);
-  const bool has_converged = std::ranges::all_of(deferred.strata, [&](const Stratum& stratum) { return derive_one(stratum); });
+  const bool has_converged =
+      std::ranges::all_of(deferred.strata, [&](const Stratum& stratum) { return derive_one(stratum); });
   under_way_.erase(&deferred);
   if (!has_converged) {
     drop_rows(deferred, schedule_, catalog_);
@@ -144,8 +150,7 @@ bool Demand::answer_calls(planner::Rule& rule, const Stratum& own) {
   if (schedule_.deferred.empty()) return true;
   const auto is_call = [&](RelationId id) { return !own.derives(id) && is_pending(id); };
   const auto is_empty = [&](const Atom& atom) {
-    return !own.derives(atom.relation) && !is_pending(atom.relation) &&
-           catalog_.rows(catalog_.schema().stored(atom.relation)) == 0;
+    return is_complete(atom.relation, own) && catalog_.rows(catalog_.schema().stored(atom.relation)) == 0;
   };
   while (executor_.ok() && std::ranges::none_of(rule.body.atoms, is_empty)) {
     std::vector<Site> sites = planner::sites_of(rule);
@@ -153,10 +158,12 @@ bool Demand::answer_calls(planner::Rule& rule, const Stratum& own) {
     if (sites.empty()) break;
     // A call's answers may bind the next, so those with constants go first, and those with nothing last.
     std::ranges::stable_partition(sites, [](const Site& site) { return planner::has_constant(*site.atom); });
-    const auto bindable = std::ranges::find_if(sites, [&](const Site& site) { return !ways_to_bind(rule, site, own).empty(); });
-    const Site& site = bindable == sites.end() ? sites.front() : *bindable;
+    auto next = sites.begin();
+    std::vector<Prefix> ways;
+    while (next != sites.end() && (ways = ways_to_bind(rule, *next, own)).empty()) ++next;
+    const Site& site = next == sites.end() ? sites.front() : *next;
     std::optional<RelationId> answers;
-    for (const Prefix& prefix : ways_to_bind(rule, site, own))
+    for (const Prefix& prefix : ways)
       if (!answers && executor_.ok() && is_pending(site.atom->relation)) answers = answer(rule, *site.atom, prefix);
     if (answers) {
       site.atom->relation = *answers;
@@ -171,7 +178,7 @@ bool Demand::answer_calls(planner::Rule& rule, const Stratum& own) {
 std::vector<Prefix> Demand::ways_to_bind(const planner::Rule& rule, const Site& site, const Stratum& own) const {
   if (schedule_.deferred.at(site.atom->relation)->rules.empty()) return {};
   const auto is_readable = [this, &own](RelationId id) {
-    return !own.derives(id) && !is_pending(id) && !catalog_.schema()[id].is_list;
+    return is_complete(id, own) && !catalog_.schema()[id].is_list;
   };
   Prefix given(rule, site.scopes, is_readable, true);
   if (rule.starts_at_first_atom) given.join(rule.body.atoms.front());
@@ -202,21 +209,15 @@ std::optional<RelationId> Demand::answer(const planner::Rule& rule, const Atom& 
   const planner::Tuning& tuning = executor_.options.tuning;
   Spent& spent = spent_[&callee];
   if (++spent.calls > kMostCalls || (callee.steps && !derive_whole(*callee.steps))) return std::nullopt;
-  const planner::DeferredRelations deferred = pending();
-  const planner::DemandRewriter rewriter(deferred, scratch_.schema(), catalog_, tuning);
-  const ColumnSet columns = rewriter.choose_columns(call.relation, prefix.bound_columns(call));
+  const auto [columns, keys] = choose_columns(call.relation, prefix.bound_columns(call));
   const std::string name = spell_call(catalog_.schema()[call.relation], columns);
-
-  planner::Rule asking{prefix.rule_for({0, planner::terms_in(call, columns)})};
-  asking.starts_at_first_atom = rule.starts_at_first_atom;
-  planner::Signature signature{"calls of " + catalog_.schema()[call.relation].name};
-  for (const frontend::Term& term : asking.head.terms) signature.columns.push_back(planner::kind_of(rule, term));
-  const RelationId seeds = scratch_.add(std::move(signature));
-  const double keys = rewriter.count_keys(call.relation, columns);
   const double most = (tuning.demand_share - spent.share) * keys;
   SearchLimits limits;
   if (!callee.is_forced && most < 0x1p62) limits.enough = static_cast<u64>(std::max(most, 0.0)) + 1;
-  if (!scratch_.derive(seeds, {std::move(asking)}, limits)) return std::nullopt;
+  planner::Rule asking{prefix.rule_for({call.relation, planner::terms_in(call, columns)})};
+  asking.starts_at_first_atom = rule.starts_at_first_atom;
+  const RelationId seeds = derive_seeds(std::move(asking), limits);
+  if (!executor_.ok()) return std::nullopt;
   const u64 count = catalog_.rows(seeds);
   if (count == 0) return scratch_.add_like(call.relation, "demanded");
   if (limits.enough && count >= *limits.enough) return std::nullopt;
@@ -233,17 +234,35 @@ std::optional<RelationId> Demand::answer(const planner::Rule& rule, const Atom& 
   return is_within ? std::optional(answers.rows) : std::nullopt;
 }
 
+std::pair<ColumnSet, double> Demand::choose_columns(RelationId relation, ColumnSet bound) {
+  const planner::DeferredRelations deferred = pending();
+  const planner::DemandRewriter rewriter(deferred, scratch_.schema(), catalog_, executor_.options.tuning);
+  const ColumnSet columns = rewriter.choose_columns(relation, bound);
+  return {columns, rewriter.count_keys(relation, columns)};
+}
+
+RelationId Demand::derive_seeds(planner::Rule asking, const SearchLimits& limits) {
+  planner::Signature signature{"calls of " + catalog_.schema()[asking.head.relation].name};
+  for (const frontend::Term& term : asking.head.terms) signature.columns.push_back(planner::kind_of(asking, term));
+  const RelationId seeds = scratch_.add(std::move(signature));
+  scratch_.derive(seeds, {std::move(asking)}, limits);
+  return seeds;
+}
+
 std::optional<DemandProgram> Demand::rewrite(RelationId relation, ColumnSet columns, RelationId seeds,
                                              const planner::Tuning& tuning) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Planning);
   const planner::DeferredRelations deferred = pending();
-  auto program = planner::DemandRewriter(deferred, scratch_.schema(), catalog_, tuning).rewrite(relation, columns, seeds);
+  auto program =
+      planner::DemandRewriter(deferred, scratch_.schema(), catalog_, tuning).rewrite(relation, columns, seeds);
   catalog_.set_schema(scratch_.schema());
   return program;
 }
 
 bool Demand::derive_within_limits(const DemandProgram& program) {
-  const auto is_full = [&](RelationId id) { return catalog_.rows(id) >= catalog_.schema()[id].size_limit.value_or(~u64{0}); };
+  const auto is_full = [&](RelationId id) {
+    return catalog_.rows(id) >= catalog_.schema()[id].size_limit.value_or(~u64{0});
+  };
   return std::ranges::all_of(stratify(program.rules), [&](const Stratum& stratum) {
     return derive_one(stratum) && std::ranges::none_of(stratum.relations, is_full);
   });
@@ -263,14 +282,10 @@ bool Demand::derive_support(RelationId relation, std::span<const Value> row) {
   // Factoring would leave out the rows between the fact and its exit.
   planner::Tuning tuning = executor_.options.tuning;
   tuning.factors = false;
-  const planner::DeferredRelations relations = pending();
-  const ColumnSet columns =
-      planner::DemandRewriter(relations, scratch_.schema(), catalog_, tuning).choose_columns(relation, bound);
-  asking.head.terms = planner::terms_in(fact, columns);
-  planner::Signature signature{"the fact"};
-  for (const frontend::Term& term : asking.head.terms) signature.columns.push_back(term.kind);
-  const RelationId seeds = scratch_.add(std::move(signature));
-  if (!scratch_.derive(seeds, {{asking}}, {})) return false;
+  const ColumnSet columns = choose_columns(relation, bound).first;
+  asking.head = {relation, planner::terms_in(fact, columns)};
+  const RelationId seeds = derive_seeds({asking}, {});
+  if (!executor_.ok()) return false;
   const std::optional<DemandProgram> program = rewrite(relation, columns, seeds, tuning);
   if (!program) return derive_whole(relation);
   if (!derive_within_limits(*program)) return false;

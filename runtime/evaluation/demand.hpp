@@ -30,8 +30,8 @@ class Demand {
   bool derive_whole(RelationId relation);
   /// Turns each call to a relation that has its answers. The rule belongs to `own`.
   bool answer_calls(planner::Rule& rule, const planner::Stratum& own);
-  /// Gives a pending relation's component the rows that a proof of this one needs, in their rounds. They must be dropped
-  /// before anything else reads it.
+  /// Gives a pending relation's component the rows that a proof of this one needs, in their rounds. They must be
+  /// dropped before anything else reads it.
   bool derive_support(RelationId relation, std::span<const Value> row);
 
  private:
@@ -40,10 +40,16 @@ class Demand {
     double share = 0;
   };
 
+  [[nodiscard]] bool is_complete(RelationId relation, const planner::Stratum& own) const;
   [[nodiscard]] planner::DeferredRelations pending() const;
+  /// Those to push into the recursion, and about how many values they have in the whole relation.
+  std::pair<planner::ColumnSet, double> choose_columns(RelationId relation, planner::ColumnSet bound);
+  /// The rule's head names the callee, and has the terms of the call's bound columns.
+  RelationId derive_seeds(planner::Rule asking, const SearchLimits& limits);
   [[nodiscard]] std::vector<planner::Prefix> ways_to_bind(const planner::Rule& rule, const planner::Site& site,
                                                           const planner::Stratum& own) const;
-  std::optional<RelationId> answer(const planner::Rule& rule, const frontend::Atom& call, const planner::Prefix& prefix);
+  std::optional<RelationId> answer(const planner::Rule& rule, const frontend::Atom& call,
+                                   const planner::Prefix& prefix);
   std::optional<planner::DemandProgram> rewrite(RelationId relation, planner::ColumnSet columns, RelationId seeds,
                                                 const planner::Tuning& tuning);
   bool derive_within_limits(const planner::DemandProgram& program);
@@ -57,7 +63,7 @@ class Demand {
   Scratch& scratch_;
   std::map<const planner::Deferred*, Spent> spent_;
   std::set<const planner::Deferred*> under_way_;  ///< Their later strata read their earlier ones.
-  StratumReport* report_ = nullptr;  ///< Of the outermost caller.
+  StratumReport* report_ = nullptr;               ///< Of the outermost caller.
 };
 
 /// Before a run, or after a proof.

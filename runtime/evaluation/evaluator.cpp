@@ -41,7 +41,7 @@ std::optional<std::set<RelationId>> outputs_of(const frontend::Program& program)
   return outputs.empty() ? std::nullopt : std::optional(std::move(outputs));
 }
 
-/// Whoever watches or limits the rounds gets those of the rules as they are written.
+/// Whoever watches or limits the rounds of a batch run gets those of the rules as they are written.
 planner::Tuning tuning_for(const EvaluationOptions& options) {
   planner::Tuning tuning = options.tuning;
   if (options.watched.empty() && options.max_rounds == EvaluationOptions{}.max_rounds) return tuning;
@@ -141,7 +141,9 @@ void Evaluator::take_back(std::span<const u64> counts) {
 }
 
 void Evaluator::change_program(const frontend::Program& program) {
-  const auto settings = [](const frontend::Relation& relation) { return std::pair(relation.size_limit, relation.demand); };
+  const auto settings = [](const frontend::Relation& relation) {
+    return std::pair(relation.size_limit, relation.demand);
+  };
   if (program.rules != program_->rules ||
       !std::ranges::equal(program.relations, program_->relations, {}, settings, settings)) {
     const bool had_deferred = !schedule_.deferred.empty();
@@ -249,7 +251,7 @@ Evaluation Evaluator::attempt_run(const EvaluationOptions& options) {
     host_.next_number = 0;
     {
       const ActivityScope scope = executor.observer.spend_on(Activity::Planning);
-      fit_schedule(tuning_for(options));
+      fit_schedule(shortcuts_.skips_unobserved ? tuning_for(options) : options.tuning);
     }
     if (has_results_) {
       run_update(executor, schedule_, std::exchange(edits_, {}));

@@ -160,3 +160,13 @@ def test_threads_share_a_database_whose_run_calls_python(chain):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, [100, 200, 300, 400]))
     assert len(chain["path"]) == 6 + 80
+
+
+def test_a_relation_on_demand_is_derived_as_far_as_it_is_read(device):
+    db = warplog.Database(CLOSURE + "\n.demand path", device=device)
+    db.insert("edge", [(1, 2), (2, 3), (3, 4)])
+    db.run()
+    assert list(db.query("path(a, x)", a=2)) == [(3,), (4,)]
+    assert (1, 4) in db["path"]
+    assert "on demand" in repr(db["path"])
+    assert len(db["path"]) == 6

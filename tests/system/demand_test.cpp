@@ -44,9 +44,11 @@ Outcome run_batch(const std::string& source, int length, const Table& asked = {}
 }
 
 TEST_CASE("one source or one target of a closure costs one search", "[demand]") {
-  const std::string rules = std::string(kBase) + GENERATE(from_range(kRecursions)) + kAsking +
-                            GENERATE("answer(y) :- path(7, y).", "answer(x) :- path(x, 1900).",
-                                     "answer(y) :- edge(y, _), !path(7, y).", "answer(n) :- n = count : path(7, _).");
+  const std::string rules =
+      std::string(kBase) + GENERATE(from_range(kRecursions)) + kAsking +
+      GENERATE("answer(y) :- path(7, y).", "answer(x) :- path(x, 1900).", "answer(y) :- edge(y, _), !path(7, y).",
+               "answer(n) :- n = count : path(7, _).", "answer(y) :- x = min v : edge(v, _), path(x, y).",
+               "answer(y) :- x = range(6, 8), path(x / 2, y).");
   INFO(rules);
   const Outcome outcome = run_batch(rules, 2000);
   CHECK(outcome.new_rows < 8 * 2000);
@@ -119,17 +121,31 @@ void check_on_demand(Device device) {
 TEST_CASE("a query derives what it needs of a relation on demand, from the present facts", "[demand]") {
   check_on_demand(Device::Cpu);
 }
-TEST_CASE("a query derives what it needs of a relation on demand, on the GPU", "[demand][gpu]") { check_on_demand(gpu()); }
+TEST_CASE("a query derives what it needs of a relation on demand, on the GPU", "[demand][gpu]") {
+  check_on_demand(gpu());
+}
 
 TEST_CASE("a run derives what its rules ask of a relation on demand", "[demand]") {
   Database database(fmt::format(kCounting, "") + "\n.demand counts", {.device = Device::Cpu});
   converge(database);
   CHECK(rows_of(database["answer"].rows()) == Table{{4}, {6}, {8}, {10}});
   CHECK(database.query("counts(4, n), n > 7").size() == 2);
+  CHECK(database["counts"].contains({4, 8}));
+  CHECK(database["counts"].is_on_demand());
+  std::stop_source stop;
+  stop.request_stop();
+  CHECK_THROWS_WITH(database["counts"].derive(stop.get_token()), ContainsSubstring("cancelled"));
   CHECK(database.why("answer(8)").steps.size() > 3);
   database.insert("counts", {{4, 0}});
   converge(database);
   CHECK(database["answer"].size() == 6);
+}
+
+TEST_CASE("a limit on rounds does not change how a query is answered", "[demand]") {
+  Database database(std::string(kBase) + kRecursions[2] + ".demand /* a comment */ path", {.device = Device::Cpu});
+  database.insert("edge", chain(20'000));
+  REQUIRE(database.run({.max_iterations = 1000, .memory_limit = 100 << 20}).status == Status::Converged);
+  CHECK(database.query("path(0, y)").size() == 20'000);
 }
 
 TEST_CASE("demand is not a reserved word", "[demand]") {

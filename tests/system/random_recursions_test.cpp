@@ -36,6 +36,8 @@ constexpr std::array kSteps{
     "{0}(x, z) :- {0}(y, z), {0}(x, y).",
     "{0}(x, z) :- {0}(x, y), {0}(y, z). {0}(y, x) :- {0}(x, y).",
     "{0}(x, z) :- {0}(y, x), {0}(y, z).",
+    "{0}(x, z) :- {0}(x, y), {0}(y, z). {0}(y, x) :- {0}(x, y). {0}(x, z) :- {0}(x, _), {1}({2}, z).",
+    "{0}(x, z) :- {0}(x, y), {0}(y, z). {0}(y, x) :- {0}(x, y). {0}(x, z) :- {0}(x, _), s(z), {1}(x, z).",
     "{0}(x, z) :- {1}(x, y), {0}(y, z).",
     "{0}(z, x) :- {0}(x, y), {1}(z, y).",
     "{0}(x, z) :- {0}(x, y), {1}(y, z).",
@@ -61,6 +63,8 @@ constexpr std::array kCallers{
     "{0}(x, n) :- s(x), n = count : {1}(x, _).",
     "{0}(x, n) :- s(x), n = max y : {{ {1}(y, x), !{1}(x, y) }}.",
     "{0}(x, y) :- s(x), {1}(x - 1, y).",
+    "{0}(x, y) :- x = range(-1, 2), {1}(x / 2, y).",
+    "{0}(x, y) :- x = min v : e(v, _), {1}(x, y).",
     "{0}(x, x) :- s(x), {1}(x, x).",
     "{0}(x, y) :- {1}({2}, x), e(x, y). {0}(x, z) :- {0}(x, y), f(y, z), !{1}({2}, z).",
 };
@@ -71,10 +75,13 @@ class RecursionGenerator {
       : dice_(seed), nodes_(dice_.between(4, 70)), spacing_(dice_.pick(std::array{1, 1, 97})) {}
 
   std::string program() && {
-    text_ = ".type Pair = [x: number, y: number]\n.decl e, f(x: number, y: number)\n.decl s(x: number)\n"
-            ".decl pair(p: Pair)\npair([x, y]) :- f(x, y).\n";
-    for (std::size_t row = dice_.between(1, 2 * nodes_); row > 0; --row) text_ += fmt::format("e({}, {}). ", node(), node());
-    for (std::size_t row = dice_.between(1, nodes_); row > 0; --row) text_ += fmt::format("f({}, {}). ", node(), node());
+    text_ =
+        ".type Pair = [x: number, y: number]\n.decl e, f(x: number, y: number)\n.decl s(x: number)\n"
+        ".decl pair(p: Pair)\npair([x, y]) :- f(x, y).\n";
+    for (std::size_t row = dice_.between(1, 2 * nodes_); row > 0; --row)
+      text_ += fmt::format("e({}, {}). ", node(), node());
+    for (std::size_t row = dice_.between(1, nodes_); row > 0; --row)
+      text_ += fmt::format("f({}, {}). ", node(), node());
     for (std::size_t row = dice_.between(1, 4); row > 0; --row) text_ += fmt::format("s({}). ", node());
     const std::size_t recursions = dice_.between(1, 3);
     for (std::size_t number = 0; number < recursions; ++number) add_recursion(number);
@@ -107,12 +114,13 @@ class RecursionGenerator {
   }
 
   void add_labels() {
-    text_ += fmt::format(".decl label(x: number, l: number) btree_delete\n.output label\n{}\n{}\nlabel(x, a) <= label(x, b) :- {}.\n",
-                         dice_.pick(std::array{"label(x, x) :- e(x, _).", "label(x, l) :- f(x, l). label(0, 9223372036854775807)."}),
-                         dice_.pick(std::array{"label(y, l) :- label(x, l), (e(x, y); e(y, x)).",
-                                               "label(y, l) :- label(x, l), e(x, y), !s(y).",
-                                               "label(y, l) :- label(x, l), e(x, y), l != y."}),
-                         dice_.pick(std::array{"a > b", "a < b"}));
+    text_ += fmt::format(
+        ".decl label(x: number, l: number) btree_delete\n.output label\n{}\n{}\nlabel(x, a) <= label(x, b) :- {}.\n",
+        dice_.pick(std::array{"label(x, x) :- e(x, _).", "label(x, l) :- f(x, l). label(0, 9223372036854775807)."}),
+        dice_.pick(std::array{"label(y, l) :- label(x, l), (e(x, y); e(y, x)).",
+                              "label(y, l) :- label(x, l), e(x, y), !s(y).",
+                              "label(y, l) :- label(x, l), e(x, y), l != y."}),
+        dice_.pick(std::array{"a > b", "a < b"}));
   }
 
   oracle::Dice dice_;
@@ -145,7 +153,8 @@ void check_recursions(Device device, std::uint64_t usual_seeds) {
     for (const planner::Tuning& tuning : fast) {
       const auto number = static_cast<unsigned>(&tuning - fast.data());
       INFO("tuning " << number);
-      REQUIRE(outputs_of(source, {.device = device, .threads = 1 + number % 2, .outputs_only = true}, tuning) == expected);
+      REQUIRE(outputs_of(source, {.device = device, .threads = 1 + number % 2, .outputs_only = true}, tuning) ==
+              expected);
     }
     const std::string on_demand = source + ".demand r0\n";
     REQUIRE(outputs_of(on_demand, {.device = device}, fast[seed % fast.size()]) == expected);

@@ -191,7 +191,8 @@ bool Launcher::change_plan(planner::Plan plan) {
   const bool same_steps = plan.tables == plan_.tables;
   if (!same_steps) counting_.reset();
   for (const planner::IndexKey& key : plan_.tables.indexes)
-    if (catalog_.is_growing(key.relation) && std::ranges::count(plan.tables.indexes, key) == 0) catalog_.drop_index(key);
+    if (catalog_.is_growing(key.relation) && std::ranges::count(plan.tables.indexes, key) == 0)
+      catalog_.drop_index(key);
   plan_ = std::move(plan);
   start_recording();
   if (same_steps) {

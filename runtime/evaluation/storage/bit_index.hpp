@@ -21,7 +21,9 @@ class BitIndex final : public Index {
   [[nodiscard]] relational::IndexView view(u32 relation) const override {
     return {.bits = bits_, .relation = relation, .cursor = cursor_};
   }
-  void list_buffers(BufferList& buffers) const override { buffers.insert(buffers.end(), {words_.data(), stamps_.data()}); }
+  void list_buffers(BufferList& buffers) const override {
+    buffers.insert(buffers.end(), {words_.data(), stamps_.data()});
+  }
 
  private:
   relational::BitRows bits_;

@@ -152,7 +152,8 @@ void Catalog::finish(RelationId id) {
   auto& relation = dynamic_cast<DerivedRelation&>(*entry.relation);
   entry.growing = false;
   if (relation.has_tombstones() || !updatable_) drop_indexes(id);
-  for (const planner::ColumnSet key : {planner::column_bit(0), planner::column_bit(1)}) drop_index({id, key, planner::Holding::Bits});
+  for (const planner::ColumnSet key : {planner::column_bit(0), planner::column_bit(1)})
+    drop_index({id, key, planner::Holding::Bits});
   if (relation.has_tombstones()) {
     entry.sample.reset();
     relation.compact(updatable_);

@@ -6,7 +6,12 @@
 namespace warplog::runtime {
 namespace {
 
-constexpr u64 kBitmapBytesPerRow = 256;
+/// A program may have hundreds of small relations, so their rows must pay for a bitmap. A large one's is bounded by
+/// what its hash table would take.
+u64 earned_bitmap_bytes(u64 rows) {
+  constexpr u64 kManyRows = u64{1} << 19;
+  return rows * (rows < kManyRows ? 256 : 4096);
+}
 
 /// A launch costs more than the memory of a small relation. A large one grows in place, so small steps are cheap.
 u64 next_high_water(u64 rows, u64 affordable) {
@@ -37,12 +42,12 @@ void StoredRelation::require_set() {
 }
 
 void StoredRelation::build_set(u64 capacity) {
-  set_.build(storage_, layout(), log_.first(cursor_.tail), capacity, bitmap_bytes_ + kBitmapBytesPerRow * cursor_.tail,
+  set_.build(storage_, layout(), log_.first(cursor_.tail), capacity, bitmap_bytes_ + earned_bitmap_bytes(cursor_.tail),
              needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck);
 }
 
 bool StoredRelation::has_earned_bitmap() const {
-  const u64 room = std::min(kBitmapBytesPerRow * size(), storage_.spare_bytes());
+  const u64 room = std::min(earned_bitmap_bytes(size()), storage_.spare_bytes());
   return planner::lay_out_table(layout().columns, planner::TableUse::Set, size(), room, storage_.tuning).kind ==
          relational::TableKind::Bitmap;
 }
