@@ -92,11 +92,13 @@ struct SteeringRoom {
   __device__ explicit SteeringRoom(const Loop& loop) {
     u32 room = 0;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(room));
-    const u32 frame = relational::greater(loop.frames == nullptr ? loop.frame.size() : 0, kIndexFrameSize) * 8;
+    const u64 frame =
+        relational::greater(loop.frames == nullptr ? loop.frame.size() : 0, kIndexFrameSize) * sizeof(Value);
     const u64 state = loop.relations.bytes() + loop.indexes.bytes() +
                       (loop.code.rule_count + loop.indexes.rows()) * sizeof(Assignment) + relational::kCacheLine;
     holds_state = state + kWarpsPerBlock * frame <= room;
-    warps = relational::lesser(kSteeringWarps, (room - (holds_state ? static_cast<u32>(state) : 0)) / frame);
+    warps = relational::lesser(kSteeringWarps,
+                               (room - (holds_state ? static_cast<u32>(state) : 0)) / static_cast<u32>(frame));
     state_offset =
         static_cast<u32>(relational::divide_up(warps * frame, relational::kCacheLine)) * relational::kCacheLine;
   }

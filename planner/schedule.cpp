@@ -152,7 +152,8 @@ class ScheduleBuilder {
   [[nodiscard]] std::vector<frontend::Rule> linear_rules(RelationId id, const Closure& closure,
                                                          RelationId steps) const {
     const frontend::Rule& transitive = *rules_by_head_[id][closure.transitive];
-    return {copy_rule(schema_, steps, id, transitive.position), linear_rule(transitive, steps)};
+    const frontend::Rule& copy = copy_rule(schema_, steps, id, transitive.position);
+    return {copy, linear_rule(transitive, steps)};
   }
 
   void add_deferred(const std::vector<RelationId>& component) {

@@ -6,6 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <sstream>
 #include <string>
 
 #include "tests/system/library_support.hpp"
@@ -146,6 +147,30 @@ TEST_CASE("a limit on rounds does not change how a query is answered", "[demand]
   database.insert("edge", chain(20'000));
   REQUIRE(database.run({.max_iterations = 1000, .memory_limit = 100 << 20}).status == Status::Converged);
   CHECK(database.query("path(0, y)").size() == 20'000);
+}
+
+TEST_CASE("an index that waited for room is finished, also in a turn that does not read it", "[demand]") {
+  Database database(R"(.pragma "magic-transform" "*"
+    .decl small(n: number)
+    small(n) :- n = range(0, 501).
+    .decl next(n: number, m: number)
+    next(n, n + 1) :- small(n), small(n + 1).
+    .decl plus, times(a: number, b: number, c: number)
+    plus(a, 0, a), times(a, 0, 0) :- small(a).
+    plus(a, b, c) :- next(p, b), plus(a, p, q), next(q, c).
+    times(a, b, c) :- next(p, b), times(a, p, q), plus(a, q, c).
+    .decl factor, composite(n: number)
+    factor(n) :- small(n), n > 1.
+    composite(c) :- factor(a), factor(b), times(a, b, c).
+    .decl prime(n: number)
+    .printsize prime
+    prime(n) :- factor(n), !composite(n).)",
+                    {.device = Device::Cpu, .threads = 1, .outputs_only = true});
+  converge(database);
+  const ScratchDirectory outputs;
+  std::ostringstream console;
+  database.write_outputs(outputs.path(), console);
+  CHECK(console.str() == "prime\t95\n");
 }
 
 TEST_CASE("demand is not a reserved word", "[demand]") {
