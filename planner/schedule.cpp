@@ -112,7 +112,7 @@ class ScheduleBuilder {
     const frontend::Relation& relation = program_.relations[id];
     const std::optional<Rule> champion = champion_of(id);
     if (champion) stratum.deletion_rules.push_back(*champion);
-    if (const auto starts = stratum.declared.size() == 1 ? add_stages(id) : std::nullopt) {
+    if (const auto starts = champion && stratum.declared.size() == 1 ? add_stages(id, *champion) : std::nullopt) {
       for (const RelationId start : *starts) add(copy_rule(schema_, start, id, relation.position), stratum);
       return add_renamed(id, true, stratum);
     }
@@ -193,13 +193,13 @@ class ScheduleBuilder {
     defer_strata(schedule_, std::move(deferred), finished_ = begin);
   }
 
-  /// Returns the last stage, whose rows and the seeds are the relation's own seeds.
-  std::optional<std::array<RelationId, 2>> add_stages(RelationId id) {
-    const std::optional<Rule> champion = champion_of(id);
-    if (!champion || !has_only_outputs_ || !tuning_.rewrites.best_first || schema_[id].size_limit) return std::nullopt;
-    const std::optional<u32> column = passed_column(rules_by_head_[id], *champion);
+  /// Adds the best-first stages, if they apply. The relation then starts from the two returned: all seeds, and the rows
+  /// of the last stage.
+  std::optional<std::array<RelationId, 2>> add_stages(RelationId id, const Rule& champion) {
+    if (!has_only_outputs_ || !tuning_.rewrites.best_first || schema_[id].size_limit) return std::nullopt;
+    const std::optional<u32> column = passed_column(rules_by_head_[id], champion);
     if (!column) return std::nullopt;
-    const frontend::Position& position = champion.value().position;
+    const frontend::Position& position = champion.position;
     const RelationId seeds = declare_like(id, "seeds of ");
     Stratum seeding{.relations = {seeds}};
     add(facts_rule(id, seeds), seeding);
@@ -215,10 +215,10 @@ class ScheduleBuilder {
     for (const int shift : kStageShifts) {
       const RelationId rows =
           schema_.add({.name = "early " + schema_[id].name, .columns = schema_[id].columns, .replaces_rows = true});
-      Stratum stage{.relations = {rows}, .deletion_rules = {*champion}};
+      Stratum stage{.relations = {rows}, .deletion_rules = {champion}};
       stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
       Rule best = copy_rule(schema_, seeds, rows, position);
-      keep_best(best, *column, extremes, *champion, shift);
+      keep_best(best, *column, extremes, champion, shift);
       add(std::move(best), stage);
       if (last) add(copy_rule(schema_, *last, rows, position), stage);
       add_renamed(id, true, stage);
