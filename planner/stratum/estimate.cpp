@@ -18,6 +18,8 @@ constexpr double kAssumedKeys = 128;
 constexpr double kShareOfEquality = 0.1;
 constexpr double kShareOfOrdering = 0.5;
 constexpr double kMostRows = 1e30;
+/// Bounding an estimate costs planning time, and a smaller one leads to no ruinous order.
+constexpr double kRowsWorthBounding = 1e7;
 
 }  // namespace
 
@@ -61,8 +63,9 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
   const AtomSet bit = atom_bit(static_cast<std::size_t>(&atom - rule_->body.atoms.data()));
   joined_ |= bit;
   const double longest = bindings_.cover(atom.terms) ? 1 : matching;
-  Lookup lookup{rows_, std::min(std::min(fanout, longest) * correction_of(atom, bit, 0), longest),
+  Lookup lookup{rows_, std::min(corrected(std::min(fanout, longest), atom, bit, 0), longest),
                 find_search(*rule_, atom, bindings_)};
+  if (rows_ * lookup.run > kRowsWorthBounding) lookup.run = std::min(lookup.run, most_bindings() / rows_);
   double joined_rows = lookup.run;
   if (lookup.search) {
     const double share = std::pow(kShareOfOrdering, lookup.search->limits.size());
@@ -70,7 +73,7 @@ Estimate::Lookup Estimate::join(const Atom& atom) {
     // People write windows that hold few rows. The comparisons are applied later, so their share is taken out here.
     constexpr double kGrowthOfWindow = 0.3;
     if (lookup.search->is_window) lookup.matches = std::min(lookup.matches, std::pow(lookup.run, kGrowthOfWindow));
-    lookup.matches *= correction_of(atom, bit, bit);
+    lookup.matches = corrected(lookup.matches, atom, bit, bit);
     joined_rows = lookup.matches / share;
   }
   rows_ = std::min(rows_ * joined_rows, kMostRows);
@@ -85,14 +88,53 @@ std::vector<VariableId> Estimate::key_of(const Atom& atom) const {
   return {key.begin(), key.end()};
 }
 
-/// Of the corrections whose other atoms have been joined.
-double Estimate::correction_of(const Atom& atom, AtomSet bit, AtomSet searched) const {
-  double factor = 1;
-  for (const Correction& correction : corrections_)
-    if (correction.searched == searched && (correction.atoms & bit) != 0 && (correction.atoms & ~joined_) == 0 &&
-        correction.key == key_of(atom))
-      factor *= correction.factor;
-  return factor;
+/// By the corrections whose other atoms have been joined. The samples of a growing relation may catch up with what was
+/// counted, so a correction goes no further than that count, allowing for growth.
+double Estimate::corrected(double matches, const Atom& atom, AtomSet bit, AtomSet searched) const {
+  for (const Correction& correction : corrections_) {
+    if (correction.searched != searched || (correction.atoms & bit) == 0 || (correction.atoms & ~joined_) != 0 ||
+        correction.key != key_of(atom))
+      continue;
+    const double scaled = matches * correction.factor;
+    const double growth = static_cast<double>(statistics_->rows(atom.relation)) / std::max(correction.rows, 1.0);
+    if (correction.expanded != bit) {
+      matches = scaled;
+    } else if (correction.factor > 1) {
+      matches = std::max(matches, std::min(scaled, correction.matches * std::max(growth, 1.0)));
+    } else {
+      matches = std::min(matches, std::max(scaled, correction.matches));
+    }
+  }
+  return matches;
+}
+
+/// No join has more bindings than the product of some atoms that have all its variables between them. Without that
+/// bound, a cross product could seem cheaper than a join whose result is part of it.
+double Estimate::most_bindings() const {
+  const std::vector<Atom>& atoms = rule_->body.atoms;
+  if (!rule_->body.sequences.empty() || atoms.size() > kMostCorrectedAtoms) return kMostRows;
+  const auto rows_of = [&](std::size_t atom) {
+    const RelationId relation = atoms[atom].relation;
+    return std::max(static_cast<double>(statistics_->rows(relation)), stratum_->derives(relation) ? kAssumedRows : 1);
+  };
+  std::vector<std::size_t> cover;
+  for (std::size_t atom = 0; atom < atoms.size(); ++atom)
+    if ((joined_ & atom_bit(atom)) != 0) cover.push_back(atom);
+  std::ranges::sort(cover, std::greater{}, rows_of);
+
+  double product = 1;
+  for (const std::size_t atom : std::vector(cover)) {
+    const auto is_covered = [&](const Term& term) {
+      const auto has_it = [&](std::size_t other) { return other != atom && std::ranges::count(atoms[other].terms, term); };
+      return term.is_constant() || (term.is_variable() && std::ranges::any_of(cover, has_it));
+    };
+    if (std::ranges::all_of(atoms[atom].terms, is_covered)) {
+      std::erase(cover, atom);
+    } else {
+      product = std::min(product * rows_of(atom), kMostRows);
+    }
+  }
+  return product;
 }
 
 void Estimate::apply(const Comparison& comparison) {

@@ -24,6 +24,9 @@ struct Correction {
   /// If not empty, it is of the matches within the bounds of this one atom's search, not of the rows under the key.
   AtomSet searched = 0;
   double factor = 1;
+  AtomSet expanded = 0;  ///< The atom that was looked up.
+  double matches = 0;    ///< That a binding had in it.
+  double rows = 0;       ///< That it had then.
 };
 
 /// Follows a rule's bindings from atom to atom, and estimates how many there are. For a recursive rule these are the
@@ -80,7 +83,8 @@ class Estimate {
   [[nodiscard]] double values_of(const Term& term) const { return term.is_variable() ? values_[term.variable()] : 1; }
 
   [[nodiscard]] double length_of(const Sequence& sequence) const;
-  [[nodiscard]] double correction_of(const Atom& atom, AtomSet bit, AtomSet searched) const;
+  [[nodiscard]] double corrected(double matches, const Atom& atom, AtomSet bit, AtomSet searched) const;
+  [[nodiscard]] double most_bindings() const;
 
   const Rule* rule_;
   const Stratum* stratum_;

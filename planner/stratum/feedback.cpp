@@ -61,11 +61,18 @@ void Feedback::learn(const Pipeline& pipeline, const CountedRows& rows, u64 in_f
     const std::optional<u64> left = rows[at];
     if (!arrived || !left) continue;
     const bool is_search = stage->step.kind == StepKind::Search;
-    const double factor = error_of(is_search ? lookup.matches : lookup.run, static_cast<double>(*arrived),
-                                   static_cast<double>(*left), static_cast<double>(in_flight));
-    if (factor != 1)
-      corrections_[{&rule, variant.delta}].push_back(
-          {atoms_behind(atom, before, rule), key, is_search ? atom_bit(atom) : 0, factor});
+    const double expected = is_search ? lookup.matches : lookup.run;
+    const double factor =
+        error_of(expected, static_cast<double>(*arrived), static_cast<double>(*left), static_cast<double>(in_flight));
+    if (factor == 1) continue;
+    corrections_[{&rule, variant.delta}].push_back(
+        {.atoms = atoms_behind(atom, before, rule),
+         .key = key,
+         .searched = is_search ? atom_bit(atom) : 0,
+         .factor = factor,
+         .expanded = atom_bit(atom),
+         .matches = expected * factor,
+         .rows = static_cast<double>(statistics.rows(rule.body.atoms[atom].relation))});
   }
 }
 
