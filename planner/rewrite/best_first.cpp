@@ -1,16 +1,22 @@
 #include "planner/rewrite/best_first.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "planner/demand/factoring.hpp"
 #include "planner/rewrite/closures.hpp"
 
 namespace warplog::planner {
+namespace {
 
 using frontend::Aggregator;
 using frontend::Operator;
 
+/// Each stage takes the seeds within this power of two's share of their range. After them come all.
+constexpr std::array kStageShifts{15, 10, 5};
+
+/// The column of the value, if the relation's rules only pass it on.
 std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, const Rule& champion) {
   const auto column = static_cast<u32>(std::countr_one(*champion.choice.value().keys.begin()));
   bool is_recursive = false;
@@ -24,6 +30,7 @@ std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, c
   return is_recursive ? std::optional(column) : std::nullopt;
 }
 
+/// `extremes(least, greatest)` of the seeds' column.
 frontend::Rule extremes_rule(RelationId extremes, RelationId seeds, u32 column, const Schema& schema,
                              const frontend::Position& position) {
   frontend::Rule rule{.head = {extremes}, .position = position};
@@ -42,6 +49,7 @@ frontend::Rule extremes_rule(RelationId extremes, RelationId seeds, u32 column, 
   return rule;
 }
 
+/// Keeps a rule that copies the seeds to those of one stage.
 void keep_best(frontend::Rule& copy, u32 column, RelationId extremes, const Rule& champion, int shift) {
   const Term value = copy.head.terms[column];
   const Term least = add_variable(copy, kind_of(copy, value), "least");
@@ -59,6 +67,60 @@ void keep_best(frontend::Rule& copy, u32 column, RelationId extremes, const Rule
   const Term span = compute(Operator::Subtract, greatest, least);
   const Term share = compute(Operator::ShiftRightUnsigned, span, Term::of_constant(Kind::Unsigned, shift));
   copy.body.comparisons.push_back({frontend::Comparator::LessEqual, Kind::Unsigned, distance, share});
+}
+
+/// Either the recursive rules of a relation or the others, for the stratum's relation in its place.
+void add_renamed(RelationId id, bool are_recursive, Stratum& stratum, ScheduleBuilder& builder) {
+  for (const frontend::Rule* written : builder.rules_of(id)) {
+    Rule rule{*written};
+    if (rule.subsumes || are_recursive != reads_its_head(rule)) continue;
+    rule.head.relation = stratum.relations.front();
+    for (Atom& atom : rule.body.atoms)
+      if (atom.relation == id) atom.relation = rule.head.relation;
+    builder.add(std::move(rule), stratum);
+  }
+}
+
+}  // namespace
+
+bool add_best_first(RelationId id, const Rule& champion, Stratum& stratum, ScheduleBuilder& builder) {
+  Schema& schema = builder.schema();
+  const std::optional<u32> column = passed_column(builder.rules_of(id), champion);
+  if (!column || schema[id].size_limit) return false;
+  const frontend::Position& position = champion.position;
+  const auto add_copy = [&](RelationId from, Stratum& to) {
+    builder.add(copy_rule(schema, from, to.relations.front(), position), to);
+  };
+
+  const RelationId seeds = builder.declare_like(id, "seeds of ");
+  Stratum seeding{.relations = {seeds}};
+  builder.add(builder.facts_rule(id, seeds), seeding);
+  add_renamed(id, false, seeding, builder);
+  builder.finish(std::move(seeding));
+  const RelationId extremes =
+      schema.add({"extremes of " + schema[seeds].name, std::vector(2, schema[id].columns[*column])});
+  Stratum measuring{.relations = {extremes}};
+  builder.add({extremes_rule(extremes, seeds, *column, schema, position)}, measuring);
+  builder.finish(std::move(measuring));
+
+  std::optional<RelationId> last;
+  for (const int shift : kStageShifts) {
+    const RelationId rows =
+        schema.add({.name = "early " + schema[id].name, .columns = schema[id].columns, .replaces_rows = true});
+    Stratum stage{.relations = {rows}, .deletion_rules = {champion}};
+    stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
+    Rule best = copy_rule(schema, seeds, rows, position);
+    keep_best(best, *column, extremes, champion, shift);
+    builder.add(std::move(best), stage);
+    if (last) add_copy(*last, stage);
+    add_renamed(id, true, stage, builder);
+    builder.finish(std::move(stage));
+    last = rows;
+  }
+  add_copy(seeds, stratum);
+  add_copy(last.value(), stratum);
+  add_renamed(id, true, stratum, builder);
+  return true;
 }
 
 }  // namespace warplog::planner

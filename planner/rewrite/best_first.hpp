@@ -3,25 +3,12 @@
 // path. So the best few start first, and most of the others are beaten on arrival.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
-
-#include "planner/schema.hpp"
+#include "planner/schedule_builder.hpp"
 
 namespace warplog::planner {
 
-/// Each stage takes the seeds within this power of two's share of their range. After them come all.
-inline constexpr std::array kStageShifts{15, 10, 5};
-
-/// The column of the value, if the relation's rules are of that kind. `champion` stands for its subsumption.
-std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, const Rule& champion);
-
-/// `extremes(least, greatest)` of the seeds' column.
-frontend::Rule extremes_rule(RelationId extremes, RelationId seeds, u32 column, const Schema& schema,
-                             const frontend::Position& position);
-
-/// Keeps a rule that copies the seeds to those of one stage.
-void keep_best(frontend::Rule& copy, u32 column, RelationId extremes, const Rule& champion, int shift);
+/// Adds the stages, and the relation's own rules to `stratum`, unless those are not of that kind. `champion` stands for
+/// its subsumption.
+bool add_best_first(RelationId id, const Rule& champion, Stratum& stratum, ScheduleBuilder& builder);
 
 }  // namespace warplog::planner

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "planner/schedule_builder.hpp"
+
 namespace warplog::planner {
 namespace {
 
@@ -62,24 +64,35 @@ std::optional<Closure> find_closure(std::span<const frontend::Rule* const> rules
   return Closure{*transitive, symmetric, has_other_recursion};
 }
 
-frontend::Rule linear_rule(frontend::Rule transitive, RelationId steps) {
-  // The atom that keeps the earlier column stays, so that a delta's rows lead to neighbouring ones.
-  const auto first_change = [&](const Atom& atom) {
-    return std::ranges::mismatch(atom.terms, transitive.head.terms).in2;
-  };
-  std::ranges::min_element(transitive.body.atoms, {}, first_change)->relation = steps;
-  return transitive;
-}
-
-std::vector<Rule> other_rules(std::span<const frontend::Rule* const> rules, const Closure& closure, RelationId head) {
-  std::vector<Rule> others;
+void add_other_rules(RelationId id, RelationId head, const Closure& closure, Stratum& stratum,
+                     ScheduleBuilder& builder) {
+  builder.add(builder.facts_rule(id, head), stratum);
+  const auto rules = builder.rules_of(id);
   for (std::size_t at = 0; at < rules.size(); ++at) {
-    if (at == closure.transitive || (at == closure.symmetric && head == rules[at]->head.relation)) continue;
-    Rule& rule = others.emplace_back(Rule{*rules[at]});
+    if (at == closure.transitive || (at == closure.symmetric && head == id)) continue;
+    Rule rule{*rules[at]};
     rule.head.relation = head;
     if (at == closure.symmetric) rule.body.atoms.front().relation = head;
+    builder.add(std::move(rule), stratum);
   }
-  return others;
+}
+
+RelationId add_steps(RelationId id, const Closure& closure, ScheduleBuilder& builder) {
+  const RelationId steps = builder.declare_like(id, "steps of ");
+  Stratum stratum{.relations = {steps}};
+  add_other_rules(id, steps, closure, stratum, builder);
+  builder.finish(std::move(stratum));
+  return steps;
+}
+
+std::vector<frontend::Rule> linear_rules(RelationId id, const Closure& closure, RelationId steps,
+                                         ScheduleBuilder& builder) {
+  frontend::Rule linear = *builder.rules_of(id)[closure.transitive];
+  // The atom that keeps the earlier column stays, so that a delta's rows lead to neighbouring ones.
+  const auto first_change = [&](const Atom& atom) { return std::ranges::mismatch(atom.terms, linear.head.terms).in2; };
+  std::ranges::min_element(linear.body.atoms, {}, first_change)->relation = steps;
+  const frontend::Rule& copy = copy_rule(builder.schema(), steps, id, linear.position);
+  return {copy, linear};
 }
 
 bool reads_its_head(const frontend::Rule& rule) {

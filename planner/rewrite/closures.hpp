@@ -5,9 +5,11 @@
 #include <optional>
 #include <span>
 
-#include "planner/rule.hpp"
+#include "planner/stratum.hpp"
 
 namespace warplog::planner {
+
+class ScheduleBuilder;
 
 /// Places in a list of one relation's rules.
 struct Closure {
@@ -19,11 +21,15 @@ struct Closure {
 /// None if it is not symmetric and another rule reads it, as then its steps would be most of it.
 std::optional<Closure> find_closure(std::span<const frontend::Rule* const> rules);
 
-/// The transitive rule, with its second half read from the steps.
-frontend::Rule linear_rule(frontend::Rule transitive, RelationId steps);
-
-/// Those that do not close it, for its steps or, if it is kept as an equivalence, for itself.
-std::vector<Rule> other_rules(std::span<const frontend::Rule* const> rules, const Closure& closure, RelationId head);
+/// Adds the facts of `id` and the rules that do not close it, for its steps or, if it is kept as an equivalence, for
+/// itself.
+void add_other_rules(RelationId id, RelationId head, const Closure& closure, Stratum& stratum,
+                     ScheduleBuilder& builder);
+/// Adds a stratum for s, and returns it.
+RelationId add_steps(RelationId id, const Closure& closure, ScheduleBuilder& builder);
+/// The two rules that read s.
+std::vector<frontend::Rule> linear_rules(RelationId id, const Closure& closure, RelationId steps,
+                                         ScheduleBuilder& builder);
 
 bool reads_its_head(const frontend::Rule& rule);
 /// Whether it counts rounds or bindings.
