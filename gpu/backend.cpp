@@ -43,6 +43,7 @@ class GpuBackend final : public relational::Backend {
       : device_(std::move(device)),
         multiprocessors_(static_cast<u32>(device_->attribute(cudaDevAttrMultiProcessorCount))),
         has_watchdog_(device_->attribute(cudaDevAttrKernelExecTimeout) != 0),
+        has_bit_products_(has_bit_products(device_->attribute(cudaDevAttrComputeCapabilityMajor))),
         driving_(driving),
         stream_(create_stream()),
         allocator_(
@@ -148,6 +149,8 @@ class GpuBackend final : public relational::Backend {
     return {shape.workers(), shape.shared_frame_size == 0};
   }
 
+  [[nodiscard]] bool multiplies_blocks() const override { return has_bit_products_; }
+
   [[nodiscard]] u64 launch_time_limit() const override { return has_watchdog_ ? kNanosecondsUnderWatchdog : 0; }
 
   void launch(const Loop& loop, std::span<const void* const> buffers, const std::function<void()>& serve) override {
@@ -155,6 +158,7 @@ class GpuBackend final : public relational::Backend {
     LoopShape shape = shape_loop(multiprocessors_, loop.frame, loop.variant);
     shape.indexes_grow = loop.indexes_grow;
     shape.has_small_state = loop.relations.bytes() + loop.indexes.bytes() <= kMostSmallStateBytes;
+    shape.has_dense_blocks = loop.dense_blocks.rows() > 0;
     shape.is_profiled = loop.is_profiled();
     (loop.repetition == relational::Repetition::Fixpoint ? last_recursive_shape_ : last_shape_) = shape;
     upload(loop_.data(), &loop, sizeof loop);
@@ -244,6 +248,7 @@ class GpuBackend final : public relational::Backend {
   std::optional<ContextScope> closing_;  ///< Lasts while the members below are destroyed.
   u32 multiprocessors_;
   bool has_watchdog_;
+  bool has_bit_products_;
   Driving driving_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<relational::Signals*, cudaFreeHost> signals_ = create_mapped<relational::Signals>();

@@ -31,6 +31,7 @@ struct LoopShape {
   relational::KernelVariant variant = relational::KernelVariant::Full;
   bool is_profiled = false;
   bool indexes_grow = false;
+  bool has_dense_blocks = false;
   bool has_small_state = false;  ///< It is likely to fit the shared memory of the block that steers.
 
   [[nodiscard]] u32 workers() const;
@@ -57,6 +58,10 @@ LoopShape shape_loop(u32 multiprocessors, const relational::FrameShape& frame, r
 std::vector<LoopKernel> prepare_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
 std::vector<LoopKernel> turn_kernels(const relational::Loop* loop, const LoopShape& shape, LoopCondition condition);
 void enqueue_kernels(const EnqueueToken& token, std::vector<LoopKernel> kernels);
+
+/// Earlier tensor cores cannot AND bits, and later ones only emulate it.
+constexpr bool has_bit_products(int major_capability) { return major_capability == 8 || major_capability == 9; }
+std::vector<LoopKernel> dense_block_kernels(const relational::Loop* loop, const LoopShape& shape);
 
 void preload_job_kernels();
 void enqueue_job(const EnqueueToken& token, const relational::Job& job, u32 multiprocessors);

@@ -300,6 +300,8 @@ std::vector<LoopKernel> prepare_kernels(const Loop* loop, const LoopShape& shape
 std::vector<LoopKernel> turn_kernels(const Loop* loop, const LoopShape& shape, LoopCondition condition) {
   std::vector<LoopKernel> kernels;
   if (shape.indexes_grow) add_index_stages(kernels, loop, shape);
+  if (shape.has_dense_blocks)
+    for (const LoopKernel& kernel : dense_block_kernels(loop, shape)) kernels.push_back(kernel);
   const Grid grid{shape.blocks, kThreadsPerBlock, shared_bytes(shape.shared_frame_size)};
   kernels.push_back({reinterpret_cast<void*>(pass_kernel(shape)), grid, loop});
   kernels.push_back(steering(loop, shape, false, condition));

@@ -42,6 +42,8 @@ struct Tuning {
   bool chains = true;
   /// A recursive rule that composes two binary relations may run on bit rows, where they are dense.
   Forced products = Forced::No;
+  /// The densest part of a product may go to the tensor cores.
+  Forced dense_blocks = Forced::No;
   /// Whether an expand may look its matches up before they become bindings.
   bool sieves = true;
   /// Whether rows that cannot repeat do without a set.

@@ -62,6 +62,8 @@ class Backend {
   virtual Mailbox& mailbox() = 0;
   [[nodiscard]] virtual u32 lanes() const = 0;
   virtual LaunchShape launch_shape(const FrameShape& frame, KernelVariant variant) = 0;
+  /// Whether it works out the sums of a loop's dense blocks.
+  [[nodiscard]] virtual bool multiplies_blocks() const { return false; }
   /// In nanoseconds, or 0 if a launch may take any time.
   [[nodiscard]] virtual u64 launch_time_limit() const { return 0; }
   /// Turns the loop until its receipt is written. `buffers` has an address in each buffer that the loop refers to.

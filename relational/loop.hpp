@@ -8,6 +8,7 @@
 
 #include "relational/chain.hpp"
 #include "relational/code.hpp"
+#include "relational/dense_block.hpp"
 #include "relational/index.hpp"
 #include "relational/mailbox.hpp"
 #include "relational/receipt.hpp"
@@ -167,6 +168,7 @@ struct Loop {
   VectorView<RelationView> relations;
   VectorView<IndexView> indexes;
   const Table* duplicate_filters = nullptr;
+  VectorView<const DenseBlock> dense_blocks;
   Code code;
   const Chain* chains = nullptr;
   const u32* chain_of_step = nullptr;  ///< Its number plus one, or 0. Null if there are no chains.

@@ -10,6 +10,40 @@
 
 namespace warplog::relational {
 
+/// The runs of a batch of c's keys.
+template <class Team>
+struct DueRuns {
+  Local<Team, EntrySpan> runs;
+  Local<Team, u32> old;   ///< How many of their entries are.
+  bool is_dense = false;  ///< Whether those are due too.
+
+  /// Leaves the lanes whose key has entries to multiply.
+  WARPLOG_SHARED void find(Team& team, const Loop& loop, u32 step, u64 first_key) {
+    const Step& multiply = loop.code.steps[step];
+    const IndexView& index = loop.indexes[multiply.target];
+    const RelationCursor& own = loop.relations[index.relation].cursor;
+    const Value base = loop.indexes[loop.code.steps[step + 2].target].bits.key.base;
+    const auto key = [&](u32 /*field*/) {
+      return [&](u32 lane) { return static_cast<Value>(base + first_key + lane); };
+    };
+    is_dense = has_dense_delta(loop, multiply);
+    Local<Team, u64> places;
+    encode(team, index.keys, key, places);
+    team.keep([&](u32 lane) {
+      const u64 place = find_slot(index.keys, places[lane], key, lane);
+      if (place == kAbsent) return false;
+      runs[lane] = run_at(index.runs, index.buckets, place);
+      old[lane] = runs[lane].count;
+      // An index that took in old rows together with the delta cannot tell them apart.
+      if (multiply.version == Version::Delta && own.delta_begin < own.end)
+        old[lane] = index.cursor.last_batch == own.delta_begin
+                        ? run_at(index.runs, index.buckets, place, stamp_of(own)).count
+                        : 0;
+      return (is_dense ? 0 : old[lane]) < runs[lane].count;
+    });
+  }
+};
+
 template <class Team>
 class ProductRunner {
  public:
@@ -44,51 +78,61 @@ class ProductRunner {
     const u64 first_key = open.begin - tile_ * known_.keys();
     const auto count =
         static_cast<u32>(lesser<u64>(Team::kLanes, lesser(open.end - open.begin, known_.keys() - first_key)));
-    const RelationCursor& own = loop_.relations[runs_.relation].cursor;
-    const bool is_dense = has_dense_delta(loop_, loop_.code.steps[step_]);
-    const auto key = [&](u32 /*field*/) {
-      return [&](u32 lane) { return static_cast<Value>(known_.key.base + first_key + lane); };
-    };
     u64* const lanes = frame;
     u64* const starts = lanes + Team::kLanes;
     u64* const counts = starts + Team::kLanes;
     Team team;
-    Local<Team, u64> places;
-    Local<Team, EntrySpan> runs;
-    Local<Team, u32> old;
+    DueRuns<Team> due;
     team.begin(count);
-    encode(team, runs_.keys, key, places);
-    team.keep([&](u32 lane) {
-      const u64 place = find_slot(runs_.keys, places[lane], key, lane);
-      if (place == kAbsent) return false;
-      runs[lane] = run_at(runs_.runs, runs_.buckets, place);
-      old[lane] = runs[lane].count;
-      // An index that took in old rows together with the delta cannot tell them apart.
-      if (loop_.code.steps[step_].version == Version::Delta && own.delta_begin < own.end)
-        old[lane] = runs_.cursor.last_batch == own.delta_begin
-                        ? run_at(runs_.runs, runs_.buckets, place, stamp_of(own)).count
-                        : 0;
-      return (is_dense ? 0 : old[lane]) < runs[lane].count;
-    });
+    due.find(team, loop_, step_, first_key);
     team.sync();
     team.each_ranked([&](u32 lane, u32 rank) {
       lanes[rank] = lane;
-      starts[rank] = runs[lane].start;
-      counts[rank] = u64{old[lane]} << 32 | runs[lane].count;
+      starts[rank] = due.runs[lane].start;
+      counts[rank] = u64{due.old[lane]} << 32 | due.runs[lane].count;
     });
     team.sync();
-    for (u32 rank = 0, due = team.count(); rank < due; ++rank) {
+    const DenseBlock* const block = block_with_sums();
+    for (u32 rank = 0, keys = team.count(); rank < keys; ++rank) {
       if (work_ > loop_.slice || emitter_.is_alarmed()) return open.begin + lanes[rank];
       const auto old_count = static_cast<u32>(counts[rank] >> 32);
-      multiply(first_key + lanes[rank], {starts[rank], static_cast<u32>(counts[rank])}, old_count,
-               is_dense ? 0 : old_count);
+      const u64 key = first_key + lanes[rank];
+      if (const u32 row = block == nullptr ? 0 : block->row_of_key[key]; row != 0) {
+        take_sum(key, block->sum(tile_, row - 1));
+      } else {
+        multiply(key, {starts[rank], static_cast<u32>(counts[rank])}, old_count, due.is_dense ? 0 : old_count);
+      }
     }
     return open.begin + count;
   }
 
+  [[nodiscard]] WARPLOG_SHARED const DenseBlock* block_with_sums() const {
+    for (u64 at = 0; at < loop_.dense_blocks.rows(); ++at) {
+      const DenseBlock& block = loop_.dense_blocks[at];
+      const DenseBlock::State& state = *block.state;
+      if (block.step == step_ && state.has_sums && state.a_rows == loop_.relations[runs_.relation].cursor.end &&
+          state.b_rows == cursor_of_rows().end)
+        return &block;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] WARPLOG_SHARED const RelationCursor& cursor_of_rows() const {
+    return loop_.relations[loop_.indexes[loop_.code.steps[step_ + 1].target].relation].cursor;
+  }
+
+  WARPLOG_SHARED void take_sum(u64 key, const u64* tile) {
+    Team words;
+    words.begin(kTileWords);
+    Local<Team, u64> sum;
+    words.each([&](u32 lane) { sum[lane] = tile[lane]; });
+    ++work_;
+    if (counters_ != nullptr) counters_->count(step_, 1);
+    emit_new(key, words, sum);
+  }
+
   WARPLOG_SHARED void multiply(u64 key, EntrySpan run, u32 old_count, u32 first) {
-    const u32 fresh =
-        BitRows::stamp(loop_.relations[loop_.indexes[loop_.code.steps[step_ + 1].target].relation].cursor);
+    const u32 fresh = BitRows::stamp(cursor_of_rows());
     const u64 tile = tile_ * rows_.keys();
     const Column entry = runs_.payload[0].in_entry;
     Team words;

@@ -57,6 +57,15 @@ double count_tiles(Range range) {
   return static_cast<double>(relational::tile_of(range.high) - relational::tile_of(range.low) + 1);
 }
 
+/// A needless product costs little and a missed one very much, so counts of a part of a round may only raise this.
+double fan_out_of(const Pipeline& pipeline, const Composition& shape, Statistics& statistics, const Tuning& tuning) {
+  const Rule& rule = *pipeline.variant.rule;
+  Estimate uncorrected(rule, *pipeline.variant.stratum, statistics, tuning, {});
+  uncorrected.join(rule.body.atoms[shape.b]);
+  return std::max(uncorrected.join(rule.body.atoms[shape.a]).run,
+                  pipeline.stages[1].rows / std::max(pipeline.stages[0].rows, 1.0));
+}
+
 /// From how many rows on b's delta is dense. None if the rule had better do without bit rows.
 std::optional<u64> dense_delta(const Rule& rule, const Composition& shape, double fan_out, Statistics& statistics,
                                const Tuning& tuning) {
@@ -129,7 +138,7 @@ void add_products(std::vector<Pipeline>& pipelines, Statistics& statistics, cons
     const Rule& rule = *pipeline.variant.rule;
     const RelationId a = rule.body.atoms[shape->a].relation;
     const bool both_grow = pipeline.variant.stratum->derives(a);
-    const double fan_out = pipeline.stages[1].rows / std::max(pipeline.stages[0].rows, 1.0);
+    const double fan_out = fan_out_of(pipeline, *shape, statistics, tuning);
     pipeline.has_options |= both_grow || fan_out >= kLeastFanOut;
     if (products.contains(&rule) ||
         (both_grow && statistics.rows(a) > statistics.rows(rule.body.atoms[shape->b].relation)))

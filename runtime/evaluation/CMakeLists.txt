@@ -1,7 +1,8 @@
 warplog_library(evaluation
   SOURCES backends.cpp demand.cpp evaluator.cpp fresh_run.cpp query_context.cpp results.cpp scheduler.cpp
           scratch.cpp
-          execution/chain_linker.cpp execution/contests.cpp execution/device_chooser.cpp execution/executor.cpp
+          execution/chain_linker.cpp execution/contests.cpp execution/dense_blocks.cpp
+          execution/device_chooser.cpp execution/executor.cpp
           execution/host_answers.cpp execution/launch_buffers.cpp execution/launcher.cpp execution/mail_server.cpp
           execution/responders.cpp execution/sizing.cpp execution/stratum_run.cpp execution/watchdog.cpp
           execution/work_budget.cpp

@@ -227,5 +227,24 @@ void check_products(Device device) {
 TEST_CASE("a dense recursion turns to bit rows, and keeps its rounds", "[demand]") { check_products(Device::Cpu); }
 TEST_CASE("a dense recursion turns to bit rows on the GPU", "[demand][gpu]") { check_products(gpu()); }
 
+TEST_CASE("the tensor cores give the rows and rounds that merging does", "[demand][gpu]") {
+  // Acyclic, so that a wrong bit shows, and spread over several tiles and fragments.
+  constexpr int kNodes = 900;
+  Table edges;
+  for (int node = 0; node < kNodes; ++node)
+    for (const int stride : {1 + node * 7 % 41, 3 + node * node % 59})
+      if (node + stride < kNodes) edges.push_back({node * 7 - 100, (node + stride) * 7 - 100});
+  const auto closure = [&](planner::Forced dense_blocks) {
+    Database database(std::string(kBase) + kRecursions[2], {.device = gpu()});
+    database.insert("edge", edges);
+    const planner::Tuning tuning{.products = planner::Forced::On, .dense_blocks = dense_blocks};
+    const Receipt receipt = database.run({.describe_plans = true, .tuning = &tuning});
+    REQUIRE_THAT(receipt.strata.back().plan, ContainsSubstring("merge the bit rows of path"));
+    return std::pair(receipt.iterations, rows_of(database["path"].rows()));
+  };
+  const bool agree = closure(planner::Forced::On) == closure(planner::Forced::Off);
+  CHECK(agree);
+}
+
 }  // namespace
 }  // namespace warplog::test

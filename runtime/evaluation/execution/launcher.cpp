@@ -22,6 +22,7 @@ struct Launcher::Views {
   std::vector<relational::RelationView> relations;
   std::vector<relational::IndexView> indexes;
   std::vector<relational::Table> filters;
+  std::vector<relational::DenseBlock> dense_blocks;
 };
 
 Launcher::Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& observer, planner::Plan plan,
@@ -80,6 +81,7 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
   const auto relations = state.add(views.relations);
   const auto indexes = state.add(views.indexes);
   const auto filters = state.add(views.filters);
+  const auto dense_blocks = state.add(views.dense_blocks);
   const auto chains = state.add(linked.chains);
   const auto chain_of_step = state.add(linked.of_step);
   const auto mailed = state.add(mail.mailed());
@@ -91,6 +93,7 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
   loop_.relations = state.view(relations);
   loop_.indexes = state.view(indexes);
   loop_.duplicate_filters = state.view(filters).data();
+  loop_.dense_blocks = state.view(dense_blocks);
   loop_.chains = state.view(chains).data();
   loop_.chain_of_step = linked.chains.empty() ? nullptr : state.view(chain_of_step).data();
   loop_.mailed = state.view(mailed);
@@ -143,6 +146,7 @@ Launcher::Views Launcher::make_views(BufferList& buffers) {
     views.filters.push_back(filter.view({}));
     filter.list_buffers(buffers);
   }
+  views.dense_blocks = dense_blocks_.prepare(plan_, views.relations, views.indexes, catalog_.storage(), buffers);
   return views;
 }
 
@@ -267,6 +271,7 @@ void Launcher::restart_round() {
 void Launcher::load_tables() {
   const planner::Tables& tables = plan_.tables;
   Backend& backend = catalog_.backend();
+  dense_blocks_.clear();
   code_.clear();
   const auto rules = code_.add(tables.rules);
   const auto steps = code_.add(tables.steps);

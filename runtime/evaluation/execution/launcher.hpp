@@ -5,6 +5,7 @@
 
 #include "planner/stratum/plan.hpp"
 #include "runtime/evaluation/execution/contests.hpp"
+#include "runtime/evaluation/execution/dense_blocks.hpp"
 #include "runtime/evaluation/execution/launch_buffers.hpp"
 #include "runtime/evaluation/execution/mail_server.hpp"
 #include "runtime/evaluation/observation/launch_recorder.hpp"
@@ -75,6 +76,7 @@ class Launcher {
   bool keeps_journal_;
   UploadBatch code_;
   std::vector<KeyTable> filters_;
+  DenseBlocks dense_blocks_;
   Tensor<u64> tier_ends_;
   Vector<relational::JournalEntry> journal_;
   std::optional<LaunchRecorder> recorder_;

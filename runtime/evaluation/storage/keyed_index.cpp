@@ -116,9 +116,10 @@ void KeyedIndex::make_room(bool is_between_passes) {
   if (cursor_.keys_full != 0 || (anticipates && is_hashed && 2 * cursor_.keys > keys_.layout().capacity)) {
     start_over(room_for(cursor_.keys_full != 0 ? std::max(cursor_.keys, keys_.layout().capacity) : cursor_.keys));
   } else if (cursor_.entries_full != 0) {
-    constexpr u64 kSmall = u64{64} << 20;
+    // A large tensor grows in place, so a step costs it only a launch.
+    constexpr u64 kLongStep = u64{24} << 20;
     const u64 wanted = std::exchange(cursor_.entries, entries_.rows());
-    entries_.grow(wanted < kSmall ? 4 * wanted : wanted + wanted / 2, entries_.rows());
+    entries_.grow(wanted + std::clamp(kLongStep, wanted / 4, 3 * wanted), entries_.rows());
     cursor_.entries_full = 0;
   }
 }
