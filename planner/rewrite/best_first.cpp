@@ -13,8 +13,9 @@ namespace {
 using frontend::Aggregator;
 using frontend::Operator;
 
-/// Each stage takes the seeds within this power of two's share of their range. After them come all.
-constexpr std::array kStageShifts{15, 10, 5};
+/// Each stage takes the open seeds within this power of two's share of their range, and after them come all. Seeds of
+/// one stage still compete, so the first two have one value each.
+constexpr std::array kStageShifts{63, 63, 12, 8, 4};
 
 /// The column of the value, if the relation's rules only pass it on.
 std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, const Rule& champion) {
@@ -88,37 +89,41 @@ bool add_best_first(RelationId id, const Rule& champion, Stratum& stratum, Sched
   const std::optional<u32> column = passed_column(builder.rules_of(id), champion);
   if (!column || schema[id].size_limit) return false;
   const frontend::Position& position = champion.position;
-  const auto add_copy = [&](RelationId from, Stratum& to) {
-    builder.add(copy_rule(schema, from, to.relations.front(), position), to);
+  const auto derive_once = [&](Rule rule) {
+    Stratum once{.relations = {rule.head.relation}};
+    builder.add(std::move(rule), once);
+    builder.finish(std::move(once));
   };
 
-  const RelationId seeds = builder.declare_like(id, "seeds of ");
-  Stratum seeding{.relations = {seeds}};
-  builder.add(builder.facts_rule(id, seeds), seeding);
+  RelationId open = builder.declare_like(id, "seeds of ");
+  Stratum seeding{.relations = {open}};
+  builder.add(builder.facts_rule(id, open), seeding);
   add_renamed(id, false, seeding, builder);
   builder.finish(std::move(seeding));
-  const RelationId extremes =
-      schema.add({"extremes of " + schema[seeds].name, std::vector(2, schema[id].columns[*column])});
-  Stratum measuring{.relations = {extremes}};
-  builder.add({extremes_rule(extremes, seeds, *column, schema, position)}, measuring);
-  builder.finish(std::move(measuring));
 
-  std::optional<RelationId> last;
+  std::vector<RelationId> starts;
   for (const int shift : kStageShifts) {
-    const RelationId rows =
-        schema.add({.name = "early " + schema[id].name, .columns = schema[id].columns, .replaces_rows = true});
+    const RelationId extremes =
+        schema.add({"extremes of " + schema[open].name, std::vector(2, schema[id].columns[*column])});
+    derive_once({extremes_rule(extremes, open, *column, schema, position)});
+
+    const RelationId rows = starts.emplace_back(
+        schema.add({.name = "early " + schema[id].name, .columns = schema[id].columns, .replaces_rows = true}));
     Stratum stage{.relations = {rows}, .deletion_rules = {champion}};
     stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
-    Rule best = copy_rule(schema, seeds, rows, position);
+    Rule best = copy_rule(schema, open, rows, position);
     keep_best(best, *column, extremes, champion, shift);
     builder.add(std::move(best), stage);
-    if (last) add_copy(*last, stage);
     add_renamed(id, true, stage, builder);
     builder.finish(std::move(stage));
-    last = rows;
+
+    Rule unbeaten = copy_rule(schema, open, builder.declare_like(id, "seeds of "), position);
+    unbeaten.body.negations.emplace_back(Atom{rows, unbeaten.head.terms}).terms[*column] = Term::wildcard();
+    open = unbeaten.head.relation;
+    derive_once(std::move(unbeaten));
   }
-  add_copy(seeds, stratum);
-  add_copy(last.value(), stratum);
+  starts.push_back(open);
+  for (const RelationId start : starts) builder.add(copy_rule(schema, start, id, position), stratum);
   add_renamed(id, true, stratum, builder);
   return true;
 }
