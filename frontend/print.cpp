@@ -276,6 +276,13 @@ std::string_view spelling(Operator op) {
     case Operator::Iteration: return "finished_rounds";
     case Operator::Min: return "min";
     case Operator::Max: return "max";
+    case Operator::Abs: return "abs";
+    case Operator::SquareRoot: return "sqrt";
+    case Operator::Exp: return "exp";
+    case Operator::Log: return "log";
+    case Operator::Floor: return "floor";
+    case Operator::Ceil: return "ceil";
+    case Operator::Round: return "round";
       // clang-format on
   }
   return {};

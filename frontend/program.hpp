@@ -148,7 +148,8 @@ struct Body {
   bool operator==(const Body&) const = default;
 };
 
-/// `result = op value : { body }`, over relations of earlier components. It binds the result or tests it.
+/// `result = op value : { body }`, over relations of earlier components, or of its own if that iterates. It binds the
+/// result or tests it.
 ///
 /// The body shares the rule's numbering of variables, and binds none outside itself. Each distinct binding of `locals`
 /// and `value` contributes once. Of none, a count or a sum is 0, a user's is its initial value, and the others fail.
@@ -232,6 +233,7 @@ struct Relation {
   std::map<std::uint32_t, std::uint32_t> lattice_joins;
   std::optional<std::uint64_t> size_limit;
   Demand demand = Demand::WhereItPays;
+  bool iterates = false;    ///< `.iterate` names one of its component, whose rules may negate and aggregate over it.
   bool is_inlined = false;  ///< Whether some of its rules exist only where it is used, so that it cannot be listed.
   bool is_observed = true;  ///< Whether an `.output` or a `.printsize` depends on it. If not, its files may be missing.
   Position position;

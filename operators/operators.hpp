@@ -30,6 +30,13 @@ enum class Operator : std::uint8_t {
   Iteration,  ///< The rounds that the stratum's loop has finished. It has no argument.
   Min,
   Max,
+  Abs,
+  SquareRoot,
+  Exp,
+  Log,
+  Floor,
+  Ceil,
+  Round,
 };
 
 enum class Aggregator : std::uint8_t { Count, Sum, Min, Max, Mean, User };
