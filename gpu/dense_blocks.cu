@@ -255,6 +255,7 @@ class BlockMultiplier {
 
 template <Stage S>
 __global__ void __launch_bounds__(kThreads) run_block_stage(const Loop* loop) {
+  if (S == Stage::Open) end_lap(*loop, lap_before_pass(*loop));
   for (u64 at = 0; at < loop->dense_blocks.rows(); ++at) BlockMultiplier(*loop, loop->dense_blocks[at]).run<S>();
 }
 

@@ -76,9 +76,9 @@ __device__ void end_lap_once(const Loop& loop, Lap lap) {
   if (threadIdx.x == 0 && blockIdx.x == 0) end_lap(loop, lap);
 }
 
-/// Since the steering ended, the index stages have run, if only to find nothing to do.
+/// Dense blocks are work of the rules, so their first kernel has begun the pass.
 __device__ void begin_pass(const Loop& loop) {
-  end_lap_once(loop, loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering);
+  if (loop.dense_blocks.rows() == 0) end_lap_once(loop, relational::lap_before_pass(loop));
 }
 
 template <u32 Warps = kWarpsPerBlock>

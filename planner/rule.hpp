@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -63,6 +64,9 @@ struct Choice {
   std::set<ColumnSet> keys;
   relational::Priority priority = relational::Priority::Least;
   std::vector<relational::Shape> shapes;  ///< The columns' come first. Their tables are RelationIds.
+
+  /// Outside the first key. For a total order, it is the one that is compared.
+  [[nodiscard]] u32 first_free_column() const { return static_cast<u32>(std::countr_one(*keys.begin())); }
 };
 
 /// Once it is lowered, its body has no constructions, calls, counters or aggregates, but records and requests.

@@ -68,9 +68,9 @@ class ComponentPlanner {
   void add_rules(RelationId id, Stratum& stratum) {
     const frontend::Relation& relation = program_.relations[id];
     const std::optional<Rule> champion = champion_of(id);
-    if (champion) stratum.deletion_rules.push_back(*champion);
     const bool may_stage = champion && stratum.declared.size() == 1 && has_only_outputs_ && tuning_.rewrites.best_first;
     if (may_stage && add_best_first(id, *champion, stratum, builder_)) return;
+    if (champion) stratum.deletion_rules.push_back(*champion);
     builder_.add(builder_.facts_rule(id, id), stratum);
     for (const frontend::Rule* rule : builder_.rules_of(id))
       if (!champion || !rule->subsumes) builder_.add({*rule}, stratum);

@@ -213,6 +213,11 @@ WARPLOG_SHARED void end_lap(const Loop& loop, Lap lap) {
   if (loop.is_profiled()) loop.control->laps.end(lap);
 }
 
+/// Since the steering ended, the index stages have run, if only to find nothing to do.
+WARPLOG_SHARED Lap lap_before_pass(const Loop& loop) {
+  return loop.control->indexes.tickets() > 0 ? Lap::Indexing : Lap::Steering;
+}
+
 WARPLOG_SHARED void heed_interrupt(const Loop& loop) {
   if (loop.signals->interrupted.get() != 0) loop.control->convergence.spoil(Status::Interrupted, 0);
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planner/rewrite/division_guards.hpp"
+#include "planner/rewrite/sequences.hpp"
 
 namespace warplog::planner {
 namespace {
@@ -11,6 +12,9 @@ namespace {
 using frontend::Body;
 using frontend::Function;
 using frontend::Operator;
+
+/// The whole rule may use a longer one only as bounds.
+constexpr u64 kLongestRange = 4096;
 
 void list_sites(Body& body, std::vector<const Body*> scopes, std::vector<Site>& sites) {
   scopes.push_back(&body);
@@ -100,7 +104,8 @@ bool Prefix::take_definitions(const Body& scope) {
     if ((call.function == Function::Cat || call.function == Function::ToString) && covers(call.arguments))
       take(body_.calls, call, terms_of(call));
   for (const Sequence& sequence : scope.sequences)
-    if (std::ranges::all_of(sequence.arguments, &Term::is_constant))
+    if (std::ranges::all_of(sequence.arguments, &Term::is_constant) &&
+        constant_length({*rule_}, sequence).value_or(~u64{0}) <= kLongestRange)
       take(body_.sequences, sequence, terms_of(sequence));
   for (const frontend::Aggregate& aggregate : scope.aggregates) {
     bool is_readable = aggregate.op != frontend::Aggregator::User && aggregate.outer.empty() &&
@@ -145,6 +150,15 @@ ColumnSet Prefix::bound_columns(const Atom& atom, bool with_constants) const {
 }
 
 frontend::Rule Prefix::rule_for(Atom head) const {
+  // An aggregate that would only serve a test may cost as much as the call saves.
+  for (const frontend::Aggregate& aggregate : body_.aggregates) {
+    const Term result = Term::of_variable(aggregate.result);
+    if (mentions_in(body_, result) > 1 || std::ranges::count(head.terms, result) > 0) continue;
+    Prefix without = *this;
+    std::erase(without.body_.aggregates, aggregate);
+    without.bound_[aggregate.result] = false;
+    return without.rule_for(std::move(head));
+  }
   frontend::Rule rule{std::move(head), body_, rule_->variables, rule_->position};
   for (const Atom* atom : open_atoms())
     if (covers(atom->terms)) rule.body.atoms.push_back(*atom);

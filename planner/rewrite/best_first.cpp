@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "planner/demand/factoring.hpp"
 #include "planner/rewrite/closures.hpp"
@@ -13,13 +12,17 @@ namespace {
 using frontend::Aggregator;
 using frontend::Operator;
 
-/// Each stage takes the open seeds within this power of two's share of their range, and after them come all. Seeds of
-/// one stage still compete, so the first two have one value each.
-constexpr std::array kStageShifts{63, 63, 12, 8, 4};
+// A share of a range of values is given as the shift that divides by it.
+
+/// Only the seeds in the best sixteenth start early, so that a stage does not cost a pass over all.
+constexpr int kShiftOfEarlySeeds = 4;
+/// Seeds of one stage still compete, so the first stages take only the best value that is left.
+constexpr int kShiftOfOneValue = 63;
+constexpr std::array kStageShifts{kShiftOfOneValue, kShiftOfOneValue, 8, 4, 0};
 
 /// The column of the value, if the relation's rules only pass it on.
 std::optional<u32> passed_column(std::span<const frontend::Rule* const> rules, const Rule& champion) {
-  const auto column = static_cast<u32>(std::countr_one(*champion.choice.value().keys.begin()));
+  const u32 column = champion.choice.value().first_free_column();
   bool is_recursive = false;
   for (const frontend::Rule* rule : rules) {
     if (rule->subsumes) continue;
@@ -70,61 +73,96 @@ void keep_best(frontend::Rule& copy, u32 column, RelationId extremes, const Rule
   copy.body.comparisons.push_back({frontend::Comparator::LessEqual, Kind::Unsigned, distance, share});
 }
 
-/// Either the recursive rules of a relation or the others, for the stratum's relation in its place.
-void add_renamed(RelationId id, bool are_recursive, Stratum& stratum, ScheduleBuilder& builder) {
-  for (const frontend::Rule* written : builder.rules_of(id)) {
-    Rule rule{*written};
-    if (rule.subsumes || are_recursive != reads_its_head(rule)) continue;
-    rule.head.relation = stratum.relations.front();
-    for (Atom& atom : rule.body.atoms)
-      if (atom.relation == id) atom.relation = rule.head.relation;
-    builder.add(std::move(rule), stratum);
+class Stager {
+ public:
+  Stager(RelationId id, u32 column, const Rule& champion, ScheduleBuilder& builder)
+      : id_(id), column_(column), champion_(champion), builder_(builder) {}
+
+  /// Returns relations that have no key in common, and all the rows between them.
+  std::vector<RelationId> run() && {
+    const RelationId seeds = builder_.declare_like(id_, "seeds of ");
+    Stratum seeding{.relations = {seeds}};
+    builder_.add(builder_.facts_rule(id_, seeds), seeding);
+    for (Rule& rule : renamed_rules(false, seeds)) builder_.add(std::move(rule), seeding);
+    builder_.finish(std::move(seeding));
+
+    RelationId open = derive_seeds(best_of(seeds, kShiftOfEarlySeeds));
+    for (const int shift : kStageShifts) {
+      if (!stages_.empty()) open = derive_seeds(unreached(copy_of(open)));
+      add_stage(shift == 0 ? copy_of(open) : best_of(open, shift));
+    }
+    add_stage(unreached(copy_of(seeds)));
+    return std::move(stages_);
   }
-}
+
+ private:
+  [[nodiscard]] Rule copy_of(RelationId from) const { return copy_rule(schema_, from, id_, champion_.position); }
+
+  RelationId derive(RelationId head, Rule rule) {
+    Stratum once{.relations = {head}};
+    rule.head.relation = head;
+    builder_.add(std::move(rule), once);
+    builder_.finish(std::move(once));
+    return head;
+  }
+
+  RelationId derive_seeds(Rule rule) { return derive(builder_.declare_like(id_, "early seeds of "), std::move(rule)); }
+
+  Rule best_of(RelationId seeds, int shift) {
+    const RelationId extremes =
+        schema_.add({"extremes of " + schema_[seeds].name, std::vector(2, schema_[id_].columns[column_])});
+    derive(extremes, {extremes_rule(extremes, seeds, column_, schema_, champion_.position)});
+    Rule best = copy_of(seeds);
+    keep_best(best, column_, extremes, champion_, shift);
+    return best;
+  }
+
+  /// An earlier stage has given its keys, and all that follow from them, a better value.
+  [[nodiscard]] Rule unreached(Rule rule) const {
+    for (const RelationId stage : stages_)
+      rule.body.negations.emplace_back(Atom{stage, rule.head.terms}).terms[column_] = Term::wildcard();
+    return rule;
+  }
+
+  /// Either the recursive rules or the others, for another relation.
+  [[nodiscard]] std::vector<Rule> renamed_rules(bool are_recursive, RelationId to) const {
+    std::vector<Rule> rules;
+    for (const frontend::Rule* written : builder_.rules_of(id_)) {
+      if (written->subsumes || are_recursive != reads_its_head(*written)) continue;
+      Rule& rule = rules.emplace_back(Rule{*written});
+      rule.head.relation = to;
+      for (Atom& atom : rule.body.atoms)
+        if (atom.relation == id_) atom.relation = to;
+    }
+    return rules;
+  }
+
+  void add_stage(Rule start) {
+    const RelationId rows = start.head.relation =
+        schema_.add({.name = "stage of " + schema_[id_].name, .columns = schema_[id_].columns, .replaces_rows = true});
+    Stratum stage{.relations = {rows}, .deletion_rules = {champion_}};
+    stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
+    builder_.add(std::move(start), stage);
+    for (Rule& rule : renamed_rules(true, rows)) builder_.add(unreached(std::move(rule)), stage);
+    builder_.finish(std::move(stage));
+    stages_.push_back(rows);
+  }
+
+  RelationId id_;
+  u32 column_;
+  const Rule& champion_;
+  ScheduleBuilder& builder_;
+  Schema& schema_ = builder_.schema();
+  std::vector<RelationId> stages_;
+};
 
 }  // namespace
 
 bool add_best_first(RelationId id, const Rule& champion, Stratum& stratum, ScheduleBuilder& builder) {
-  Schema& schema = builder.schema();
   const std::optional<u32> column = passed_column(builder.rules_of(id), champion);
-  if (!column || schema[id].size_limit) return false;
-  const frontend::Position& position = champion.position;
-  const auto derive_once = [&](Rule rule) {
-    Stratum once{.relations = {rule.head.relation}};
-    builder.add(std::move(rule), once);
-    builder.finish(std::move(once));
-  };
-
-  RelationId open = builder.declare_like(id, "seeds of ");
-  Stratum seeding{.relations = {open}};
-  builder.add(builder.facts_rule(id, open), seeding);
-  add_renamed(id, false, seeding, builder);
-  builder.finish(std::move(seeding));
-
-  std::vector<RelationId> starts;
-  for (const int shift : kStageShifts) {
-    const RelationId extremes =
-        schema.add({"extremes of " + schema[open].name, std::vector(2, schema[id].columns[*column])});
-    derive_once({extremes_rule(extremes, open, *column, schema, position)});
-
-    const RelationId rows = starts.emplace_back(
-        schema.add({.name = "early " + schema[id].name, .columns = schema[id].columns, .replaces_rows = true}));
-    Stratum stage{.relations = {rows}, .deletion_rules = {champion}};
-    stage.deletion_rules[0].head.relation = stage.deletion_rules[0].body.atoms[0].relation = rows;
-    Rule best = copy_rule(schema, open, rows, position);
-    keep_best(best, *column, extremes, champion, shift);
-    builder.add(std::move(best), stage);
-    add_renamed(id, true, stage, builder);
-    builder.finish(std::move(stage));
-
-    Rule unbeaten = copy_rule(schema, open, builder.declare_like(id, "seeds of "), position);
-    unbeaten.body.negations.emplace_back(Atom{rows, unbeaten.head.terms}).terms[*column] = Term::wildcard();
-    open = unbeaten.head.relation;
-    derive_once(std::move(unbeaten));
-  }
-  starts.push_back(open);
-  for (const RelationId start : starts) builder.add(copy_rule(schema, start, id, position), stratum);
-  add_renamed(id, true, stratum, builder);
+  if (!column || builder.schema()[id].size_limit) return false;
+  for (const RelationId stage : Stager(id, *column, champion, builder).run())
+    builder.add(copy_rule(builder.schema(), stage, id, champion.position), stratum);
   return true;
 }
 

@@ -7,8 +7,8 @@
 
 namespace warplog::planner {
 
-/// Adds the stages, and the relation's own rules to `stratum`, unless those are not of that kind. `champion` stands for
-/// its subsumption.
+/// Adds the stages, and rules that copy them to `stratum`, unless the relation is not of that kind. `champion` stands
+/// for its subsumption.
 bool add_best_first(RelationId id, const Rule& champion, Stratum& stratum, ScheduleBuilder& builder);
 
 }  // namespace warplog::planner

@@ -89,7 +89,7 @@ std::vector<VariableId> Estimate::key_of(const Atom& atom) const {
 }
 
 /// By the corrections whose other atoms have been joined. The samples of a growing relation may catch up with what was
-/// counted, so a correction goes no further than that count, allowing for growth.
+/// counted, so for the atom that was counted a correction goes no further than that, allowing for growth.
 double Estimate::corrected(double matches, const Atom& atom, AtomSet bit, AtomSet searched) const {
   for (const Correction& correction : corrections_) {
     if (correction.searched != searched || (correction.atoms & bit) == 0 || (correction.atoms & ~joined_) != 0 ||
@@ -125,7 +125,9 @@ double Estimate::most_bindings() const {
   double product = 1;
   for (const std::size_t atom : std::vector(cover)) {
     const auto is_covered = [&](const Term& term) {
-      const auto has_it = [&](std::size_t other) { return other != atom && std::ranges::count(atoms[other].terms, term); };
+      const auto has_it = [&](std::size_t other) {
+        return other != atom && std::ranges::count(atoms[other].terms, term);
+      };
       return term.is_constant() || (term.is_variable() && std::ranges::any_of(cover, has_it));
     };
     if (std::ranges::all_of(atoms[atom].terms, is_covered)) {

@@ -1,7 +1,6 @@
 #include "planner/stratum/improvements.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace warplog::planner {
 
@@ -17,7 +16,7 @@ void skip_beaten_rows(Pipeline& pipeline, const Stratum& stratum) {
     return;
   const Choice& choice = contest->choice.value();
   const ColumnSet key = *choice.keys.begin();
-  const int column = std::countr_one(key);
+  const u32 column = choice.first_free_column();
   Stage test{.step = {.kind = relational::StepKind::Improves,
                       .domain = choice.shapes[column].domain,
                       .constant = column,

@@ -208,6 +208,24 @@ TEST_CASE("the least labels spread first", "[demand]") {
   CHECK(outcome.new_rows < 20 * 3000);
 }
 
+TEST_CASE("a long range bounds a call, and is not listed for it", "[demand]") {
+  const Outcome outcome = run_batch(std::string(kBase) + kRecursions[0] + kAsking + R"(.pragma "magic-transform" "path"
+    answer(y) :- path(x, y), x = range(0, 4000000000000).)",
+                                    20);
+  CHECK(outcome.new_rows < 1000);
+}
+
+TEST_CASE("a later stage does not walk through the keys of an earlier one", "[demand]") {
+  const Outcome outcome = run_batch(R"(.decl edge, label(x: number, y: number) .output label
+    label(0, 0). label(-1, 1). label(-2, 2). label(-3, 300). label(-4, 100000).
+    edge(x, 0) :- x = range(-4, 0).
+    label(y, l) :- label(x, l), edge(x, y).
+    label(x, a) <= label(x, b) :- b < a.)",
+                                    3000);
+  // The edges, the one stage that reaches them, and its copy.
+  CHECK(outcome.new_rows < 3 * 3000 + 200);
+}
+
 void check_products(Device device) {
   Database database(std::string(kBase) + kRecursions[2], {.device = device});
   Table ring = chain(700);

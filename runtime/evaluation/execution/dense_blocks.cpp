@@ -23,7 +23,8 @@ void allocate(DenseBlock& block, std::vector<Vector<u64>>& memory, const BitRows
   const u64 rows = block.most_rows = side_for(c);
   const u64 columns = block.most_columns = side_for(b);
   const u64 bits = b.tiles() * relational::kTileBits;
-  if ((rows * columns + (rows + columns) * bits) / 8 > storage.spare_bytes()) return;
+  // It only saves time, so it must leave the relations room to grow.
+  if ((rows * columns + (rows + columns) * bits) / 8 > storage.spare_bytes() / 8) return;
   const auto take = [&]<class T>(T*& array, u64 count, bool is_cleared = false) {
     const u64 words = relational::divide_up(count * sizeof(T), sizeof(u64));
     memory.push_back(is_cleared ? Vector<u64>::zeros(*storage.backend, words)
