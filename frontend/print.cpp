@@ -207,6 +207,7 @@ std::string declaration(const Program& program, const Relation& relation) {
     text += fmt::format(" /* @{} joins {} */", program.functors[functor].name, relation.columns[column].name);
   if (relation.size_limit) text += fmt::format("\n.limitsize {}(n={})", relation.name, *relation.size_limit);
   if (relation.demand == Demand::Directed) text += fmt::format("\n.demand {}", relation.name);
+  if (relation.iterates) text += fmt::format("\n.iterate {}", relation.name);
   return text + '\n';
 }
 

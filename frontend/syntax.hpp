@@ -191,7 +191,7 @@ struct LatticeDeclaration {
 };
 
 struct Directive {
-  enum class Form : std::uint8_t { Input, Output, PrintSize, LimitSize, Demand };
+  enum class Form : std::uint8_t { Input, Output, PrintSize, LimitSize, Demand, Iterate };
 
   Form form = Form::Input;
   Name relation;

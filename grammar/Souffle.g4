@@ -12,14 +12,14 @@ bool endsDirective() {
   return next == EOF || !(std::isalnum(static_cast<int>(next)) || next == '_' || next == '?' || next == '(' || next == '.');
 }
 
-// `demand` is not reserved, so `.demand` is a directive only where it cannot be the end of a qualified name: after a
-// blank or a brace, and before a name that does not begin an atom.
-bool isDemandDirective() {
+// A directive whose word is not reserved is one only where it cannot be the end of a qualified name: after a blank or
+// a brace, and before a name that does not begin an atom.
+bool isUnreservedDirective(std::string_view directive) {
   const auto is_blank = [](size_t byte) { return byte != EOF && std::isspace(static_cast<int>(byte)); };
   const auto is_in_name = [](size_t byte) {
     return byte != EOF && (std::isalnum(static_cast<int>(byte)) || byte == '_' || byte == '?' || byte == '.');
   };
-  const size_t before = _input->LA(-8);
+  const size_t before = _input->LA(-1 - static_cast<ssize_t>(directive.size()));
   if ((before != EOF && before != '{' && before != '}' && !is_blank(before)) || !endsDirective()) return false;
   ssize_t at = 1;
   for (bool in_comment = false; _input->LA(at) != EOF; ++at) {
@@ -103,7 +103,8 @@ latticeDeclaration : '.lattice' type=name '<' '>' '{' entries+=latticeEntry (','
 latticeEntry : id=IDENTIFIER '->' value=expression ;
 
 directive
-  : ('.input' | '.output' | '.printsize' | '.limitsize' | '.demand') relations+=name (',' relations+=name)*
+  : ('.input' | '.output' | '.printsize' | '.limitsize' | '.demand' | '.iterate')
+    relations+=name (',' relations+=name)*
     ('(' (parameters+=parameter (',' parameters+=parameter)*)? ')')?
   ;
 
@@ -191,11 +192,12 @@ tokenTree
 
 DOT_COMP : '.comp' {endsDirective()}? ;
 DOT_DECL : '.decl' {endsDirective()}? ;
-DOT_DEMAND : '.demand' {isDemandDirective()}? ;
+DOT_DEMAND : '.demand' {isUnreservedDirective(".demand")}? ;
 DOT_FUNCTOR : '.functor' {endsDirective()}? ;
 DOT_INCLUDE : '.include' {endsDirective()}? ;
 DOT_INIT : '.init' {endsDirective()}? ;
 DOT_INPUT : '.input' {endsDirective()}? ;
+DOT_ITERATE : '.iterate' {isUnreservedDirective(".iterate")}? ;
 DOT_LATTICE : '.lattice' {endsDirective()}? ;
 DOT_LIMITSIZE : '.limitsize' {endsDirective()}? ;
 DOT_NUMBER_TYPE : '.number_type' {endsDirective()}? ;

@@ -9,6 +9,9 @@ using Kind = Token::Kind;
 
 constexpr std::size_t kUnclosed = std::string_view::npos;
 
+/// Their words may be parts of names.
+constexpr auto kUnreservedDirectives = std::to_array<std::string_view>({".demand", ".iterate"});
+
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 char byte_at(std::string_view text, std::size_t at) { return at < text.size() ? text[at] : '\0'; }
@@ -21,11 +24,10 @@ std::size_t end_of_word(std::string_view text, std::size_t at) {
 /// `.type T` is one, but the end of `c.type(x)` is not.
 bool is_directive_at(std::string_view text, std::size_t at) {
   const std::size_t end = end_of_word(text, at + 1);
-  // This one's word is not reserved, and may end a name.
-  if (text.substr(at, end - at) == ".demand" && at > 0 && kBlanks.find(text[at - 1]) == std::string_view::npos)
-    return false;
-  return byte_at(text, end) != '(' && byte_at(text, end) != '.' &&
-         std::ranges::count(kDirectives, text.substr(at, end - at)) > 0;
+  const std::string_view word = text.substr(at, end - at);
+  const bool may_end_name = at > 0 && kBlanks.find(text[at - 1]) == std::string_view::npos;
+  if (may_end_name && std::ranges::count(kUnreservedDirectives, word) > 0) return false;
+  return byte_at(text, end) != '(' && byte_at(text, end) != '.' && std::ranges::count(kDirectives, word) > 0;
 }
 
 /// A name's dots lead to letters, and a number's to digits.

@@ -12,8 +12,8 @@ namespace warplog::cli {
 constexpr std::string_view kBlanks = " \t\r\n\f\v";
 
 constexpr auto kDirectives = std::to_array<std::string_view>(
-    {".comp", ".decl", ".demand", ".functor", ".include", ".init", ".input", ".lattice", ".limitsize", ".number_type",
-     ".once", ".output", ".override", ".plan", ".pragma", ".printsize", ".symbol_type", ".type"});
+    {".comp", ".decl", ".demand", ".functor", ".include", ".init", ".input", ".iterate", ".lattice", ".limitsize",
+     ".number_type", ".once", ".output", ".override", ".plan", ".pragma", ".printsize", ".symbol_type", ".type"});
 
 struct Token {
   enum class Kind : std::uint8_t {

@@ -63,7 +63,7 @@ std::string write_relation(const syntax::RelationDeclaration& relation) {
 }
 
 std::string write_directive(const syntax::Directive& directive) {
-  constexpr std::array kKeywords = {".input", ".output", ".printsize", ".limitsize", ".demand"};
+  constexpr std::array kKeywords = {".input", ".output", ".printsize", ".limitsize", ".demand", ".iterate"};
   const std::string parameters = joined(directive.parameters, ", ", [](const auto& parameter) {
     return parameter.first + '=' + string_literal(parameter.second);
   });

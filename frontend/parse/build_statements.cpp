@@ -19,6 +19,8 @@ syntax::Directive::Form directive_form(std::size_t token_type) {
       return PrintSize;
     case Lexer::DOT_DEMAND:
       return Demand;
+    case Lexer::DOT_ITERATE:
+      return Iterate;
     default:
       return LimitSize;
   }

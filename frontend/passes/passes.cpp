@@ -23,6 +23,7 @@ void run_passes(Unit& unit) {
   scope_aggregates(unit);
   // Types are checked as they are written: an inlined rule no longer passes through its relation's columns.
   infer_types(unit);
+  check_iterations(unit);
   inline_relations(unit);
   unify_records(unit);
   check_safety(unit);

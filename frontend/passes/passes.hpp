@@ -59,6 +59,9 @@ struct Finding {
 /// What `infer_types` learns of a clause's atoms before it settles anything, or until it finds an error.
 [[nodiscard]] std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause);
 
+/// Refuses what has no meaning in a component that iterates. Inlining would change its rounds, so this comes first.
+void check_iterations(const Unit& unit);
+
 /// Takes apart the equalities between records, where neither side could be built first.
 void unify_records(Unit& unit);
 
@@ -68,7 +71,7 @@ void check_safety(Unit& unit);
 /// Turns the wildcards that an aggregate counts into variables, and warns of those that it does not count.
 void name_wildcards(Unit& unit);
 
-/// Fills the program's components, and checks that none negates or aggregates itself.
+/// Fills the program's components, marks those that iterate, and checks that no other negates or aggregates itself.
 void stratify(Unit& unit);
 
 /// Gives a draft's symbols the numbers of its `Constants`. It comes late, so that a rejected text adds none.

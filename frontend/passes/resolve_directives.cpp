@@ -79,6 +79,10 @@ void resolve_directives(Unit& unit) {
       unit.program.relations[*relation].demand = Demand::Directed;
       continue;
     }
+    if (directive.form == Form::Iterate) {
+      if (!directive.parameters.empty()) unit.reporter.error(name.span, "'.iterate' takes no parameters");
+      continue;
+    }
     if (directive.form == Form::PrintSize && !sizes_printed.insert(*relation).second) {
       unit.reporter.error(name.span, fmt::format("'{}' has '.printsize' twice", name.text));
     }

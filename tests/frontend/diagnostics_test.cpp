@@ -274,7 +274,8 @@ TEST_CASE("one run reports every error, with its line, a caret and notes") {
         "      |        ^~~~\n"
         "  note: 'p' negates 'q' at p.dl:4:8\n"
         "  note: 'q' reads 'r' at p.dl:4:21\n"
-        "  note: 'r' reads 'p' at p.dl:4:33\n");
+        "  note: 'r' reads 'p' at p.dl:4:33\n"
+        "  note: to repeat these rules until nothing changes, write '.iterate p'\n");
 }
 
 TEST_CASE("notes help with a mistyped directive and a reserved word") {
