@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "runtime/directives.hpp"
-#include "runtime/exchange/arrow.hpp"
 #include "runtime/exchange/tensors.hpp"
 #include "runtime/exchange/values.hpp"
+#include "runtime/io/arrow_reader.hpp"
 #include "runtime/query.hpp"
 #include "runtime/session.hpp"
 
@@ -32,6 +32,12 @@ Session::Source source_of(const std::vector<Row>& rows) {
       }
     }
     sink(values, rows.size());
+  };
+}
+
+Session::Source source_of(ArrowArrayStream& stream, const TableOptions& options) {
+  return [&](const frontend::Relation& relation, runtime::Dictionary& dictionary, const runtime::RowSink& sink) {
+    runtime::read_arrow(stream, options, relation.name, relation, dictionary, sink);
   };
 }
 
@@ -108,8 +114,8 @@ void Database::insert_tensors(const std::string& relation, std::span<const Tenso
   });
 }
 
-void Database::insert_arrow(const std::string& relation, ArrowArrayStream& stream) {
-  session_->call([&] { session_->insert(relation, std::bind_front(runtime::read_arrow, std::ref(stream))); });
+void Database::insert_arrow(const std::string& relation, ArrowArrayStream& stream, const TableOptions& options) {
+  session_->call([&] { session_->insert(relation, source_of(stream, options)); });
 }
 
 std::uint64_t Database::remove(const std::string& relation, const std::vector<Row>& rows) {
@@ -123,9 +129,9 @@ std::uint64_t Database::remove_tensors(const std::string& relation, std::span<co
   });
 }
 
-std::uint64_t Database::remove_arrow(const std::string& relation, ArrowArrayStream& stream) {
-  return session_->call(
-      [&] { return session_->remove(relation, std::bind_front(runtime::read_arrow, std::ref(stream))); });
+std::uint64_t Database::remove_arrow(const std::string& relation, ArrowArrayStream& stream,
+                                     const TableOptions& options) {
+  return session_->call([&] { return session_->remove(relation, source_of(stream, options)); });
 }
 
 std::string Database::add(std::string text, const Origin& origin) {

@@ -19,6 +19,7 @@
 #include "warplog/query.hpp"
 #include "warplog/receipt.hpp"
 #include "warplog/relation.hpp"
+#include "warplog/table_options.hpp"
 
 namespace warplog {
 
@@ -70,12 +71,12 @@ class WARPLOG_API Database {
   /// The tensors' columns, side by side, are the relation's. They are not needed after the call.
   void insert_tensors(const std::string& relation, std::span<const TensorView> tensors);
   /// Reads a stream of Arrow's C interface to its end. The caller must release it.
-  void insert_arrow(const std::string& relation, ArrowArrayStream& stream);
+  void insert_arrow(const std::string& relation, ArrowArrayStream& stream, const TableOptions& options = {});
 
   /// Takes given facts back, and returns how many of the rows were among them. Rules may still derive those rows.
   std::uint64_t remove(const std::string& relation, const std::vector<Row>& rows);
   std::uint64_t remove_tensors(const std::string& relation, std::span<const TensorView> tensors);
-  std::uint64_t remove_arrow(const std::string& relation, ArrowArrayStream& stream);
+  std::uint64_t remove_arrow(const std::string& relation, ArrowArrayStream& stream, const TableOptions& options = {});
 
   /// Adds any statements to the program, and returns the warnings about them. A head that has no declaration gets one.
   /// Throws ProgramError.
@@ -94,8 +95,8 @@ class WARPLOG_API Database {
   void load_inputs(const std::filesystem::path& directory);
   /// The same with `IO=stdin` read from `console`.
   void load_inputs(const std::filesystem::path& directory, std::istream& console, Directives which = Directives::All);
-  /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite` or `.db`, or else delimited
-  /// text, from whose first rows an undeclared relation gets its columns.
+  /// Gives a relation the facts of a file. Its name tells the format: `.json`, `.sqlite`, `.db`, `.parquet`, `.nt` or
+  /// `.ttl`, or else delimited text. An undeclared relation gets its columns from a file of text, Parquet or RDF.
   void import_file(const std::string& relation, const std::filesystem::path& file);
 
   /// Brings every relation up to date with the given facts and the rules. Unless the receipt says that it converged,

@@ -12,6 +12,7 @@
 
 #include "python/native/bindings.hpp"
 #include "python/native/callbacks.hpp"
+#include "python/native/facts.hpp"
 #include "python/native/interruption.hpp"
 #include "python/native/tensors.hpp"
 #include "python/native/values.hpp"
@@ -63,11 +64,15 @@ Owner<Database> compile(nb::handle source, const Options& options) {
   return Owner(without_gil([&] { return Database(std::move(text), options); }));
 }
 
-std::uint64_t change_rows(Held database, Name relation, nb::handle iterable, bool removes) {
-  const std::vector<Row> rows = to_rows(iterable);
+std::uint64_t change_rows(Held database, Name relation, nb::handle iterable, bool removes, bool skips_nulls) {
+  const Facts facts(iterable, relation, without_gil([&] { return (*database)[relation].columns(); }), skips_nulls);
   const GilRelease release;
-  if (removes) return database->remove(relation, rows);
-  database->insert(relation, rows);
+  try {
+    if (removes) return database->remove(relation, facts.rows());
+    database->insert(relation, facts.rows());
+  } catch (const InputError& error) {
+    throw facts.renumbered(error);
+  }
   return 0;
 }
 
@@ -103,11 +108,13 @@ nb::list arrow_names(const nb::capsule& capsule) {
   return names;
 }
 
-std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& capsule, bool removes) {
+std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& capsule, const std::vector<int>& places,
+                           bool removes, bool skips_nulls) {
+  const TableOptions options{{places.begin(), places.end()}, skips_nulls};
   ArrowArrayStream& stream = stream_in(capsule);
   const GilRelease release;
-  if (removes) return database->remove_arrow(relation, stream);
-  database->insert_arrow(relation, stream);
+  if (removes) return database->remove_arrow(relation, stream, options);
+  database->insert_arrow(relation, stream, options);
   return 0;
 }
 

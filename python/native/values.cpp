@@ -37,15 +37,34 @@ Value to_integer(nb::handle integer) {
   throw InputError("an integer does not fit in 64 bits");
 }
 
-/// In some units, NumPy's times pass for numbers.
-bool is_time(nb::handle object) {
+/// Spares NumPy's plain numbers a call of Python code.
+bool may_be_time(nb::handle object) {
   const nb::object kind = nb::getattr(nb::getattr(object, "dtype", nb::none()), "kind", nb::none());
-  return is_text(kind) && (to_bytes(kind) == "M" || to_bytes(kind) == "m");
+  return !is_text(kind) || to_bytes(kind) == "M" || to_bytes(kind) == "m";
+}
+
+/// Calls a function of _times.py.
+nb::object call_times(const char* function, nb::handle object) {
+  static PyObject* module = nullptr;
+  if (module == nullptr) module = nb::module_::import_("warplog._times").release().ptr();
+  try {
+    return nb::handle(module).attr(function)(object);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_ValueError)) throw;
+    throw InputError(to_bytes(nb::str(error.value())));
+  }
+}
+
+std::optional<Count> to_count(const nb::object& pair) {
+  if (pair.is_none()) return std::nullopt;
+  return Count{to_integer(nb::object(pair[0])), to_bytes(nb::object(pair[1]))};
 }
 
 /// Such as NumPy's scalars.
 Value to_foreign_number(nb::handle object) {
-  if (is_time(object)) throw InputError("found a time; make it a number, in the program's unit, or text");
+  if (is_missing(object)) return Nil{};
+  // In some units, NumPy's times pass for numbers.
+  if (std::optional<Count> time = count_time(object)) return std::move(time->integer);
   if (PyIndex_Check(object.ptr()) != 0) {
     if (PyObject* const integer = PyNumber_Index(object.ptr())) return to_integer(nb::steal(integer));
   } else if (const double number = PyFloat_AsDouble(object.ptr()); PyErr_Occurred() == nullptr) {
@@ -53,7 +72,7 @@ Value to_foreign_number(nb::handle object) {
   }
   if (PyErr_ExceptionMatches(PyExc_TypeError) == 0) throw nb::python_error();
   PyErr_Clear();
-  throw InputError("expected an int, a float, a str, bytes, a tuple, None or a Branch, found " +
+  throw InputError("expected an int, a float, a str, bytes, a time, a tuple, None or a Branch, found " +
                    to_bytes(nb::inst_name(object)));
 }
 
@@ -95,25 +114,25 @@ struct Exporter {
 
 Value to_value(nb::handle object) { return to_value(object, 0); }
 
-Row to_row(nb::handle object) {
-  if (is_tuple_or_list(object) || (PySequence_Check(object.ptr()) != 0 && !is_text(object))) {
-    return to_fields(object, 0);
-  }
-  return Row(1, to_value(object));
+Row to_row(nb::handle object) { return is_row(object) ? to_fields(object, 0) : Row(1, to_value(object)); }
+
+bool is_builtin(nb::handle object) {
+  return PyLong_Check(object.ptr()) || is_text(object) || PyFloat_Check(object.ptr()) || object.is_none() ||
+         is_tuple_or_list(object);
 }
 
-std::vector<Row> to_rows(nb::handle iterable) {
-  constexpr std::size_t kRowsBetweenSignals = 1 << 16;
-  std::vector<Row> rows;
-  for (const nb::handle row : iterable) {
-    try {
-      rows.push_back(to_row(row));
-    } catch (const InputError& error) {
-      throw InputError("row " + std::to_string(rows.size() + 1) + ": " + error.what());
-    }
-    if (rows.size() % kRowsBetweenSignals == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
-  }
-  return rows;
+bool is_missing(nb::handle object) { return may_be_time(object) && call_times("is_missing", object).is(Py_True); }
+
+bool is_row(nb::handle object) {
+  return is_tuple_or_list(object) || (PySequence_Check(object.ptr()) != 0 && !is_text(object));
+}
+
+std::optional<Count> count_time(nb::handle object) {
+  return may_be_time(object) ? to_count(call_times("count_time", object)) : std::nullopt;
+}
+
+std::optional<Count> count_decimal(nb::handle object) {
+  return PyIndex_Check(object.ptr()) == 0 ? to_count(call_times("count_decimal", object)) : std::nullopt;
 }
 
 nb::object from_value(const Value& value) { return std::visit(Exporter{}, value.variant()); }

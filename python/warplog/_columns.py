@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from . import _native
+from ._errors import InputError
 
 _CALLER_OF_INSERT = 4
 
@@ -26,6 +27,24 @@ def choose(relation: _native.Relation, given: Sequence[Hashable], *, by_name: bo
         message = f"{relation.name()}({', '.join(wanted)}): {'; '.join(doubts)}. Rename or reorder the columns"
         warnings.warn(message, UserWarning, stacklevel=_CALLER_OF_INSERT)
     return chosen
+
+
+def pick(relation: _native.Relation, given: Sequence[Hashable], picks: Sequence[Hashable]) -> list[int]:
+    """The places of the columns that the user picked. An integer that is no column's name is a place."""
+    if len(picks) != len(relation.columns()):
+        raise InputError(f"{relation.name()}: columns= must pick {len(relation.columns())}, not {len(picks)}")
+    places = []
+    for wanted in picks:
+        if given.count(wanted) == 1:
+            places.append(given.index(wanted))
+        elif wanted in given:
+            raise InputError(f"{relation.name()}: several columns are named {wanted!r}; pick one by its place")
+        elif isinstance(wanted, int) and 0 <= wanted < len(given):
+            places.append(wanted)
+        else:
+            known = ", ".join(map(repr, given))
+            raise InputError(f"{relation.name()}: there is no column {wanted!r}: the facts have {known or 'none'}")
+    return places
 
 
 def doubt_series(relation: _native.Relation, series: Sequence[Any]) -> None:

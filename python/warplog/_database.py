@@ -49,13 +49,20 @@ class Database:
     def __repr__(self) -> str:
         return f"<Database of {', '.join(self) or 'no relations'}>"
 
-    def insert(self, relation: str, facts: object) -> None:
-        """Give a relation facts: tuples, columns, an array, a tensor, a data frame or an Arrow stream."""
-        _facts.change(self._native, relation, facts, removes=False)
+    def insert(
+        self, relation: str, facts: object, *, columns: _facts.Picks | None = None, nulls: _facts.Nulls = "error"
+    ) -> None:
+        """Give a relation facts: tuples, columns, an array, a tensor, a data frame or an Arrow stream.
 
-    def remove(self, relation: str, facts: object) -> int:
+        `columns` picks and orders their columns, by name or by place. `nulls="skip"` leaves out the rows with a null.
+        """
+        _facts.change(self._native, relation, facts, columns, nulls, removes=False)
+
+    def remove(
+        self, relation: str, facts: object, *, columns: _facts.Picks | None = None, nulls: _facts.Nulls = "error"
+    ) -> int:
         """Take given facts back, and return how many of the rows were among them. Rules may still derive those rows."""
-        return _facts.change(self._native, relation, facts, removes=True)
+        return _facts.change(self._native, relation, facts, columns, nulls, removes=True)
 
     def add(self, text: str) -> None:
         """Add any statements to the program. A head that has no declaration gets one."""

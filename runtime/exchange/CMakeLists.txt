@@ -1,4 +1,4 @@
 warplog_library(exchange
-  SOURCES arrow.cpp arrow_export.cpp rows.cpp tensors.cpp values.cpp
+  SOURCES arrow_export.cpp rows.cpp tensors.cpp values.cpp
   PUBLIC warplog_interface warplog_io warplog_evaluation
   PRIVATE warplog_fmt warplog_nanoarrow)

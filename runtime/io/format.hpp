@@ -84,6 +84,9 @@ template <typename Source>
   }
 }
 
+/// Likewise. If the file is missing, the message names a similar one.
+[[nodiscard]] InputBytes open_file(const std::filesystem::path& file, const frontend::Relation& relation);
+
 /// Throws OutputError if the console has failed.
 void check_console(const std::ostream& console);
 

@@ -11,6 +11,7 @@
 
 #include "frontend/diagnostic.hpp"
 #include "frontend/program.hpp"
+#include "warplog/table_options.hpp"
 
 namespace warplog::runtime {
 
@@ -41,7 +42,7 @@ struct Dialect {
 
 /// A directive with its parameters understood: the rows of one relation, on their way in or out.
 struct Transfer {
-  enum class Medium : std::uint8_t { File, Console, Sqlite, JsonFile, JsonConsole };
+  enum class Medium : std::uint8_t { File, Console, Sqlite, JsonFile, JsonConsole, Parquet, Rdf };
 
   frontend::Directive::Action action = frontend::Directive::Action::Input;
   Medium medium = Medium::File;
@@ -52,6 +53,7 @@ struct Transfer {
   bool as_objects = false;  ///< Whether JSON names each value.
   Dialect dialect;
   frontend::Position position;
+  TableOptions table;  ///< For reading Parquet.
 
   /// Whether `file` is one of SQLite's URIs rather than a path.
   [[nodiscard]] bool is_uri() const { return medium == Medium::Sqlite && file.native().starts_with("file:"); }
@@ -59,6 +61,9 @@ struct Transfer {
     return medium != Medium::Console && medium != Medium::JsonConsole && !is_uri();
   }
 };
+
+/// Why the medium cannot read or write such columns, or nothing if it can.
+[[nodiscard]] std::string why_unfit(const Transfer& transfer, const frontend::Relation& relation);
 
 /// The program's transfers, in source order. A wrong parameter adds an error, and one that is ignored a warning.
 [[nodiscard]] std::vector<Transfer> resolve_transfers(const frontend::Program& program,

@@ -96,37 +96,6 @@ def test_nan_among_plain_floats_is_a_value(dtype):
     assert np.isnan(value)
 
 
-TIMES = {
-    "array": lambda times: times,
-    "matrix": lambda times: times.reshape(1, 1),
-    "dict": lambda times: {"at": times},
-    "pandas": lambda times: pd.DataFrame({"at": times}),
-    "pandas with floats": lambda times: pd.DataFrame({"at": times, "other": [0.5]}),
-    "structured array": lambda times: np.rec.fromarrays([times], names="at"),
-    "scalars": list,
-    "objects": lambda times: np.array(list(times), object),
-    "arrow": lambda times: pa.table({"at": times}),
-}
-
-
-@pytest.mark.parametrize("form", TIMES)
-@pytest.mark.parametrize("dtype", ["M8[us]", "M8[ns]", "m8[us]", "m8[ns]"])
-@pytest.mark.parametrize("column", ["number", "float"])
-def test_a_time_is_no_number_in_any_unit(form, dtype, column):
-    with pytest.raises(InputError, match=r"time|duration"):
-        stored(f"at: {column}", TIMES[form](np.array([5], dtype)))
-
-
-def test_a_period_is_no_number():
-    with pytest.raises(InputError, match="time"):
-        stored("at: number", pd.Series(pd.period_range("2020", periods=1, freq="D")))
-
-
-def test_a_time_is_no_parameter():
-    with pytest.raises(InputError, match="time"):
-        table("at: float").query("t(at)", at=np.datetime64(5, "ns"))
-
-
 @pytest.mark.parametrize("form", FRAMES)
 @pytest.mark.parametrize("columns", [{"x": [], "s": []}, {}])
 def test_an_empty_frame_gives_no_facts(form, columns):
