@@ -4,6 +4,8 @@ project(warplog VERSION 0.2.0 DESCRIPTION "A Datalog engine for GPUs" LANGUAGES 
 option(WARPLOG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPLOG_BUILD_PYTHON "Build the Python module" ${WARPLOG_BUILD_TESTS})
 option(WARPLOG_FETCH_DEPENDENCIES "Install what the build needs into .deps/" ON)
+option(WARPLOG_WITH_PARQUET "Build the module for IO=parquet" ON)
+option(WARPLOG_WITH_RDF "Build the module for IO=rdf" ON)
 option(WARPLOG_RELEASE "Build for other machines: with code for every supported GPU, and every licence text" OFF)
 option(WARPLOG_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
@@ -11,12 +13,14 @@ include(cmake/Fetch.cmake)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Licenses.cmake)
+include(cmake/Modules.cmake)
 include(cmake/Targets.cmake)
 
 # A folder uses only those before it.
 add_subdirectory(warplog)
 add_subdirectory(souffle)
 add_subdirectory(support)
+add_subdirectory(modules)
 add_subdirectory(operators)
 add_subdirectory(grammar)
 add_subdirectory(frontend)

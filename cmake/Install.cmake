@@ -1,4 +1,4 @@
-# The component `cpp`: the command, the shared library, its headers, the stand-in for Soufflé,
+# The component `cpp`: the command, the shared library, its headers, the modules, the stand-in for Soufflé,
 # the licences and the CMake package.
 
 include(CMakePackageConfigHelpers)
@@ -10,7 +10,7 @@ block()
 
   install(TARGETS warplog)
   install(TARGETS warplog_shared EXPORT warplog INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" TYPE LIB)
+  warplog_install_private_libraries("${CMAKE_INSTALL_LIBDIR}" cpp)
   install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
   install(DIRECTORY "${WARPLOG_SOUFFLE_PREFIX}" DESTINATION libexec)
   install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/warplog")

@@ -24,3 +24,22 @@ foreach(library IN LISTS WARPLOG_BUNDLED_LIBRARIES)
   string(REGEX MATCH "[^/]+\\.so\\.[0-9]+" soname "${library}")
   file(COPY_FILE "${library}" "${PROJECT_BINARY_DIR}/lib/warplog/${soname}" ONLY_IF_DIFFERENT)
 endforeach()
+
+# Links keep the build tree small.
+foreach(library IN LISTS WARPLOG_MODULE_LIBRARIES)
+  cmake_path(GET library FILENAME soname)
+  file(CREATE_LINK "${library}" "${PROJECT_BINARY_DIR}/lib/warplog/${soname}" SYMBOLIC)
+endforeach()
+add_dependencies(warplog_shared warplog_modules)
+
+# warplog_install_private_libraries(FOLDER COMPONENT) installs lib/warplog/ into FOLDER, with files in place of links.
+function(warplog_install_private_libraries folder component)
+  set(links)
+  foreach(library IN LISTS WARPLOG_MODULE_LIBRARIES)
+    cmake_path(GET library FILENAME soname)
+    file(REAL_PATH "${library}" library)
+    install(FILES "${library}" DESTINATION "${folder}/warplog" RENAME "${soname}" COMPONENT ${component})
+    list(APPEND links PATTERN "${soname}" EXCLUDE)
+  endforeach()
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" DESTINATION "${folder}" COMPONENT ${component} ${links})
+endfunction()

@@ -6,12 +6,13 @@ deps=$root/.deps
 tools=$deps/env/bin
 venv=$deps/python
 
-# conda-forge has none of these as a static library.
+# conda-forge has no serd, and none of the others as a static library.
 missing_system_libraries() {
   command -v pkg-config >/dev/null || echo pkg-config
   [[ -f /usr/include/histedit.h ]] || echo libedit-dev
   [[ -f /usr/include/mcpp_lib.h ]] || echo libmcpp-dev
   [[ -f /usr/include/re2/re2.h ]] || echo libre2-dev
+  [[ -f /usr/include/serd-0/serd/serd.h ]] || echo libserd-dev
   [[ -f /usr/include/sqlite3.h ]] || echo libsqlite3-dev
 }
 
@@ -46,10 +47,14 @@ once() {
   ) 9>"$deps/lock" >&2
 }
 
-# run_installer SCRIPT ARGUMENT...
-run_installer() {
+make_installer() {
   "${WARPLOG_PYTHON:-python3}" -m venv "$deps/installer"
   "$deps/installer/bin/pip" install --quiet --disable-pip-version-check py-rattler==0.30.0 unearth==0.19.0
+}
+
+# run_installer SCRIPT ARGUMENT...
+run_installer() {
+  make_installer
   "$deps/installer/bin/python" "$root/cmake/$1" "${@:2}"
 }
 
@@ -76,6 +81,20 @@ install_nanoarrow() {
   once nanoarrow.txt "${pin[*]}" run_installer unpack_source.py "${pin[@]}" "$deps/nanoarrow"
 }
 
+unpack_arrow() {
+  echo "warplog: installing $1 into .deps/arrow"
+  make_installer
+  rm -rf "$deps/arrow"
+  "$deps/installer/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile --only-binary :all: \
+    --target "$deps/arrow" "$1"
+}
+
+# PyArrow's wheel holds Arrow's C++ libraries and their headers.
+install_arrow() {
+  local pin=pyarrow==27.0.0
+  [[ ${WARPLOG_WITH_PARQUET:-1} == 0 ]] || once arrow.txt "$pin" unpack_arrow "$pin"
+}
+
 install_from_pip() {
   echo "warplog: installing $* into .deps/python"
   [[ -x $venv/bin/pip ]] || "$tools/python" -m venv "$venv"
@@ -94,6 +113,7 @@ install_dependencies() {
   install_pinned dependencies.txt env installed.txt
   keep_licenses
   install_nanoarrow
+  install_arrow
   install_python_packages build-system requires
 }
 
@@ -114,15 +134,16 @@ unpack_system_packages() {
 install_for_build() {
   local missing packages
   mapfile -t missing < <(missing_system_libraries | grep -vx pkg-config)
-  # The link libre2.so must find its library in the same folder, even if the system has that.
+  # A link such as libre2.so must find its library in the same folder, even if the system has that.
   local re2='?and(?name(^libre2-), ?reverse-depends(?exact-name(libre2-dev)))'
-  ((${#missing[@]} == 0)) || once system.txt "${missing[*]}" unpack_system_packages "${missing[@]}" "$re2"
+  ((${#missing[@]} == 0)) || once system.txt "${missing[*]}" unpack_system_packages "${missing[@]}" "$re2" libserd-0-0
   if ! cmp --silent "$root/cmake/dependencies.txt" "$deps/installed.txt"; then
     packages=$(sed '/^# Lint/,$d' "$root/cmake/dependencies.txt" && echo pkg-config==0.29.2)
     once installed.txt "$packages" install_from_conda "$packages" env
   fi
   keep_licenses
   install_nanoarrow
+  install_arrow
 }
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then

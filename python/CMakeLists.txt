@@ -35,7 +35,7 @@ if(SKBUILD)
   install(DIRECTORY "${WARPLOG_LICENSES_DIR}" DESTINATION warplog COMPONENT python)
   install(TARGETS warplog_python LIBRARY DESTINATION warplog COMPONENT python)
   install(TARGETS warplog_shared LIBRARY DESTINATION warplog/lib COMPONENT python NAMELINK_SKIP)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplog" DESTINATION warplog/lib COMPONENT python)
+  warplog_install_private_libraries(warplog/lib python)
   # A wheel has no links, and cannot tell where its scripts go, so `souffle` is a second copy of the command.
   install(PROGRAMS $<TARGET_FILE:warplog> DESTINATION warplog/libexec/warplog/bin RENAME souffle COMPONENT python)
   install(DIRECTORY "${WARPLOG_SOUFFLE_PREFIX}/include" DESTINATION warplog/libexec/warplog COMPONENT python)

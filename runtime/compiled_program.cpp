@@ -78,11 +78,8 @@ CompiledProgram::CompiledProgram(frontend::Compilation compilation, const Option
 void CompiledProgram::require_runnable() const {
   std::vector<Diagnostic> errors;
   for (const Transfer& transfer : transfers) {
-    const std::vector<frontend::Column>& columns = program.relations[transfer.relation].columns;
-    const bool is_plain = !columns.empty() && std::ranges::none_of(columns, is_compound);
-    if (transfer.medium != Transfer::Medium::Sqlite || is_plain) continue;
-    errors.push_back({.position = transfer.position,
-                      .message = "IO=sqlite needs one or more columns, all numbers or symbols; IO=jsonfile holds any"});
+    const std::string cause = why_unfit(transfer, program.relations[transfer.relation]);
+    if (!cause.empty()) errors.push_back({.position = transfer.position, .message = cause});
   }
   refuse_errors(errors);
 }

@@ -12,6 +12,7 @@
 #include "runtime/evaluation/backends.hpp"
 #include "runtime/io/column_guess.hpp"
 #include "runtime/io/file_types.hpp"
+#include "runtime/io/parquet_format.hpp"
 #include "runtime/writing.hpp"
 
 namespace warplog::runtime {
@@ -41,20 +42,33 @@ FileType supported_type(Action action, const std::filesystem::path& file) {
   const bool reads = action == Action::Input;
   FileType type = reads ? type_of_input(file) : type_by_name(file);
   if (type.unsupported.empty()) return type;
-  const std::string message =
-      fmt::format("cannot {} {}: {} files are not supported; use .tsv, .json or .sqlite, or a data frame in Python",
-                  reads ? "read" : "write", file.string(), type.unsupported);
+  const std::string message = fmt::format(
+      "cannot {} {}: {} files are not supported; use .tsv, .json, .parquet or .sqlite, or a data frame in Python",
+      reads ? "read" : "write", file.string(), type.unsupported);
   if (reads) throw InputError(message);
   throw OutputError(message);
 }
 
-/// For a text file with rows, and a name that is a plain word. Otherwise the relation stays unknown.
+/// None if the file does not tell them.
+std::vector<frontend::Kind> kinds_in(const std::filesystem::path& file, const std::string& relation) {
+  switch (supported_type(Action::Input, file).medium) {
+    case Transfer::Medium::File:
+      return guess_columns(file, relation);
+    case Transfer::Medium::Parquet:
+      return parquet_kinds(file, relation);
+    case Transfer::Medium::Rdf:
+      return {frontend::Kind::Symbol, frontend::Kind::Symbol, frontend::Kind::Symbol};
+    default:
+      return {};
+  }
+}
+
+/// For a file that tells its columns, and a name that is a plain word. Otherwise the relation stays unknown.
 void declare_from(Session& session, const std::string& relation, const std::filesystem::path& file) {
   const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '?'; };
-  if (!std::ranges::all_of(relation, is_letter) || supported_type(Action::Input, file).medium != Transfer::Medium::File)
-    return;
+  if (!std::ranges::all_of(relation, is_letter)) return;
   std::vector<std::string> columns;
-  for (const frontend::Kind kind : guess_columns(file, relation))
+  for (const frontend::Kind kind : kinds_in(file, relation))
     columns.push_back(fmt::format("x{}: {}", columns.size() + 1, frontend::spelling(kind)));
   if (!columns.empty()) session.add({fmt::format(".decl {}({})", relation, fmt::join(columns, ", "))});
 }
@@ -75,6 +89,8 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   std::map<std::string, std::string>& parameters = program.directives.front().parameters;
   const FileType type = supported_type(action, file);
   if (type.medium == Transfer::Medium::JsonFile) parameters["IO"] = "jsonfile";
+  if (type.medium == Transfer::Medium::Parquet) parameters["IO"] = "parquet";
+  if (type.medium == Transfer::Medium::Rdf) parameters["IO"] = "rdf";
   if (type.is_compressed) parameters["compress"] = "true";
   if (type.medium == Transfer::Medium::Sqlite) {
     parameters["IO"] = "sqlite";
@@ -84,6 +100,8 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   std::vector<frontend::Diagnostic> ignored;
   Transfer transfer = resolve_transfers(program, ignored).front();
   transfer.relation = relation;
+  if (const std::string cause = why_unfit(transfer, declared); !cause.empty())
+    throw UsageError(fmt::format("{} does not suit {}: {}", file.native(), declared.name, cause));
   return transfer;
 }
 

@@ -87,6 +87,21 @@ bool is_period(const ArrowSchemaView& type) {
 
 }  // namespace
 
+bool is_text(ArrowType type) {
+  switch (type) {
+    case NANOARROW_TYPE_STRING:
+    case NANOARROW_TYPE_LARGE_STRING:
+    case NANOARROW_TYPE_STRING_VIEW:
+    case NANOARROW_TYPE_BINARY:
+    case NANOARROW_TYPE_LARGE_BINARY:
+    case NANOARROW_TYPE_BINARY_VIEW:
+    case NANOARROW_TYPE_FIXED_SIZE_BINARY:
+      return true;
+    default:
+      return false;
+  }
+}
+
 Value number_at(const ArrowSchemaView& type, const ArrowArrayView& array, std::int64_t index, Kind kind) {
   const bool takes_floats = kind == Kind::Float;
   const auto integer = [&] { return ArrowArrayViewGetIntUnsafe(&array, index); };

@@ -20,21 +20,6 @@ namespace {
 
 constexpr std::int64_t kRowsPerChunk = 1 << 16;
 
-bool is_text(ArrowType type) {
-  switch (type) {
-    case NANOARROW_TYPE_STRING:
-    case NANOARROW_TYPE_LARGE_STRING:
-    case NANOARROW_TYPE_STRING_VIEW:
-    case NANOARROW_TYPE_BINARY:
-    case NANOARROW_TYPE_LARGE_BINARY:
-    case NANOARROW_TYPE_BINARY_VIEW:
-    case NANOARROW_TYPE_FIXED_SIZE_BINARY:
-      return true;
-    default:
-      return false;
-  }
-}
-
 /// An array of the type Null has no buffers, but Polars gives it an empty one.
 void allow_buffers_of_nulls(ArrowArrayView& view, const ArrowArray& array) {
   if (view.storage_type == NANOARROW_TYPE_NA) {

@@ -16,11 +16,12 @@ namespace fs = std::filesystem;
 using Medium = Transfer::Medium;
 
 constexpr std::array kSqliteEndings{".sqlite", ".sqlite3", ".db", ".db3"};
+constexpr std::array kParquetEndings{".parquet", ".parq", ".pq"};
 constexpr std::array kUnsupportedEndings{
-    ".7z",      ".arrow", ".arrows", ".avro",  ".br",  ".bz2",    ".ddb", ".duckdb",      ".feather", ".h5",  ".hdf5",
-    ".htm",     ".html",  ".ipc",    ".jsonl", ".lz4", ".ndjson", ".npy", ".npz",         ".ods",     ".orc", ".parq",
-    ".parquet", ".pdf",   ".pickle", ".pkl",   ".pq",  ".pt",     ".rds", ".safetensors", ".tar",     ".tgz", ".xls",
-    ".xlsb",    ".xlsm",  ".xlsx",   ".xml",   ".xz",  ".yaml",   ".yml", ".zip",         ".zst",     ".zstd"};
+    ".7z",   ".arrow", ".arrows", ".avro", ".br",    ".bz2",  ".ddb",         ".duckdb", ".feather", ".h5",
+    ".hdf5", ".htm",   ".html",   ".ipc",  ".jsonl", ".lz4",  ".ndjson",      ".npy",    ".npz",     ".ods",
+    ".orc",  ".pdf",   ".pickle", ".pkl",  ".pt",    ".rds",  ".safetensors", ".tar",    ".tgz",     ".xls",
+    ".xlsb", ".xlsm",  ".xlsx",   ".xml",  ".xz",    ".yaml", ".yml",         ".zip",    ".zst",     ".zstd"};
 
 std::string ending_of(const fs::path& file) {
   std::string ending = file.extension();
@@ -54,14 +55,22 @@ FileType type_by_name(const fs::path& file) {
     type.medium = Medium::Sqlite;
   } else if (ending == ".json") {
     type.medium = Medium::JsonFile;
+  } else if (std::ranges::count(kParquetEndings, ending) > 0) {
+    type.medium = Medium::Parquet;
+  } else if (ending == ".nt" || ending == ".ttl") {
+    type.medium = Medium::Rdf;
   }
   return type;
 }
 
+bool is_named_n_triples(const fs::path& file) {
+  return ending_of(ending_of(file) == ".gz" ? file.stem() : file) == ".nt";
+}
+
 FileType type_of_input(const fs::path& file) {
   const FileType type = type_by_name(file);
-  const bool is_settled = (type.medium == Medium::File && type.unsupported.empty()) || file.extension() == ".json" ||
-                          file.extension() == ".sqlite" || file.extension() == ".db";
+  const bool is_settled = (type.medium == Medium::File && type.unsupported.empty()) || type.medium == Medium::Rdf ||
+                          file.extension() == ".json" || file.extension() == ".sqlite" || file.extension() == ".db";
   return is_settled || !holds_delimited_text(file) ? type : FileType{};
 }
 

@@ -16,8 +16,10 @@ struct FileType {
 
 [[nodiscard]] FileType type_by_name(const std::filesystem::path& file);
 
-/// Likewise for a file to be read, except that delimited text is taken as such under any name but `.json`, `.sqlite`
-/// and `.db`. Release 1 exported it so.
+[[nodiscard]] bool is_named_n_triples(const std::filesystem::path& file);
+
+/// The type of a file to be read: as its name says, except that delimited text is taken as such under any name but
+/// `.json`, `.sqlite`, `.db` and RDF's. Release 1 exported it so.
 [[nodiscard]] FileType type_of_input(const std::filesystem::path& file);
 
 }  // namespace warplog::runtime

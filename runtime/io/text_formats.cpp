@@ -4,12 +4,10 @@
 
 #include <numeric>
 #include <ostream>
-#include <set>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
-#include "frontend/wording.hpp"
 #include "runtime/io/heading.hpp"
 #include "runtime/io/input_bytes.hpp"
 #include "runtime/io/text_reader.hpp"
@@ -24,36 +22,11 @@ using frontend::Relation;
 constexpr std::string_view kSingleRule = "---------------\n";
 constexpr std::string_view kDoubleRule = "===============\n";
 
-/// A file in the same folder with another ending, or with nearly the same name.
-std::string near_match(const std::filesystem::path& missing) {
-  const auto base = [](const std::filesystem::path& file) {
-    const std::string name = file.filename();
-    return name.substr(0, name.find('.'));
-  };
-  std::set<std::string> names;
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator(missing.parent_path() / ".", unreadable)) {
-    if (entry.path().extension() != ".dl") names.insert(entry.path().filename());
-  }
-  for (const std::string& name : names) {
-    if (base(name) == base(missing)) return fmt::format("; did you mean '{}'?", name);
-  }
-  std::vector<std::string_view> alike;
-  for (const std::string& name : names) {
-    if (name.ends_with(missing.extension().native())) alike.emplace_back(name);
-  }
-  const std::vector<std::string> notes = frontend::suggest(missing.filename().native(), alike);
-  return notes.empty() ? "" : "; " + notes.front();
-}
-
 Warnings read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
                    const RowSink& sink) {
   const std::filesystem::path file = origin.directory / transfer.file;
-  if (std::error_code unknown; !std::filesystem::exists(file, unknown) && !unknown) {
-    throw unreadable(file.native(), relation, "No such file or directory" + near_match(file));
-  }
-  return read_text(open_input(file, file.native(), relation), file.native(), relation, transfer.dialect, origin.threads,
-                   dictionary, sink);
+  return read_text(open_file(file, relation), file.native(), relation, transfer.dialect, origin.threads, dictionary,
+                   sink);
 }
 
 Warnings read_console(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <sstream>
 #include <utility>
 
+#include "runtime/io/dictionary.hpp"
 #include "runtime/io/file_types.hpp"
 #include "runtime/numerals.hpp"
 
@@ -64,7 +66,7 @@ class Resolver {
     resolve_medium();
     transfer_.compress = take_flag("compress");
     const bool is_json = transfer_.medium == Medium::JsonFile || transfer_.medium == Medium::JsonConsole;
-    std::string name = transfer_.name + (is_json ? ".json" : is_input() ? ".facts" : ".csv");
+    std::string name = transfer_.name + (is_json ? ".json" : default_ending());
     if (transfer_.compress && !is_input()) name += ".gz";
     if (transfer_.medium == Medium::Sqlite) name = take("dbname").value_or(transfer_.name + ".sqlite");
     transfer_.file = take("filename").value_or(name);
@@ -74,8 +76,16 @@ class Resolver {
         report(Severity::Error, fmt::format("format={:?} is neither list nor object", format));
       transfer_.as_objects = format == "object";
     }
-    resolve_dialect();
+    if (transfer_.medium == Medium::Parquet && is_input()) resolve_table();
+    if (transfer_.medium == Medium::Parquet || transfer_.medium == Medium::Rdf) {
+      transfer_.dialect.header = join_column_names("\t");  // For `-D -`.
+    } else {
+      resolve_dialect();
+    }
     if (!is_input() && transfer_.medium == Medium::File) check_ending();
+    // An output whose name ends in .gz must be readable as such.
+    if (transfer_.medium == Medium::Parquet || transfer_.medium == Medium::Rdf)
+      transfer_.compress = transfer_.compress || type_by_name(transfer_.file).is_compressed;
     for (const auto& [key, value] : unused_) {
       report(Severity::Warning, fmt::format("the parameter {} means nothing here, and is ignored", key));
     }
@@ -85,10 +95,9 @@ class Resolver {
  private:
   void resolve_medium() {
     const std::string console = is_input() ? "stdin" : "stdout";
-    const std::map<std::string, Medium> media{{"file", Medium::File},
-                                              {console, Medium::Console},
-                                              {"sqlite", Medium::Sqlite},
-                                              {"jsonfile", Medium::JsonFile},
+    const std::map<std::string, Medium> media{{"file", Medium::File},       {console, Medium::Console},
+                                              {"sqlite", Medium::Sqlite},   {"parquet", Medium::Parquet},
+                                              {"rdf", Medium::Rdf},         {"jsonfile", Medium::JsonFile},
                                               {"json", Medium::JsonConsole}};
     const std::string name = take("IO").value_or("file");
     if (const auto known = media.find(name); known != media.end()) {
@@ -96,8 +105,38 @@ class Resolver {
     } else if (name == "stdoutprintsize" && !is_input()) {
       transfer_.action = Action::PrintSize;
     } else {
-      report(Severity::Error, fmt::format("IO={:?} is not one of file, {}, sqlite, json and jsonfile", name, console));
+      report(Severity::Error,
+             fmt::format("IO={:?} is not one of file, {}, sqlite, json, jsonfile, parquet and rdf", name, console));
     }
+  }
+
+  [[nodiscard]] const char* default_ending() const {
+    if (transfer_.medium == Medium::Parquet) return ".parquet";
+    if (transfer_.medium == Medium::Rdf) return ".nt";
+    return is_input() ? ".facts" : ".csv";
+  }
+
+  void resolve_table() {
+    const std::string nulls = take("nulls").value_or("error");
+    if (nulls != "error" && nulls != "skip")
+      report(Severity::Error, fmt::format("nulls={:?} is neither error nor skip", nulls));
+    transfer_.table.skips_nulls = nulls == "skip";
+
+    const std::string list = take("columns").value_or("");
+    std::istringstream items(list);
+    for (std::string item; std::getline(items, item, ':');) {
+      int place = 0;
+      const auto [end, error] = std::from_chars(item.data(), item.data() + item.size(), place);
+      if (error == std::errc{} && *end == '\0') {
+        transfer_.table.columns.emplace_back(place);
+      } else {
+        transfer_.table.columns.emplace_back(item);
+      }
+    }
+    if (list.empty() || transfer_.table.columns.size() == relation_.columns.size()) return;
+    report(Severity::Error, fmt::format("columns={:?} must give a name, or a place counted from 0, for each of the {} "
+                                        "columns of {}, separated by colons",
+                                        list, relation_.columns.size(), relation_.name));
   }
 
   void check_ending() {
@@ -180,6 +219,16 @@ class Resolver {
 };
 
 }  // namespace
+
+std::string why_unfit(const Transfer& transfer, const frontend::Relation& relation) {
+  const std::vector<frontend::Column>& columns = relation.columns;
+  if (transfer.medium == Medium::Sqlite && (columns.empty() || std::ranges::any_of(columns, is_compound)))
+    return "IO=sqlite needs one or more columns, all numbers or symbols; IO=jsonfile holds any";
+  if (transfer.medium == Medium::Parquet && columns.empty()) return "IO=parquet needs one or more columns";
+  if (transfer.medium == Medium::Rdf && (columns.size() != 3 || !std::ranges::all_of(columns, is_symbol)))
+    return "IO=rdf needs three symbol columns: subject, predicate and object";
+  return {};
+}
 
 std::vector<Transfer> resolve_transfers(const frontend::Program& program,
                                         std::vector<frontend::Diagnostic>& diagnostics) {

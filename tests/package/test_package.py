@@ -50,7 +50,7 @@ def assert_has_licenses(folder, *more):
     foreign = {name for name in archives if not re.fullmatch("warplog_.*|dl|pthread|rt", name)}
     assert "re2" in foreign
     names = {"abseil" if name.startswith("absl") else projects.get(name, name) for name in foreign}
-    names |= {"cli11", "fmt", "libstdc++", "nanoarrow", "nlohmann_json", "taskflow", *more}
+    names |= {"arrow", "cli11", "fmt", "libstdc++", "nanoarrow", "nlohmann_json", "serd", "taskflow", *more}
     if "cuda-runtime" in names:
         names |= {"cub", "libcudacxx", "nvtx", "thrust"}
     for name in names:
@@ -70,6 +70,19 @@ def assert_stands_in_for_souffle(home, folder):
     assert f'"{home}/' in (folder / "one.cpp").read_text()
     run(CACHE["CMAKE_CXX_COMPILER"], "-std=c++17", f"-I{souffle}/include", "one.cpp", "-o", "one", cwd=folder)
     assert run(folder / "one") == "one\t1\n"
+
+
+def assert_has_modules(home, folder):
+    """The command finds them, and they need nothing from outside."""
+    (folder / "formats.dl").write_text(
+        '.decl t(s: symbol, p: symbol, o: symbol) t("_:s", "<a:p>", "_:o"). .output t(IO=parquet) .output t(IO=rdf)'
+    )
+    run(home / "bin/warplog", "formats.dl", cwd=folder)
+    assert (folder / "t.parquet").read_bytes().startswith(b"PAR1")
+    assert (folder / "t.nt").read_text() == "_:s <a:p> _:o .\n"
+    modules = list(home.rglob("libwarplog_*.so"))
+    assert_stands_alone(home, modules)
+    assert not any(file.is_symlink() for file in modules[0].parent.iterdir())
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +121,10 @@ def test_the_archive_has_the_licenses_of_what_it_links(prefix):
 
 def test_the_archive_stands_in_for_souffle(prefix, tmp_path):
     assert_stands_in_for_souffle(prefix, tmp_path)
+
+
+def test_the_archive_has_the_modules(prefix, tmp_path):
+    assert_has_modules(prefix, tmp_path)
 
 
 def test_the_library_exports_only_its_interface(prefix):
@@ -156,4 +173,5 @@ def test_wheel(tmp_path):
     assert {"py.typed", "_native.pyi"} <= {file.name for file in package.iterdir()}
     assert_has_licenses(package / "licenses", "nanobind", "robin-map")
     assert_stands_in_for_souffle(home, tmp_path)
+    assert_has_modules(home, tmp_path)
     assert_stands_alone(home, [home / "bin/warplog", *package.glob("*.so")])

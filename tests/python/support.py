@@ -1,4 +1,10 @@
+import os
+import shutil
+import subprocess
+
 import warplog
+
+COMMAND = os.environ.get("WARPLOG") or shutil.which("warplog")
 
 CLOSURE = """
 .decl edge(a: number, b: number)
@@ -29,3 +35,12 @@ def stored(columns, facts, device="cpu"):
     database = table(columns, device)
     database.insert("t", facts)
     return list(database["t"])
+
+
+def command(folder, *arguments, entries=""):
+    """Runs the command in that folder, by default on the CPU."""
+    environment = {**os.environ, "WARPLOG_DEVICE": "cpu"}
+    words = [COMMAND, *arguments]
+    return subprocess.run(
+        words, cwd=folder, env=environment, input=entries, capture_output=True, text=True, check=False
+    )

@@ -249,7 +249,7 @@ TEST_CASE_METHOD(Scripted, "saved symbols load without warnings", "[repl]") {
 
 TEST_CASE_METHOD(Scripted, "a file's name tells its format, or is refused", "[repl]") {
   const std::string declaration = ".decl e(x: number)\n";
-  for (const std::string file : {"e.parquet", "e.XLSX", "e.csv.zst", "e.jsonl.gz", "e.db.gz"}) {
+  for (const std::string file : {"e.orc", "e.XLSX", "e.csv.zst", "e.jsonl.gz", "e.db.gz"}) {
     CHECK_THAT(play("e(1).\n.export e " + file + "\n").err, ContainsSubstring("not supported"));
     CHECK_FALSE(std::filesystem::exists(path() / file));
   }
@@ -259,7 +259,7 @@ TEST_CASE_METHOD(Scripted, "a file's name tells its format, or is refused", "[re
     CHECK(answers(declaration + ".import e " + file + "\n?- e(x).\n") == "1\n");
   }
   write("real.parquet", std::string_view("PAR1\0", 5));
-  CHECK_THAT(play(".import e real.parquet\n").err, ContainsSubstring(".parquet files are not supported"));
+  CHECK_THAT(play(".import e real.parquet\n").err, ContainsSubstring("cut short"));
   write("text.parquet", "1\n");
   CHECK(answers(".import e text.parquet\n?- e(x).\n") == "1\n");
   CHECK_THAT(play("e(1).\n.output e(filename=\"o.parquet\")\n").err, ContainsSubstring("gets delimited text"));
