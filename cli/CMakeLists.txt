@@ -10,6 +10,6 @@ warplog_library(command
 warplog_executable(warplog
   SOURCES main.cpp
           repl/commands.cpp repl/completion.cpp repl/entry_splitter.cpp repl/explaining.cpp repl/line_editor.cpp
-          repl/line_source.cpp repl/macros.cpp repl/repl.cpp repl/screen.cpp repl/statement.cpp repl/table.cpp
-          repl/tokens.cpp repl/workspace.cpp
+          repl/line_source.cpp repl/macros.cpp repl/query_clauses.cpp repl/repl.cpp repl/screen.cpp
+          repl/statement.cpp repl/table.cpp repl/tokens.cpp repl/workspace.cpp
   PRIVATE warplog_command warplog_support warplog_fmt edit::edit)

@@ -9,6 +9,7 @@
 #include "relational/ordering.hpp"
 #include "relational/removal_jobs.hpp"
 #include "relational/row_order.hpp"
+#include "relational/selection_jobs.hpp"
 #include "relational/table.hpp"
 
 namespace warplog::relational {
@@ -150,8 +151,9 @@ struct ListRows {
   }
 };
 
-using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, CopyLiveRows, NumberRequests,
-                         CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows, ShiftPositions,
-                         ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
+using Job =
+    std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, SampleRows, ListRowsUpTo, CopyLiveRows,
+                 NumberRequests, CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows,
+                 ShiftPositions, ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
 
 }  // namespace warplog::relational

@@ -18,6 +18,7 @@ struct SortColumn {
   Domain domain;
   u32 bits;
   u64 least;
+  bool descends = false;
 };
 
 /// Orders rows by their columns.
@@ -34,7 +35,8 @@ struct RowOrder {
   [[nodiscard]] WARPLOG_SHARED u64 key(u64 row, u32 column) const {
     if (columns[column].bits == 0) return 0;
     const Value value = rows.read(row, column);
-    return sort_key(columns[column].domain, value, symbol_ranks) - columns[column].least;
+    const u64 key = sort_key(columns[column].domain, value, symbol_ranks) - columns[column].least;
+    return columns[column].descends ? key ^ ~u64{0} >> (64 - columns[column].bits) : key;
   }
 
   [[nodiscard]] WARPLOG_SHARED u64 prefix(u64 row) const {

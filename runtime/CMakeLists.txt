@@ -17,7 +17,8 @@ warplog_library(runtime
           writing.cpp
   HEADERS
   PUBLIC warplog_interface
-  PRIVATE warplog_evaluation warplog_exchange warplog_explain warplog_frontend warplog_io warplog_fmt Threads::Threads)
+  PRIVATE warplog_evaluation warplog_exchange warplog_explain warplog_frontend warplog_io warplog_support warplog_fmt
+          Threads::Threads)
 # For the folders that are built on a Session, and not on the public library.
 warplog_library(session PUBLIC warplog_runtime warplog_evaluation warplog_exchange warplog_frontend warplog_io)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLOG_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 
 #include "planner/stratum/plan.hpp"
 #include "planner/stratum/print.hpp"
+#include "runtime/deadline.hpp"
 #include "runtime/exchange/values.hpp"
 #include "runtime/explain/explainer.hpp"
 #include "runtime/session.hpp"
@@ -40,21 +41,23 @@ Fact encode_fact(Session& session, const std::string& relation, const Row& row) 
   return fact;
 }
 
-template <class Explain>
-auto explain(Session& session, const std::stop_token& stop, const Explain& explain) {
+template <class Options, class Explain>
+auto explain(Session& session, const Options& options, const Explain& explain) {
   const std::vector<frontend::WrittenRule> rules = session.draft().rules();
   const runtime::Dictionary dictionary = session.dictionary();
-  return explain(
-      runtime::Explainer{session.program(), rules, dictionary, session.records(), session.current_evaluator(), stop});
+  return runtime::with_deadline(options.stop, options.timeout, [&](const std::stop_token& stop) {
+    return explain(
+        runtime::Explainer{session.program(), rules, dictionary, session.records(), session.current_evaluator(), stop});
+  });
 }
 
 Proof prove(Session& session, const Fact& fact, const WhyOptions& options) {
-  return explain(session, options.stop,
+  return explain(session, options,
                  [&](const auto& explainer) { return runtime::prove(explainer, fact, options.depth); });
 }
 
-WhyNot find_failures(Session& session, const Fact& fact, const std::stop_token& stop) {
-  return explain(session, stop, [&](const auto& explainer) { return runtime::find_failures(explainer, fact); });
+WhyNot find_failures(Session& session, const Fact& fact, const WhyNotOptions& options) {
+  return explain(session, options, [&](const auto& explainer) { return runtime::find_failures(explainer, fact); });
 }
 
 std::string describe(const planner::Stratum& stratum, runtime::QueryContext& context) {
@@ -128,12 +131,12 @@ Proof Database::why(const std::string& relation, const Row& row, const WhyOption
   return session_->call([&] { return prove(*session_, encode_fact(*session_, relation, row), options); });
 }
 
-WhyNot Database::why_not(const std::string& fact, const std::stop_token& stop) {
-  return session_->call([&] { return find_failures(*session_, parse_fact(*session_, fact), stop); });
+WhyNot Database::why_not(const std::string& fact, const WhyNotOptions& options) {
+  return session_->call([&] { return find_failures(*session_, parse_fact(*session_, fact), options); });
 }
 
-WhyNot Database::why_not(const std::string& relation, const Row& row, const std::stop_token& stop) {
-  return session_->call([&] { return find_failures(*session_, encode_fact(*session_, relation, row), stop); });
+WhyNot Database::why_not(const std::string& relation, const Row& row, const WhyNotOptions& options) {
+  return session_->call([&] { return find_failures(*session_, encode_fact(*session_, relation, row), options); });
 }
 
 std::vector<Rule> Database::rules() const {

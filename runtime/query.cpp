@@ -1,8 +1,12 @@
 #include "runtime/query.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <optional>
 
+#include "runtime/deadline.hpp"
 #include "runtime/exchange/rows.hpp"
 #include "runtime/exchange/values.hpp"
 
@@ -65,18 +69,34 @@ std::optional<u64> size_as_product(const frontend::CompiledQuery& query, QueryCo
   return size;
 }
 
+std::vector<OrderKey> find_keys(std::span<const std::string> order_by, std::span<const Column> columns) {
+  std::vector<std::string_view> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  std::vector<OrderKey> keys;
+  for (const std::string_view key : order_by) {
+    const bool descends = key.starts_with('-');
+    const std::string_view name = key.substr(descends ? 1 : 0);
+    const auto column = static_cast<u32>(std::ranges::find(names, name) - names.begin());
+    if (column == names.size())
+      throw NameError(fmt::format("there is no column '{}' to order by; the query has {}", name,
+                                  names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+    if (std::ranges::count(keys, column, &OrderKey::column) == 0) keys.push_back({column, descends});
+  }
+  return keys;
+}
+
 Fetched answer(QueryContext& context, const PreparedQuery& query, std::span<const frontend::Value> arguments,
-               std::optional<u64> limit) {
+               std::optional<u64> limit, Order order) {
   if (const std::optional<Lookup>& lookup = query.lookup; lookup && !context.is_pending(lookup->relation)) {
-    if (lookup->key.empty()) return context.fetch(lookup->relation, limit);
+    if (lookup->key.empty()) return context.fetch(lookup->relation, limit, order);
     std::vector<frontend::Value> key;
     for (const Term& term : lookup->key) key.push_back(term.is_constant() ? term.value : arguments[term.variable()]);
     if (std::optional<Fetched> found = context.look_up(lookup->relation, lookup->columns, key))
       return std::move(*found);
   }
-  const u64 size = limit ? size_as_product(query.compiled, context).value_or(0) : 0;
+  const u64 size = limit && order.empty() ? size_as_product(query.compiled, context).value_or(0) : 0;
   if (!limit || size <= std::max(*limit, kMostRowsToCut))
-    return context.fetch(context.answer(query.compiled, arguments), limit);
+    return context.fetch(context.answer(query.compiled, arguments), limit, order);
   Fetched some = context.fetch(context.answer(query.compiled, arguments, {.enough = limit}), limit);
   some.total = size;
   return some;
@@ -104,6 +124,7 @@ const std::vector<Column>& Query::parameters() const { return prepared_->paramet
 
 Rows Query::run(const Row& arguments, const QueryOptions& options) const {
   return session_->call([&] {
+    const std::vector<runtime::OrderKey> order = runtime::find_keys(options.order_by, prepared_->columns);
     runtime::Evaluator& evaluator = session_->current_evaluator();
     session_->bind_functors(frontend::called_functors(prepared_->compiled.rules));
     runtime::Dictionary dictionary = session_->open_dictionary();
@@ -114,9 +135,11 @@ Rows Query::run(const Row& arguments, const QueryOptions& options) const {
       throw InputError(std::string("the query's parameters: ") + cause.what());
     }
     runtime::Fetched fetched;
-    evaluator.query([&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit); },
-                    options.stop);
-    return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit);
+    runtime::with_deadline(options.stop, options.timeout, [&](const std::stop_token& stop) {
+      evaluator.query(
+          [&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit, order); }, stop);
+    });
+    return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit, order);
   });
 }
 

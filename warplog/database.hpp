@@ -114,8 +114,8 @@ class WARPLOG_API Database {
   [[nodiscard]] Proof why(const std::string& fact, const WhyOptions& options = {});
   [[nodiscard]] Proof why(const std::string& relation, const Row& row, const WhyOptions& options);
   /// Finds how far each of its rules gets.
-  [[nodiscard]] WhyNot why_not(const std::string& fact, const std::stop_token& stop = {});
-  [[nodiscard]] WhyNot why_not(const std::string& relation, const Row& row, const std::stop_token& stop);
+  [[nodiscard]] WhyNot why_not(const std::string& fact, const WhyNotOptions& options = {});
+  [[nodiscard]] WhyNot why_not(const std::string& relation, const Row& row, const WhyNotOptions& options);
 
   [[nodiscard]] std::vector<Rule> rules() const;
   /// The steps that a rule would take with the present sizes, for people to read. It need not be one of the program's.

@@ -36,7 +36,7 @@ class WARPLOG_API ProgramError : public Error {
   std::shared_ptr<const std::vector<Diagnostic>> diagnostics_;
 };
 
-/// The program has no relation or functor of that name.
+/// The program has no relation or functor of that name, or the query no column.
 class WARPLOG_API NameError : public Error {
  public:
   using Error::Error;
@@ -54,7 +54,7 @@ class WARPLOG_API NotReadyError : public Error {
   using Error::Error;
 };
 
-/// A query was cancelled or met an arithmetic error, or a fact that was to be proved does not hold.
+/// A query was cancelled, ran out of time or met an arithmetic error, or a fact that was to be proved does not hold.
 class WARPLOG_API QueryError : public Error {
  public:
   using Error::Error;

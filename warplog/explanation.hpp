@@ -1,10 +1,13 @@
 // Why a fact holds, or why it does not.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "warplog/export.hpp"
@@ -65,6 +68,16 @@ struct WhyOptions {
   std::uint32_t depth = 8;
   /// Lets another thread cancel the search.
   std::stop_token stop;
+  std::optional<std::chrono::duration<double>> timeout;
+};
+
+/// A stop token alone can stand for these.
+struct WhyNotOptions {
+  WhyNotOptions(std::stop_token stop = {}, std::optional<std::chrono::duration<double>> timeout = std::nullopt)
+      : stop(std::move(stop)), timeout(timeout) {}
+
+  std::stop_token stop;
+  std::optional<std::chrono::duration<double>> timeout;
 };
 
 /// As trees of lines.

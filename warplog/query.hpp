@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -18,10 +19,14 @@ class Session;
 }  // namespace runtime
 
 struct QueryOptions {
-  /// Brings no more rows than these to the host: the first in order or, of several million, any.
+  /// Brings no more rows than these to the host: the first in order or, of several million and with no `order_by`, any.
   std::optional<std::uint64_t> limit;
   /// Lets another thread cancel the query.
   std::stop_token stop;
+  /// The columns that order the rows, each led by `-` if it descends. The other columns break ties, ascending.
+  std::vector<std::string> order_by;
+  /// Counted from when the query has its turn.
+  std::optional<std::chrono::duration<double>> timeout;
 };
 
 /// A rule's body, compiled once. It keeps its database alive, and sees every later change.
@@ -31,8 +36,8 @@ class WARPLOG_API Query {
   [[nodiscard]] const std::vector<Column>& columns() const;
   [[nodiscard]] const std::vector<Column>& parameters() const;
 
-  /// Takes a value for each parameter. With no columns, one empty row means true. Throws InputError, NotReadyError,
-  /// MemoryError or QueryError.
+  /// Takes a value for each parameter. With no columns, one empty row means true. Throws InputError, NameError,
+  /// NotReadyError, MemoryError or QueryError.
   [[nodiscard]] Rows run(const Row& arguments = {}, const QueryOptions& options = {}) const;
 
  private:

@@ -13,7 +13,8 @@ struct ArrowArrayStream;
 
 namespace warplog {
 
-/// Sorted rows on the host. They never change and need no database, so copies are cheap and any thread may read them.
+/// Rows on the host, in the order of their columns or in a query's. They never change and need no database, so copies
+/// are cheap and any thread may read them.
 class WARPLOG_API Rows {
  public:
   class Iterator {

@@ -53,7 +53,8 @@ std::vector<Source> split_statements(const Entry& entry) {
 void show_help(const Call& call) {
   std::string text =
       "Type facts, rules and directives as in a program, and queries such as\n"
-      "  ?- path(1, x), !edge(1, x).\n\n";
+      "  ?- path(1, x), !edge(1, x).\n"
+      "  ?- cost(part, total) order by -total, part limit 10 timeout 2.\n\n";
   for (const Command& command : commands())
     text += fmt::format("{:<24}{}\n", fmt::format("{} {}", command.name, command.usage), command.purpose);
   call.shell.screen.show_text(text);

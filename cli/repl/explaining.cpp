@@ -94,7 +94,7 @@ void show_plan(const Call& call) {
     return;
   }
   shell.workspace.ask({call.entry.text, call.entry.origin}, call.stop,
-                      [&](Database&, const auto& rule, const auto&) { shell.screen.show_text(database.plan(rule)); });
+                      [&](Database&, const auto& rule) { shell.screen.show_text(database.plan(rule)); });
 }
 
 void show_receipt(const Call& call) {
@@ -127,16 +127,17 @@ void show_why(const Call& call) {
     fact.text.erase(tokens.back().begin);
   }
   const std::string deeper = fmt::format(".why {}", trimmed(fact.text));
-  shell.workspace.ask(fact, call.stop, [&](Database& database, const auto& text, const auto& stop) {
-    const std::string proof = describe_proof(database, text, {depth, stop}, deeper, ".whynot");
+  shell.workspace.ask(fact, call.stop, [&](Database& database, const auto& text) {
+    const std::string proof =
+        describe_proof(database, text, {depth, call.stop, shell.workspace.timeout()}, deeper, ".whynot");
     shell.screen.show_stream(call.stop, [&](std::ostream& stream) { stream << proof; });
   });
 }
 
 void show_why_not(const Call& call) {
   const Source source{call.entry.text, call.entry.origin};
-  call.shell.workspace.ask(source, call.stop, [&](Database& database, const auto& fact, const auto& stop) {
-    call.shell.screen.show_text(to_string(database.why_not(fact, stop)));
+  call.shell.workspace.ask(source, call.stop, [&](Database& database, const auto& fact) {
+    call.shell.screen.show_text(to_string(database.why_not(fact, {call.stop, call.shell.workspace.timeout()})));
   });
 }
 

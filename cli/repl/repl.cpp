@@ -13,6 +13,7 @@
 #include "cli/repl/commands.hpp"
 #include "cli/repl/entry_splitter.hpp"
 #include "cli/repl/line_editor.hpp"
+#include "cli/repl/query_clauses.hpp"
 
 namespace warplog::cli {
 namespace {
@@ -171,8 +172,12 @@ class Repl {
     if (entry.kind == Entry::Kind::Statements) return workspace.add({entry.text, entry.origin}, stop);
     if (entry.kind == Entry::Kind::Command) return run_command(shell_, entry, stop);
     if (!entry.is_finished) throw UsageError("this query is unfinished: it needs a full stop");
-    workspace.ask({entry.text, entry.origin}, stop, [&](Database& database, const auto& query, const auto& limit) {
-      screen_.show_answer(database.query(query, {}, {screen_.row_limit(), limit}), stop);
+    Source query{entry.text, entry.origin};
+    QueryOptions options{.stop = stop, .timeout = workspace.timeout()};
+    take_clauses(query.text, options);
+    if (const auto fitting = screen_.row_limit()) options.limit = std::min(*fitting, options.limit.value_or(*fitting));
+    workspace.ask(query, stop, [&](Database& database, const auto& text) {
+      screen_.show_answer(database.query(text, {}, options), stop);
     });
   }
 

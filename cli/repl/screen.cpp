@@ -102,7 +102,7 @@ std::optional<std::uint64_t> Screen::row_limit() const {
 
 void Screen::show_answer(const Rows& rows, const std::stop_token& stop) const {
   if (!is_interactive_) return show_rows(rows, "", stop);
-  if (rows.columns().empty()) return show_text(rows.empty() ? "false\n" : "true\n");
+  if (rows.columns().empty()) return show_text(rows.total() == 0 ? "false\n" : "true\n");
   show_note(show_framed(rows));
 }
 

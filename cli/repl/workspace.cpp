@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "cli/progress_line.hpp"
-#include "cli/repl/deadline.hpp"
 #include "cli/repl/tokens.hpp"
 #include "cli/settings.hpp"
 #include "support/read_file.hpp"
@@ -180,15 +179,9 @@ Database& Workspace::up_to_date(const std::stop_token& stop) {
 }
 
 void Workspace::ask(const Source& source, const std::stop_token& stop,
-                    const std::function<void(Database&, const std::string&, const std::stop_token&)>& question) {
+                    const std::function<void(Database&, const std::string&)>& question) {
   Database& database = up_to_date(stop);
-  const Deadline deadline(stop, arguments_.timeout);
-  try {
-    read_text(source, [&](const std::string& text) { question(database, text, deadline.token()); });
-  } catch (const QueryError&) {
-    if (deadline.has_passed()) throw QueryError("out of time");
-    throw;
-  }
+  read_text(source, [&](const std::string& text) { question(database, text); });
 }
 
 void Workspace::read_text(const Source& source, const std::function<void(const std::string&)>& read) const {

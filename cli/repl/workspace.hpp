@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -43,9 +44,11 @@ class Workspace {
 
   /// For reading. Throws RunFailure.
   [[nodiscard]] Database& up_to_date(const std::stop_token& stop);
-  /// Puts a question to the database, within the time limit.
+  /// Puts a question to the database, and places the errors in its text.
   void ask(const Source& source, const std::stop_token& stop,
-           const std::function<void(Database&, const std::string& text, const std::stop_token&)>& question);
+           const std::function<void(Database&, const std::string& text)>& question);
+  /// For each run, query and proof.
+  [[nodiscard]] std::optional<std::chrono::duration<double>> timeout() const { return arguments_.timeout; }
 
   void set_watched(const std::string& relation, bool is_watched);
   [[nodiscard]] const std::set<std::string>& watched() const { return watched_; }

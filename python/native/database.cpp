@@ -14,6 +14,7 @@
 #include "python/native/callbacks.hpp"
 #include "python/native/facts.hpp"
 #include "python/native/interruption.hpp"
+#include "python/native/runs.hpp"
 #include "python/native/tensors.hpp"
 #include "python/native/values.hpp"
 
@@ -118,32 +119,9 @@ std::uint64_t change_arrow(Held database, Name relation, const nb::capsule& caps
   return 0;
 }
 
-nb::object to_python(const Receipt& receipt, const nb::object& listener_error) {
-  const nb::module_ types = nb::module_::import_("warplog._receipt");
-  nb::list strata;
-  for (const Receipt::Stratum& stratum : receipt.strata) {
-    strata.append(types.attr("Stratum")(to_messages(stratum.relations), stratum.updated, stratum.rounds));
-  }
-  return types.attr("Receipt")(to_string(receipt.status), to_message(receipt.message), to_string(receipt.device),
-                               receipt.iterations, receipt.launches, receipt.peak_bytes, nb::tuple(strata),
-                               to_messages(receipt.warnings), listener_error);
-}
-
-nb::object run(Held database, std::optional<double> timeout, std::optional<std::uint64_t> max_iterations,
-               std::optional<std::uint64_t> memory_limit) {
-  RunOptions options{.max_iterations = max_iterations, .memory_limit = memory_limit};
-  if (timeout) options.timeout.emplace(*timeout);
-  Receipt receipt;
-  try {
-    receipt = interruptibly([&](const std::stop_token& stop) {
-      options.stop = stop;
-      return database->run(options);
-    });
-  } catch (...) {
-    take_listener_error().reset();
-    throw;
-  }
-  return to_python(receipt, take_listener_error());
+nb::tuple run(Held database, const RunOptions& options) {
+  return run_interruptibly(database.cancellation(), options,
+                           [&](const auto& with_stop) { return database->run(with_stop); });
 }
 
 nb::object add(Held database, nb::handle source) {
@@ -158,29 +136,41 @@ bool retract(Held database, nb::handle source) {
 
 Owner<Query> prepare(Held database, nb::handle source, const Texts& parameters) {
   const std::string text = to_bytes(source);
-  return Owner(without_gil([&] { return database->prepare(text, parameters); }));
+  return Owner(without_gil([&] { return database->prepare(text, parameters); }), database.cancellation());
 }
 
 Rows query(Held database, nb::handle source, const nb::dict& parameters) {
   const std::string text = to_bytes(source);
   std::map<std::string, Value> values;
   for (const auto [name, value] : parameters) values.emplace(to_bytes(name), to_value(value));
-  return interruptibly([&](const std::stop_token& stop) { return database->query(text, values, {.stop = stop}); });
+  return interruptibly(database.cancellation(),
+                       [&](const std::stop_token& stop) { return database->query(text, values, {.stop = stop}); });
+}
+
+Owner<Relation> relation(Held database, Name name) {
+  return Owner(without_gil([&] { return (*database)[name]; }), database.cancellation());
 }
 
 nb::list relations(Held database) {
   nb::list owners;
   for (Relation& relation : without_gil([&] { return database->relations(); })) {
-    owners.append(Owner(std::move(relation)));
+    owners.append(Owner(std::move(relation), database.cancellation()));
   }
   return owners;
 }
 
 nb::tuple write_outputs(Held database, const Path& directory) {
   std::ostringstream console;
-  const Texts warnings =
-      interruptibly([&](const std::stop_token& stop) { return database->write_outputs(directory, console, stop); });
+  const Texts warnings = interruptibly(database.cancellation(), [&](const std::stop_token& stop) {
+    return database->write_outputs(directory, console, stop);
+  });
   return nb::make_tuple(to_str(console.view()), to_messages(warnings));
+}
+
+nb::tuple export_file(Held database, Name relation, const Path& file) {
+  return to_messages(interruptibly(database.cancellation(), [&](const std::stop_token& stop) {
+    return database->export_file(relation, file, stop);
+  }));
 }
 
 void register_functor(Held database, Name name, nb::handle function) {
@@ -200,7 +190,7 @@ void bind_database(nb::module_& module) {
   nb::class_<Owner<Database>>(module, "Database")
       .def("warnings", [](Held database) { return to_message(without_gil([&] { return database->warnings(); })); })
       .def("relations", relations)
-      .def("relation", [](Held database, Name name) { return Owner(without_gil([&] { return (*database)[name]; })); })
+      .def("relation", relation)
       .def("change_rows", change_rows)
       .def("change_tensors", change_tensors)
       .def("change_arrow", change_arrow)
@@ -209,7 +199,13 @@ void bind_database(nb::module_& module) {
       .def("register_functor", register_functor)
       .def(
           "load_inputs", [](Held database, const Path& directory) { database->load_inputs(directory); }, blocks)
-      .def("run", run, nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def(
+          "import_file", [](Held database, Name name, const Path& file) { database->import_file(name, file); }, blocks)
+      .def("export_file", export_file)
+      .def(
+          "save", [](Held database, const Path& directory) { database->save(directory); }, blocks)
+      .def("run", run)
+      .def("cancel", [](Held database) { database.cancellation().cancel(); })
       .def("prepare", prepare)
       .def("query", query)
       .def("set_debug_listener", set_debug_listener, nb::arg().none())

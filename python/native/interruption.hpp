@@ -28,11 +28,15 @@ inline void check_signals() {
 
 /// Calls `work(stop_token)` without the GIL. KeyboardInterrupt takes the place of its result or its exception.
 template <class Work>
-auto interruptibly(const Work& work) {
+auto interruptibly(const Cancellation& cancellation, const Work& work) {
   const InterruptScope scope;
+  std::stop_source either;
+  const auto stop = [&] { either.request_stop(); };
+  const std::stop_callback on_interrupt(scope.token(), stop);
+  const std::stop_callback on_cancel(cancellation.token(), stop);
   check_signals();
   try {
-    auto result = without_gil([&] { return work(scope.token()); });
+    auto result = without_gil([&] { return work(either.get_token()); });
     check_signals();
     return result;
   } catch (...) {

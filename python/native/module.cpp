@@ -11,6 +11,7 @@ NB_MODULE(_native, module) {
   warplog::python::bind_results(module);
   warplog::python::bind_explanations(module);
   warplog::python::bind_debug_event(module);
+  warplog::python::bind_runs(module);
   warplog::python::bind_database(module);
   module.def("version", &warplog::version);
   module.def("built_with_cuda", &warplog::built_with_cuda);

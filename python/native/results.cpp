@@ -2,11 +2,13 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
 #include "python/native/bindings.hpp"
 #include "python/native/interruption.hpp"
+#include "python/native/runs.hpp"
 #include "python/native/tensors.hpp"
 #include "python/native/values.hpp"
 #include "warplog/database.hpp"
@@ -54,16 +56,24 @@ bool contains(const Owner<Relation>& relation, nb::handle object) {
 /// Deriving a relation on demand may take long, so Ctrl-C must be able to end it.
 const Relation& derived(const Owner<Relation>& relation) {
   if (without_gil([&] { return relation->is_on_demand(); }))
-    interruptibly([&](const std::stop_token& stop) {
+    interruptibly(relation.cancellation(), [&](const std::stop_token& stop) {
       relation->derive(stop);
       return true;
     });
   return *relation;
 }
 
-Rows run_query(const Owner<Query>& query, nb::handle arguments) {
+QueryOptions query_options(std::vector<std::string> order_by, std::optional<std::uint64_t> limit,
+                           std::optional<double> timeout) {
+  return {.limit = limit, .order_by = std::move(order_by), .timeout = to_duration(timeout)};
+}
+
+Rows run_query(const Owner<Query>& query, nb::handle arguments, QueryOptions options) {
   const Row row = to_row(arguments);
-  return interruptibly([&](const std::stop_token& stop) { return query->run(row, {.stop = stop}); });
+  return interruptibly(query.cancellation(), [&](const std::stop_token& stop) {
+    options.stop = stop;
+    return query->run(row, options);
+  });
 }
 
 }  // namespace
@@ -97,6 +107,8 @@ void bind_results(nb::module_& module) {
           [](Held relation, std::optional<std::size_t> column) { return tensor_of(derived(relation), column); },
           nb::arg().none());
 
+  static_cast<void>(nb::class_<QueryOptions>(module, "QueryOptions"));
+  module.def("query_options", query_options, nb::arg(), nb::arg().none(), nb::arg().none());
   nb::class_<Owner<Query>>(module, "Query")
       .def("columns", [](const Owner<Query>& query) { return describe(query->columns()); })
       .def("parameters", [](const Owner<Query>& query) { return describe(query->parameters()); })

@@ -2,7 +2,7 @@
 
 from . import _native
 from ._callbacks import DEBUG_LISTENER_INTERFACE, DebugEvent, TensorView
-from ._database import Database, Query
+from ._database import Database
 from ._errors import (
     DeviceFailureError,
     DeviceUnavailableError,
@@ -20,6 +20,8 @@ from ._errors import (
 )
 from ._explanations import Attempt, GraphFlags, Proof, Rule, WhyNot
 from ._native import built_with_cuda
+from ._profile import Profile
+from ._query import Query
 from ._receipt import Receipt, Stratum
 from ._tables import Relation, Rows, Tensor
 from ._values import Branch, Column
@@ -42,6 +44,7 @@ __all__ = [
     "NotReadyError",
     "OutOfMemoryError",
     "OutputError",
+    "Profile",
     "ProgramError",
     "ProgramWarning",
     "Proof",

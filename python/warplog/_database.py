@@ -1,17 +1,18 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self, Unpack
 
-from . import _display, _facts, _native
+from . import _facts, _native
 from ._callbacks import Callbacks, DebugEvent
-from ._errors import ProgramWarning
-from ._explanations import GraphFlags, Proof, WhyNot, make_proof, make_why_not
-from ._options import Options, Path, parse_size, to_native
+from ._errors import ProgramWarning, UsageError
+from ._explanations import GraphFlags, Proof, Rule, WhyNot, make_proof, make_why_not
+from ._options import Options, Path, check_timeout, run_options, to_native
+from ._profile import Profile
+from ._query import Query
 from ._receipt import Receipt
 from ._tables import Relation, Rows
-from ._values import Column
 
 
 class Database:
@@ -37,6 +38,7 @@ class Database:
         self._gpu = settings.gpu
         self._callbacks = Callbacks()
         self._device: str | None = None
+        self._profile: Profile | None = None
         _warn(self._native.warnings(), depth=2)
 
     def __getitem__(self, name: str) -> Relation:
@@ -89,41 +91,91 @@ class Database:
             _warn(complaint)
         return console
 
+    def import_file(self, relation: str, file: Path) -> None:
+        """Give a relation the facts of a file, whose name tells its format. An undeclared one gets a text's columns."""
+        self._native.import_file(relation, file)
+
+    def export_file(self, relation: str, file: Path) -> None:
+        """Write a relation's rows, in the format that `import_file` takes the name for."""
+        for complaint in self._native.export_file(relation, file):
+            _warn(complaint)
+
+    def save(self, directory: Path) -> None:
+        """Write `program.dl`, which has every relation as an output, and the given facts."""
+        self._native.save(directory)
+
     def run(
-        self, *, timeout: float | None = None, max_iterations: int | None = None, memory_limit: int | str | None = None
+        self,
+        *,
+        timeout: float | None = None,
+        max_iterations: int | None = None,
+        memory_limit: int | str | None = None,
+        profile: bool = False,
     ) -> Receipt:
         """Bring every relation up to date. Unless the status is "converged" there are no results, but the facts stay.
 
         The timeout is in seconds. The memory limit replaces the database's from now on.
         """
-        if timeout is not None and not timeout >= 0:
-            raise ValueError(f"timeout must be a number of seconds, not {timeout!r}")
-        if max_iterations is not None and max_iterations < 0:
-            raise ValueError(f"max_iterations cannot be {max_iterations!r}")
-        receipt = self._native.run(timeout, max_iterations, parse_size(memory_limit))
+        return self._note_run(*self._native.run(run_options(timeout, max_iterations, memory_limit, profile)))
+
+    def _note_run(self, receipt: Receipt, profile: Profile | None) -> Receipt:
         self._device = receipt.device
+        self._profile = profile
         # KeyboardInterrupt and SystemExit are no failures of the listener.
         if receipt.listener_error is not None and not isinstance(receipt.listener_error, Exception):
             raise receipt.listener_error
         return receipt
 
+    def profile(self) -> Profile:
+        """Where the last run's time and memory went, however it ended."""
+        if self._profile is None:
+            raise UsageError("there is no profile, as the last run was not made with profile=True")
+        return self._profile
+
+    def cancel(self) -> None:
+        """Stop the runs, queries, proofs and writing that have been called for, and none that is called later.
+
+        Any thread may call this at any time, and it does not wait.
+        """
+        self._native.cancel()
+
     def query(self, text: str, /, **parameters: object) -> Rows:
         """Answer a rule's body, such as `path(a, x), !edge(a, x)`, with the rows of the variables that get no value."""
         return Rows(self._native.query(text, parameters))
 
-    def prepare(self, text: str, /, *parameters: str) -> Query:
-        """Compile a rule's body once. The variables named as parameters get values each time that it is run."""
-        return Query(self, self._native.prepare(text, parameters))
+    def prepare(
+        self,
+        text: str,
+        /,
+        *parameters: str,
+        order_by: str | Sequence[str] = (),
+        limit: int | None = None,
+        timeout: float | None = None,
+    ) -> Query:
+        """Compile a rule's body once. The variables named as parameters get values each time that it is run.
 
-    def why(self, fact: str, row: object = None, /, *, depth: int = 8) -> Proof:
+        `order_by` names columns, each led by "-" if it descends, and the others break ties. Only the first `limit` rows
+        are sorted. The timeout is in seconds, for each run of the query.
+        """
+        return Query(self, self._native.prepare(text, parameters), order_by, limit, timeout)
+
+    def why(self, fact: str, row: object = None, /, *, depth: int = 8, timeout: float | None = None) -> Proof:
         """Prove a fact, given as `"path(1, 2)"` or as `"path", (1, 2)`, with up to `depth` levels of premises."""
         if depth < 0:
             raise ValueError(f"depth cannot be {depth!r}")
-        return make_proof(*_native.why(self._native, fact, row, min(depth, 2**32 - 1)))
+        return make_proof(*_native.why(self._native, fact, row, min(depth, 2**32 - 1), check_timeout(timeout)))
 
-    def why_not(self, fact: str, row: object = None, /) -> WhyNot:
+    def why_not(self, fact: str, row: object = None, /, *, timeout: float | None = None) -> WhyNot:
         """Find how far each rule gets towards a fact, which is given as for `why`."""
-        return make_why_not(*_native.why_not(self._native, fact, row))
+        return make_why_not(*_native.why_not(self._native, fact, row, check_timeout(timeout)))
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(map(Rule._make, _native.rules(self._native)))
+
+    def plan(self, rule: str | Rule) -> str:
+        """The steps that a rule would take with the present sizes. It need not be one of the program's."""
+        return _native.plan(self._native, rule.text if isinstance(rule, Rule) else rule)
 
     def dependencies_dot(self) -> str:
         """The relations, what each reads, and their strata, in Graphviz's language."""
@@ -145,30 +197,6 @@ class Database:
 
     def debug_state(self, relation: str) -> bool:
         return self._native.debug_state(relation)
-
-
-class Query:
-    """A compiled query. It keeps its database alive, and sees every later change."""
-
-    def __init__(self, database: Database, native: _native.Query) -> None:
-        self._database = database  # It owns the functors.
-        self._native = native
-        self.columns = tuple(map(Column._make, native.columns()))
-        self.parameters = tuple(map(Column._make, native.parameters()))
-
-    def run(self, /, *values: object, **named: object) -> Rows:
-        """Take a value for each parameter, by position or by name."""
-        if named or len(values) != len(self.parameters):
-            rest = [name for name, _ in self.parameters[len(values) :]]
-            if len(values) > len(self.parameters) or named.keys() != set(rest):
-                raise TypeError(
-                    f"{_display.signature('the query', self.parameters)} needs one value for each parameter"
-                )
-            values += tuple(named[name] for name in rest)
-        return Rows(self._native.run(values))
-
-    def __repr__(self) -> str:
-        return f"<{_display.signature('Query', self.parameters)} -> {_display.signature('Rows', self.columns)}>"
 
 
 def _warn(text: str, depth: int = 1) -> None:

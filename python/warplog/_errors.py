@@ -40,7 +40,7 @@ class NotReadyError(Error):
 
 
 class QueryError(Error):
-    """A query was cancelled, or met an arithmetic error, or a fact to be proved does not hold."""
+    """A query was cancelled, ran out of time or met an arithmetic error, or a fact to be proved does not hold."""
 
 
 class UsageError(Error):

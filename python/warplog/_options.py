@@ -41,6 +41,20 @@ def to_native(options: Options) -> _native.Options:
     return native
 
 
+def run_options(
+    timeout: float | None, max_iterations: int | None, memory_limit: int | str | None, profile: bool
+) -> _native.RunOptions:
+    if max_iterations is not None and max_iterations < 0:
+        raise ValueError(f"max_iterations cannot be {max_iterations!r}")
+    return _native.run_options(check_timeout(timeout), max_iterations, parse_size(memory_limit), bool(profile))
+
+
+def check_timeout(timeout: float | None) -> float | None:
+    if timeout is not None and not timeout >= 0:
+        raise ValueError(f"timeout must be a number of seconds, not {timeout!r}")
+    return timeout
+
+
 def parse_size(size: int | str | None) -> int | None:
     """Read a number of bytes, or a text such as "200M" or "1.5G"."""
     if size is None:

@@ -41,7 +41,7 @@ class Tensor:
 
 
 class Rows(Sequence[Row]):
-    """Sorted rows on the host, which never change."""
+    """Rows on the host, in the order of their columns or in a query's. They never change."""
 
     def __init__(self, native: _native.Rows) -> None:
         self._native = native
@@ -50,6 +50,11 @@ class Rows(Sequence[Row]):
     @property
     def columns(self) -> tuple[Column, ...]:
         return tuple(map(Column._make, self._native.columns()))
+
+    @property
+    def total(self) -> int:
+        """How many there would be without a limit."""
+        return self._native.total()
 
     def __len__(self) -> int:
         return self._native.size()
@@ -74,7 +79,7 @@ class Rows(Sequence[Row]):
 
     def tensor(self, column: int | str | None = None) -> Tensor:
         """One numeric column, or all if they have one numeric type, without a copy."""
-        return Tensor(self._native.tensor(_find(self.columns, column)))
+        return Tensor(self._native.tensor(find_column(self.columns, column)))
 
     def __dlpack__(self, **options: Any) -> Any:
         return self.tensor().__dlpack__(**options)
@@ -97,10 +102,10 @@ class Rows(Sequence[Row]):
         return numpy.asarray(values.reshape(len(self), len(columns)), dtype)
 
     def __repr__(self) -> str:
-        return _display.as_text("Rows", self.columns, self[: _display.SHOWN_ROWS], self._native.total())
+        return _display.as_text("Rows", self.columns, self[: _display.SHOWN_ROWS], self.total)
 
     def _repr_html_(self) -> str:
-        return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], self._native.total())
+        return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], self.total)
 
 
 class _Owner(Protocol):
@@ -138,7 +143,7 @@ class Relation(Collection[Row]):
 
         The order is no particular one, but the same for each column until the next run.
         """
-        return Tensor(self._native.tensor(_find(self.columns, column)))
+        return Tensor(self._native.tensor(find_column(self.columns, column)))
 
     def __dlpack__(self, **options: Any) -> Any:
         return _to_dlpack(self._native.tensor(None), is_fresh=True, **options)
@@ -161,7 +166,7 @@ class Relation(Collection[Row]):
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):
             return f"<{_display.signature(self.name, self.columns)}, not ready>"
-        return _display.as_text(self.name, self.columns, rows, rows._native.total())
+        return _display.as_text(self.name, self.columns, rows, rows.total)
 
     def _repr_html_(self) -> str | None:
         if self._native.is_on_demand():
@@ -170,7 +175,7 @@ class Relation(Collection[Row]):
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):
             return None
-        return _display.as_html(self.name, self.columns, rows, rows._native.total())
+        return _display.as_html(self.name, self.columns, rows, rows.total)
 
 
 def _to_dlpack(
@@ -198,7 +203,7 @@ def _to_dlpack(
     return capsule
 
 
-def _find(columns: Sequence[Column], column: int | str | None) -> int | None:
+def find_column(columns: Sequence[Column], column: int | str | None) -> int | None:
     if not isinstance(column, str):
         return None if column is None else range(len(columns))[column]
     names = [name for name, _ in columns]

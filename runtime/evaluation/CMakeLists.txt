@@ -10,6 +10,7 @@ warplog_library(evaluation
           observation/launch_recorder.cpp observation/observer.cpp observation/profiler.cpp
           observation/progress_meter.cpp observation/step_tallies.cpp observation/trace_range.cpp
           storage/catalog.cpp storage/catalog_statistics.cpp storage/derived_relation.cpp storage/intern_table.cpp
+          storage/first_rows.cpp
           storage/key_table.cpp storage/keyed_index.cpp storage/memo.cpp storage/ordered_index.cpp storage/row_set.cpp
           storage/sorted_rows.cpp storage/stored_relation.cpp storage/symbol_keys.cpp storage/symbol_ranks.cpp
   PUBLIC warplog_interface warplog_planner warplog_symbols warplog_functions

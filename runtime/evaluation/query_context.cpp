@@ -42,6 +42,13 @@ void read_in_chunks(Catalog& catalog, u64 rows, u32 arity, const RowSink& sink,
   }
 }
 
+void read_listed(Catalog& catalog, relational::RowsView rows, relational::VectorView<relational::RowRef> list,
+                 const RowSink& sink) {
+  read_in_chunks(catalog, list.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
+    catalog.backend().run(relational::GatherRows{rows, list.slice(first, chunk.rows()), chunk});
+  });
+}
+
 }  // namespace
 
 void QueryContext::require_success() const {
@@ -124,26 +131,27 @@ bool QueryContext::exports_records(RelationId id) {
   return true;
 }
 
-Fetched QueryContext::fetch(RelationId id, std::optional<u64> limit) {
+Fetched QueryContext::fetch(RelationId id, std::optional<u64> limit, Order order) {
   const u64 total = catalog_.rows(id);
-  if (total == 0) return {};
+  if (total == 0 || limit == 0) return {.total = total};
   const bool has_records = exports_records(id);
   const StoredRelation& relation = catalog_.relation(id);
   const u64 wanted = std::min(limit.value_or(total), total);
-  const bool takes_any = total > kMostRowsToCut && wanted < total;
-  if (takes_any || has_records || total <= kFewRows) {
+  const bool takes_any = order.empty() && total > kMostRowsToCut && wanted < total;
+  if (takes_any || (has_records && wanted == total) || total <= kFewRows) {
     const auto values =
         Tensor<Value>::uninitialised(catalog_.backend(), takes_any ? wanted : total, relation.rows().arity());
     catalog_.backend().run(relational::UnpackRows{relation.rows(), 0, values.view()});
     return {values.to_host(), values.rows(), total};
   }
-  Fetched fetched{.count = wanted, .total = total, .is_sorted = true};
-  fetched.values.reserve(wanted * kinds(id).size());
+  const auto list = list_first_rows(catalog_.backend(), relation, kinds(id), catalog_.ranks(), order, wanted);
+  Fetched fetched{.count = has_records ? list.rows() : wanted, .total = total, .is_sorted = !has_records};
+  fetched.values.reserve(fetched.count * kinds(id).size());
   const auto keep = [&](auto values, u64 /*count*/) {
     if (executor_.watchdog.has_fired()) throw QueryFailed("cancelled");
     fetched.values.insert(fetched.values.end(), values.begin(), values.end());
   };
-  read_sorted(id, keep, wanted);
+  read_listed(catalog_, relation.rows(), list.view().slice(0, fetched.count), keep);
   return fetched;
 }
 
@@ -192,15 +200,13 @@ bool QueryContext::has_row(RelationId id, std::span<const Value> row) {
   return catalog_.rows(derive({}, {rule})) > 0;
 }
 
-void QueryContext::read_sorted(RelationId id, const RowSink& sink, std::optional<u64> limit) {
+void QueryContext::read_sorted(RelationId id, const RowSink& sink) {
   if (catalog_.rows(id) == 0) return;
   exports_records(id);
   const StoredRelation& relation = catalog_.relation(id);
   const auto list = sort_rows(catalog_.backend(), relation.rows(), relation.ranges(), kinds(id), catalog_.ranks(),
                               SymbolOrder::ByText);
-  read_in_chunks(catalog_, limit.value_or(list.rows()), relation.rows().arity(), sink, [&](u64 first, auto chunk) {
-    catalog_.backend().run(relational::GatherRows{relation.rows(), list.view().slice(first, chunk.rows()), chunk});
-  });
+  read_listed(catalog_, relation.rows(), list.view(), sink);
 }
 
 void QueryContext::read_unsorted(RelationId id, const RowSink& sink) {

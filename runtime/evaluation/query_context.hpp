@@ -8,6 +8,7 @@
 #include "frontend/draft.hpp"
 #include "planner/schedule.hpp"
 #include "runtime/evaluation/demand.hpp"
+#include "runtime/evaluation/storage/first_rows.hpp"
 #include "runtime/evaluation/storage/sorted_rows.hpp"
 
 namespace warplog::runtime {
@@ -18,7 +19,7 @@ class QueryFailed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// More are not sorted just to show the first.
+/// Of more, a limit without an order takes any.
 inline constexpr u64 kMostRowsToCut = u64{4} << 20;
 
 /// Receives `count` rows, one after the other. The memory is valid during the call.
@@ -68,14 +69,14 @@ class QueryContext {
   /// Of one of the program's relations.
   u64 size(RelationId relation);
   /// With a limit, it may bring more rows than that, which then need sorting first.
-  Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt);
+  Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt, Order order = {});
   std::vector<Value> in_order_of_log(RelationId id);
   /// The other columns of the rows that have the key. None if the index is not ready, or there are very many.
   std::optional<Fetched> look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key);
   /// It does not list the pairs of an equivalence relation.
   bool has_row(RelationId id, std::span<const Value> row);
   /// In chunks, ordered by their columns: numbers by value, symbols by text, and records by their numbers.
-  void read_sorted(RelationId id, const RowSink& sink, std::optional<u64> limit = std::nullopt);
+  void read_sorted(RelationId id, const RowSink& sink);
   void read_unsorted(RelationId id, const RowSink& sink);
   /// Some columns, row after row, in memory that needs no back end.
   std::shared_ptr<void> snapshot(RelationId id, u32 first_column, u32 columns);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
 
 #include "runtime/exchange/tensors.hpp"
 #include "runtime/exchange/values.hpp"
-#include "runtime/io/content_order.hpp"
 
 namespace warplog {
 namespace {
@@ -28,10 +28,32 @@ bool sort_close_numbers(std::vector<frontend::Value>& numbers) {
   return true;
 }
 
+/// Leaves at least the first `wanted` rows, in order.
 void sort(std::vector<frontend::Value>& values, std::span<const frontend::Column> columns,
-          const runtime::Dictionary& dictionary) {
-  if (columns.size() == 1 && columns.front().kind == frontend::Kind::Number && sort_close_numbers(values)) return;
-  values = runtime::sort_by_content(values, columns, dictionary);
+          const runtime::Dictionary& dictionary, runtime::Order order, std::size_t wanted) {
+  const bool is_plain = order.empty() && columns.size() == 1 && columns.front().kind == frontend::Kind::Number;
+  if (is_plain && sort_close_numbers(values)) return;
+  const auto row = [&](std::size_t number) {
+    return std::span(values).subspan(number * columns.size(), columns.size());
+  };
+  const auto precedes = [&](std::size_t a, std::size_t b) {
+    for (const auto [column, descends] : order) {
+      const std::strong_ordering by_key =
+          dictionary.compare(columns.subspan(column, 1), row(a).subspan(column, 1), row(b).subspan(column, 1));
+      if (std::is_neq(by_key)) return std::is_lt(by_key) != descends;
+    }
+    return std::is_lt(dictionary.compare(columns, row(a), row(b)));
+  };
+  std::vector<std::size_t> numbers(values.size() / columns.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::nth_element(numbers, numbers.begin() + static_cast<std::ptrdiff_t>(wanted), precedes);
+  numbers.resize(wanted);
+  std::ranges::sort(numbers, precedes);
+
+  std::vector<frontend::Value> sorted;
+  sorted.reserve(wanted * columns.size());
+  for (const std::size_t number : numbers) sorted.insert(sorted.end(), row(number).begin(), row(number).end());
+  values = std::move(sorted);
 }
 
 }  // namespace
@@ -78,11 +100,11 @@ Tensor Rows::tensor(std::size_t column) const {
 }
 
 warplog::Rows runtime::make_rows(Fetched fetched, std::span<const frontend::Column> columns,
-                                 const Dictionary& dictionary, std::optional<u64> limit) {
-  if (!fetched.is_sorted && fetched.count > 1) sort(fetched.values, columns, dictionary);
+                                 const Dictionary& dictionary, std::optional<u64> limit, Order order) {
+  const u64 size = std::min(fetched.count, limit.value_or(fetched.count));
+  if (!fetched.is_sorted && fetched.count > 1) sort(fetched.values, columns, dictionary, order, size);
   auto data = std::make_shared<warplog::Rows::Data>(
-      warplog::Rows::Data{describe(columns, dictionary), std::min(fetched.count, limit.value_or(fetched.count)),
-                          fetched.total, std::move(fetched.values)});
+      warplog::Rows::Data{describe(columns, dictionary), size, fetched.total, std::move(fetched.values)});
   data->cells.resize(data->size * columns.size());
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (is_numeric(columns[column])) continue;

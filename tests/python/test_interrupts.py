@@ -21,11 +21,11 @@ def python_handler():
     signal.signal(signal.SIGINT, previous)
 
 
-def interrupted_once_started(source, device):
+def interrupted_once_started(source, device, interrupt=lambda _: os.kill(os.getpid(), signal.SIGINT)):
     database = warplog.Database(source, device=device)
     started = threading.Event()
     database.register_functor("started", lambda n: started.set() or n)
-    threading.Thread(target=lambda: started.wait() and os.kill(os.getpid(), signal.SIGINT), daemon=True).start()
+    threading.Thread(target=lambda: started.wait() and interrupt(database), daemon=True).start()
     return database
 
 
@@ -50,3 +50,26 @@ def test_a_handler_that_does_not_raise_gets_a_cancelled_run():
     assert interrupted_once_started(ENDLESS_RUN, "cpu").run().status == "cancelled"
     signal.raise_signal(signal.SIGINT)
     assert heard == [signal.SIGINT] * 2
+
+
+def test_another_thread_cancels_a_run_and_no_later_one(device):
+    database = interrupted_once_started(ENDLESS_RUN, device, warplog.Database.cancel)
+    assert database.run().status == "cancelled"
+    database.cancel()
+    assert database.run(max_iterations=100).status == "iteration_limit"
+
+
+@pytest.mark.parametrize("ask", [warplog.Database.query, lambda database, text: database.prepare(text).run()])
+def test_another_thread_cancels_a_query_and_no_later_one(device, ask):
+    database = interrupted_once_started(STARTED, device, warplog.Database.cancel)
+    database.run()
+    with pytest.raises(warplog.QueryError, match="cancelled"):
+        ask(database, ENDLESS_QUERY)
+    assert list(ask(database, "x = range(1, 3)")) == [(1,), (2,)]
+
+
+def test_cancelling_leaves_other_databases_alone(chain):
+    chain.add(STARTED + "far(@started(x)) :- path(x, 4).")
+    other = warplog.Database("", device="cpu")
+    chain.register_functor("started", lambda n: other.cancel() or n)
+    assert chain.run().status == "converged"

@@ -7,6 +7,7 @@ warplog_tests(system GPU
   SOURCES case_file.cpp cases_test.cpp command_test.cpp database_test.cpp demand_test.cpp drawings_test.cpp
           explanations_test.cpp formats_test.cpp library_test.cpp limits_test.cpp listener_test.cpp mishaps_test.cpp outputs_test.cpp
           process.cpp profile_test.cpp repl_terminal_test.cpp repl_test.cpp saved_files_test.cpp support.cpp
+          ordered_queries_test.cpp
           functor_guard_test.cpp growth_test.cpp tutorial_test.cpp writing_limits_test.cpp ${oracle_users}
   PRIVATE warplog_oracle warplog_planner warplog_runtime nlohmann_json::nlohmann_json)
 add_dependencies(system_tests warplog functors)

@@ -282,6 +282,33 @@ TEST_CASE_METHOD(Scripted, "--timeout stops a query", "[repl]") {
   CHECK(finished.exit_status == 1);
 }
 
+TEST_CASE_METHOD(Scripted, "--timeout stops a proof, and a query may have a timeout of its own", "[repl]") {
+  const std::string endless = "x = range(n, 1000000000000000), (x bxor n) * 2 = -1";
+  const Finished finished = play(".decl a, b(n: number)\nb(n) :- a(n), " + endless + ".\n?- n = 0, " + endless +
+                                 " timeout 0.05.\n?- x = 1 timeout 60.\n");
+  CHECK(finished.err == "<stdin>:3: error: out of time\n");
+  CHECK(finished.out == "1\n");
+  write("p.dl", ".decl a(n: number) .demand a\na(n) :- n = range(0, 3), " + endless + ".\n");
+  CHECK(play(".why a(1)\n.whynot a(1)\n", "-i p.dl --timeout 0.3").err ==
+        "<stdin>:1: error: out of time\n<stdin>:2: error: out of time\n");
+}
+
+TEST_CASE_METHOD(Scripted, "a query may end with an order and a limit", "[repl]") {
+  CHECK(answers(kPaths + "?- path(x, y) order by -y.\n") == "1\t3\n2\t3\n1\t2\n");
+  CHECK(answers(kPaths + "?- path(x, y)\n order by -y, -x // why\n limit 2.\n") == "2\t3\n1\t3\n");
+  CHECK(answers(kPaths + "?- path(x, y), y > 2 limit 1. ?- path(1, y) limit 1 order by -y.") == "1\t3\n3\n");
+  CHECK(answers("order(1, 5). order(2, 4). limit(5). by(timeout) :- limit(timeout).\n"
+                "?- order(by, limit), limit(limit).\n?- by(order), 1 < order.\n"
+                "?- order(order, limit) order by limit, order limit 1.\n") == "1\t5\n5\n2\t4\n");
+  for (const auto& [clauses, message] : {std::pair{"order by z", "no column 'z' to order by; the query has x, y"},
+                                         {"order by", "expected a variable to order by, found '.'"},
+                                         {"order by y desc", "write -y"},
+                                         {"limit 1.5", "expected a number of rows, found '1.5'"},
+                                         {"limit 1 limit 2", "a second limit"},
+                                         {"limit 1, x < 2", "or a full stop, found ','"}})
+    CHECK_THAT(play(kPaths + "?- path(x, y) " + clauses + ".\n").err, ContainsSubstring(message));
+}
+
 TEST_CASE_METHOD(Scripted, "a bad input is an error where its relation can be read", "[repl]") {
   write("p.dl", ".decl a, unneeded(x: number) a(1). .printsize a .input unneeded");
   CHECK(play("", "-i p.dl").exit_status == 0);
