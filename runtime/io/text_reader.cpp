@@ -101,7 +101,9 @@ class TextReader {
  private:
   void refuse_nul(std::string_view text) const {
     if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos)
-      fail(text.substr(nul), "found a NUL byte, which no text holds; if this file is UTF-16, save it as UTF-8");
+      fail(text.substr(nul), text_.starts_with("PAR1")
+                                 ? "this is a Parquet file; read it with IO=parquet"
+                                 : "found a NUL byte, which no text holds; if this file is UTF-16, save it as UTF-8");
   }
 
   LineJudge::Fields next_row(RowSplitter& splitter) const {

@@ -103,6 +103,13 @@ def test_a_column_that_misses_its_namesake_is_told(tmp_path):
     assert "the column to goes to from of e by position" in result.stderr
 
 
+def test_a_directive_without_io_is_told_of_it(tmp_path):
+    write(tmp_path, EDGE, [(1, "x")])
+    database = warplog.Database(f'.decl t({EDGE}) .input t(filename="t.parquet") .output t', device="cpu")
+    with pytest.raises(InputError, match="read it with IO=parquet"):
+        database.load_inputs(tmp_path)
+
+
 def test_nulls(tmp_path):
     pq.write_table(pa.table({"a": [1, 2, 3], "b": ["x", "y", None]}), tmp_path / "t.parquet", row_group_size=1)
     with pytest.raises(InputError, match=r"t\.parquet: error: t: row 3: column 2 \(b\): expected a value, found null"):
