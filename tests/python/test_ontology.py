@@ -7,7 +7,7 @@ from pathlib import Path
 import owlrl
 import pytest
 import rdflib
-from rdflib import OWL, RDF, RDFS, XSD
+from rdflib import OWL, RDF, RDFS
 from rdflib.util import from_n3
 from support import command
 
@@ -15,7 +15,7 @@ import warplog
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/ontology"
 ERRORS = "http://www.daml.org/2002/03/agents/agent-ont#"
-EXTRA_DATATYPES = {RDF.HTML, RDF.langString, XSD.date, XSD.time}
+EXTRA_DATATYPES = {RDF.HTML, RDF.langString, rdflib.XSD.date, rdflib.XSD.time}
 SCHEMA_ORDERS = {RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty}
 PREFIXES = """
 @prefix : <http://example.org/> .
