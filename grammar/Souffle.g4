@@ -2,7 +2,7 @@
 //
 // The front end calls `statement` once for each statement, with SLL prediction, and reads the result through the
 // labels alone: no parse tree is built. Alternatives are left-factored, so that nearly every decision takes one or two
-// tokens. The exceptions are an opening parenthesis in a rule's body, and `min(` or `max(`.
+// tokens. The exceptions are `(` or a FUNCTION at the start of a condition, and `min(` or `max(`.
 grammar Souffle;
 
 @lexer::members {
@@ -33,6 +33,12 @@ bool isUnreservedDirective(std::string_view directive) {
   while (is_blank(_input->LA(at))) ++at;
   return _input->LA(at) != '(';
 }
+
+bool precedesParenthesis() {
+  ssize_t at = 1;
+  while (_input->LA(at) != EOF && std::isspace(static_cast<int>(_input->LA(at)))) ++at;
+  return _input->LA(at) == '(';
+}
 }
 
 program : statement* EOF ;
@@ -59,7 +65,7 @@ statement
   | innerAnnotation
   ;
 
-name : parts+=IDENTIFIER ('.' parts+=IDENTIFIER)* ;
+name : parts+=(IDENTIFIER | FUNCTION) ('.' parts+=(IDENTIFIER | FUNCTION))* ;
 
 // Declarations. Unlike Soufflé's, their names may be qualified, so that an instance's statements can be written out.
 
@@ -92,7 +98,7 @@ qualifier
 choiceDomain : ids+=IDENTIFIER | '(' ids+=IDENTIFIER (',' ids+=IDENTIFIER)* ')' ;
 
 functorDeclaration
-  : '.functor' id=IDENTIFIER '(' (parameters+=functorParameter (',' parameters+=functorParameter)*)? ')'
+  : '.functor' id=(IDENTIFIER | FUNCTION) '(' (parameters+=functorParameter (',' parameters+=functorParameter)*)? ')'
     ':' result=name stateful='stateful'?
   ;
 
@@ -167,7 +173,7 @@ primary
   | '[' (operands+=expression (',' operands+=expression)*)? ']'
   | '$' (id=name '(' (operands+=expression (',' operands+=expression)*)? ')')?
   | 'as' '(' operands+=expression ',' id=name ')'
-  | (INTRINSIC | '@' id=name) '(' (operands+=expression (',' operands+=expression)*)? ')'
+  | (INTRINSIC | FUNCTION | '@' id=name) '(' (operands+=expression (',' operands+=expression)*)? ')'
   | ('min' | 'max') '(' operands+=expression (',' operands+=expression)+ ')'
   | ('count' | ('min' | 'max' | 'sum' | 'mean') operands+=expression) ':' over=aggregateBody
   | '@@' id=name operands+=expression? ':' initial=expression ',' over=aggregateBody
@@ -253,16 +259,20 @@ INTRINSIC
   ;
 SOURCE_MACRO : '__FILE__' | '__LINE__' | '__INCL__' ;
 
+// These words are not reserved. Before a parenthesis they may still name a relation, a branch or a user's functor.
+FUNCTION : ('abs' | 'ceil' | 'exp' | 'floor' | 'log' | 'round' | 'sqrt') {precedesParenthesis()}? ;
+
 UNDERSCORE : '_' ;
 IDENTIFIER : [a-zA-Z_?] [a-zA-Z0-9_?]* ;
 
 INTEGER : DIGITS | '0x' [0-9a-fA-F]+ | '0b' [01]+ ;
 UNSIGNED : INTEGER 'u' ;
-FLOAT : DIGITS '.' DIGITS ;
+FLOAT : DIGITS ('.' DIGITS EXPONENT? | EXPONENT) ;
 IP_ADDRESS : DIGITS '.' DIGITS '.' DIGITS '.' DIGITS ;
 STRING : '"' STRING_PART* '"' ;
 
 fragment DIGITS : [0-9]+ ;
+fragment EXPONENT : [eE] [+-]? DIGITS ;
 fragment STRING_PART : ~["\\] | '\\' . ;
 
 LEFT_PAREN : '(' ;

@@ -51,6 +51,7 @@ struct Bindings {
   Aggregator aggregator;
   Domain domain;
   VectorView<Answer> answers;
+  const Value* symbol_keys = nullptr;  ///< For the least or the greatest of symbols.
 
   /// Whether the order of the values matters.
   [[nodiscard]] WARPLOG_SHARED bool sums_floats() const {
@@ -58,13 +59,31 @@ struct Bindings {
   }
 };
 
-/// Folds the bindings in any order. An extreme is kept as a key whose greatest wins, so that zero is neutral.
+/// Folds the bindings in any order. Zero is neutral: an extreme number is kept as a key whose greatest wins, and an
+/// extreme symbol, which its key does not tell, as its number plus 1.
 struct FoldBindings {
   Bindings bindings;
 
   [[nodiscard]] u64 size() const { return bindings.rows.words.rows(); }
-  [[nodiscard]] std::array<const void*, 3> buffers() const {
-    return {bindings.rows.words.data(), bindings.rows.columns.data(), bindings.answers.data()};
+  [[nodiscard]] std::array<const void*, 4> buffers() const {
+    return {bindings.rows.words.data(), bindings.rows.columns.data(), bindings.answers.data(), bindings.symbol_keys};
+  }
+
+  [[nodiscard]] WARPLOG_SHARED u64 candidate(Value value) const {
+    if (bindings.domain == Domain::Symbol) return static_cast<u64>(value) + 1;
+    return extreme_key(bindings.aggregator == Aggregator::Min, bindings.domain, value);
+  }
+
+  [[nodiscard]] WARPLOG_SHARED bool beats(u64 challenger, u64 held) const {
+    if (bindings.domain != Domain::Symbol || held == 0) return challenger > held;
+    const bool is_min = bindings.aggregator == Aggregator::Min;
+    return holds(Test::Less, Domain::Symbol, static_cast<Value>((is_min ? challenger : held) - 1),
+                 static_cast<Value>((is_min ? held : challenger) - 1), bindings.symbol_keys);
+  }
+
+  WARPLOG_SHARED void offer(u64& cell, u64 challenger) const {
+    if (bindings.domain != Domain::Symbol) return atomic::raise_to(cell, challenger);
+    for (u64 held = atomic::load(cell); beats(challenger, held);) held = atomic::swap_if(cell, held, challenger);
   }
 
   template <class Team>
@@ -78,7 +97,7 @@ struct FoldBindings {
       if (requests[lane] == kAbsent) return;
       Answer& answer = bindings.answers[requests[lane]];
       if (adds) atomic::add(reinterpret_cast<u64&>(answer.value), partials[lane]);
-      if (!adds) atomic::raise_to(reinterpret_cast<u64&>(answer.value), partials[lane]);
+      if (!adds) offer(reinterpret_cast<u64&>(answer.value), partials[lane]);
       atomic::store(answer.exists, u64{1});
     };
     team.begin(Team::kLanes);
@@ -92,9 +111,8 @@ struct FoldBindings {
         }
         const Value value =
             aggregator == Aggregator::Count ? 1 : bindings.rows.read(first + lane, bindings.value_column);
-        partials[lane] =
-            adds ? partials[lane] + static_cast<u64>(value)
-                 : greater(partials[lane], extreme_key(aggregator == Aggregator::Min, bindings.domain, value));
+        if (adds) partials[lane] += static_cast<u64>(value);
+        if (!adds && beats(candidate(value), partials[lane])) partials[lane] = candidate(value);
       });
     });
     team.begin(Team::kLanes);
@@ -143,7 +161,9 @@ struct FinishAnswers {
       const auto key = static_cast<u64>(answer.value);
       if (aggregator == Aggregator::Count || aggregator == Aggregator::Sum) answer.exists = 1;
       if (aggregator == Aggregator::Min || aggregator == Aggregator::Max)
-        answer.value = from_extreme_key(aggregator == Aggregator::Min, bindings.domain, key);
+        answer.value = bindings.domain == Domain::Symbol
+                           ? answer.value - static_cast<Value>(answer.exists)
+                           : from_extreme_key(aggregator == Aggregator::Min, bindings.domain, key);
     });
   }
 };

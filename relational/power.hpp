@@ -1,5 +1,5 @@
-// x to the power y for doubles. The host's and the device's libraries round it differently, and a last bit decides
-// whether two rows are equal. So both use this one, which works in 106 bits and rounds once.
+// Powers and logarithms of doubles. The host's and the device's libraries round them differently, and a last bit
+// decides whether two rows are equal. So both use these, which work in 106 bits and round once.
 #pragma once
 
 #include <cmath>
@@ -37,7 +37,8 @@ WARPLOG_SHARED Number operator/(Number a, Number b) {
 
 WARPLOG_SHARED Number ln2() { return {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56}; }
 
-WARPLOG_SHARED Number log(double x) {
+/// Of a positive, finite number.
+WARPLOG_SHARED_COLD Number log(double x) {
   int exponent = 0;
   double fraction = std::frexp(x, &exponent);
   if (fraction < 0.75) {
@@ -51,7 +52,7 @@ WARPLOG_SHARED Number log(double x) {
   return series * ratio + ln2() * Number{static_cast<double>(exponent), 0};
 }
 
-WARPLOG_SHARED double exp(Number x) {
+WARPLOG_SHARED_COLD double exp(Number x) {
   const double doublings = std::rint(x.high / ln2().high);
   const Number rest = x + ln2() * Number{-doublings, 0};
   Number series{1, 0};
@@ -61,13 +62,27 @@ WARPLOG_SHARED double exp(Number x) {
 
 }  // namespace double_double
 
+/// Past this exponent, in either direction, a power of e is infinite or 0.
+constexpr double kBeyondDoubles = 800;
+
+WARPLOG_SHARED double exponential(double x) {
+  if (std::isnan(x)) return x;
+  if (std::fabs(x) > kBeyondDoubles) return x > 0 ? HUGE_VAL : 0;
+  return double_double::exp({x, 0});
+}
+
+WARPLOG_SHARED double logarithm(double x) {
+  if (x == 0) return -HUGE_VAL;
+  // Of infinity, NaN and negative numbers, the root is the same as the logarithm.
+  return x > 0 && std::isfinite(x) ? double_double::log(x).high : std::sqrt(x);
+}
+
 WARPLOG_SHARED_COLD double power(double x, double y) {
   // The cases that IEEE 754 spells out are exact in every library.
   if (x == 0 || y == 0 || !std::isfinite(x) || !std::isfinite(y) || (x < 0 && y != std::rint(y))) return std::pow(x, y);
   if (y == 2) return x * x;
   const double sign = x < 0 && y / 2 != std::rint(y / 2) ? -1 : 1;
   const double_double::Number log = double_double::log(std::fabs(x));
-  constexpr double kBeyondDoubles = 800;
   if (std::fabs(log.high * y) > kBeyondDoubles) return sign * (log.high * y > 0 ? HUGE_VAL : 0);
   return sign * double_double::exp(log * double_double::Number{y, 0});
 }

@@ -105,6 +105,21 @@ WARPLOG_SHARED_COLD Value apply_to_floats(Operator operation, double a, double b
       return from_double(std::isnan(a) ? b : lesser(a, b));
     case Operator::Max:
       return from_double(std::isnan(a) ? b : greater(a, b));
+    case Operator::Abs:
+      return from_double(std::fabs(a));
+    case Operator::SquareRoot:
+      return from_double(std::sqrt(a));
+    case Operator::Exp:
+      return from_double(exponential(a));
+    case Operator::Log:
+      return from_double(logarithm(a));
+    // Adding 0 turns -0 into 0, which atoms would tell apart.
+    case Operator::Floor:
+      return from_double(std::floor(a) + 0.0);
+    case Operator::Ceil:
+      return from_double(std::ceil(a) + 0.0);
+    case Operator::Round:
+      return from_double(std::round(a) + 0.0);
     default:
       return from_double(power(a, b));
   }
@@ -165,7 +180,12 @@ WARPLOG_SHARED u64 apply_to_integers(Operator operation, u64 a, u64 b, bool is_s
       return (a != 0) != (b != 0) ? 1 : 0;
     case Operator::ToNumber:
     case Operator::ToUnsigned:
+    case Operator::Floor:
+    case Operator::Ceil:
+    case Operator::Round:
       return a;
+    case Operator::Abs:
+      return is_signed && static_cast<Value>(a) < 0 ? 0 - a : a;
     case Operator::ToFloat:
       return same_bits<u64>(to_double(is_signed ? Domain::Signed : Domain::Unsigned, static_cast<Value>(a)));
     case Operator::Min:

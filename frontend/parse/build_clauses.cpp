@@ -32,6 +32,15 @@ Operator operator_of(const antlr4::Token* token) {
   return operators.at(token->getType());
 }
 
+Operator function_named(std::string_view name) {
+  using enum Operator;
+  static const std::unordered_map<std::string_view, Operator> functions = {
+      {"abs", Abs}, {"ceil", Ceil},   {"exp", Exp},         {"floor", Floor},
+      {"log", Log}, {"round", Round}, {"sqrt", SquareRoot},
+  };
+  return functions.at(name);
+}
+
 Comparator comparator_of(const antlr4::Token* token) {
   using enum Comparator;
   static const std::unordered_map<std::size_t, Comparator> comparators = {
@@ -58,6 +67,8 @@ Expression::Form form_of(const Parser::PrimaryContext& context) {
       return Form::Cast;
     case Lexer::INTRINSIC:
       return Form::Intrinsic;
+    case Lexer::FUNCTION:
+      return Form::Operation;
     case Lexer::AT:
       return Form::UserFunctor;
     case Lexer::AT_AT:
@@ -220,7 +231,8 @@ Expression TreeBuilder::primary(const Parser::PrimaryContext& context) {
   if (result.form == Expression::Form::Constant) {
     result.constant = constant(context.start);
   } else if (result.form == Expression::Form::Operation) {
-    result.op = operator_of(context.start);
+    const bool is_function = context.start->getType() == Lexer::FUNCTION;
+    result.op = is_function ? function_named(tokens_->text(context.start)) : operator_of(context.start);
   } else {
     result.name = context.id != nullptr ? name(*context.id) : name(context.start);
     if (result.name.text == "$") result.name.text = "autoinc";

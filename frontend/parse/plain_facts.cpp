@@ -48,6 +48,10 @@ class FactScanner {
     } else {
       accept('-');
       if (!skip(is_digit) || (accept('.') && !skip(is_digit))) return false;
+      if (accept('e') || accept('E')) {
+        if (!accept('-')) accept('+');
+        if (!skip(is_digit)) return false;
+      }
     }
     literals_.push_back(since(begin));
     return true;
@@ -86,8 +90,8 @@ Constant read_literal(std::string_view text, Span span, SymbolPool& symbols, Rep
   }
   const bool negative = text.starts_with('-');
   const std::string_view digits = text.substr(negative ? 1 : 0);
-  Constant constant = digits.find('.') == std::string_view::npos ? read_integer(digits, span, reporter)
-                                                                 : read_float(digits, span, reporter);
+  Constant constant = digits.find_first_of(".eE") == std::string_view::npos ? read_integer(digits, span, reporter)
+                                                                            : read_float(digits, span, reporter);
   constant.negative = negative;
   return constant;
 }

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "frontend/parse/dialect_hints.hpp"
 #include "frontend/syntax.hpp"
 #include "frontend/wording.hpp"
 
@@ -19,8 +20,10 @@ bool is_directive(std::size_t type) { return type >= Lexer::DOT_COMP && type <= 
 
 bool is_reserved_word(std::size_t type) { return type >= Lexer::AS && type <= Lexer::SOURCE_MACRO; }
 
+bool is_name(std::size_t type) { return type == Lexer::IDENTIFIER || type == Lexer::FUNCTION; }
+
 bool is_unindented_name(const antlr4::Token* token, const TokenWindow& tokens) {
-  return token->getType() == Lexer::IDENTIFIER && tokens.begins_line(token);
+  return is_name(token->getType()) && tokens.begins_line(token);
 }
 
 std::vector<std::string> suggest_directive(std::string_view name, const antlr4::dfa::Vocabulary& vocabulary) {
@@ -119,9 +122,11 @@ bool StatementReader::report_bad_token(std::size_t index) {
     reporter_->error(span, "this comment has no closing '*/'");
   } else if (token->getType() == Lexer::STRAY) {
     const auto byte = static_cast<unsigned char>(tokens_->text(token).front());
-    reporter_->error(span, std::isprint(byte) != 0
-                               ? fmt::format("unexpected character {}", quote(tokens_->text(token)))
-                               : fmt::format("unexpected byte 0x{:02X} outside a string or comment", byte));
+    reporter_->error(span,
+                     std::isprint(byte) != 0
+                         ? fmt::format("unexpected character {}", quote(tokens_->text(token)))
+                         : fmt::format("unexpected byte 0x{:02X} outside a string or comment", byte),
+                     dialect_hints(index));
   } else if (index == 0 && token->getType() == Lexer::DOT &&
              std::isalpha(static_cast<unsigned char>(tokens_->byte_after(token))) != 0) {
     const Span directive{span.begin, tokens_->span(&tokens_->at(1)).end};
@@ -140,7 +145,7 @@ bool StatementReader::report_missing_full_stop(std::size_t index) {
   const std::size_t type = found->getType();
   const bool starts_statement = type == Lexer::EOF || is_directive(type) || is_unindented_name(found, *tokens_);
   // Elsewhere a dot may be accepted as part of a name.
-  const bool in_clause = tokens_->at(0).getType() == Lexer::IDENTIFIER && index > 1;
+  const bool in_clause = is_name(tokens_->at(0).getType()) && index > 1;
   if (!starts_statement || !in_clause || !would_accept(index, Lexer::DOT)) return false;
 
   const std::uint32_t end = tokens_->span(last).end;
@@ -164,7 +169,7 @@ void StatementReader::report_unexpected(std::size_t index) {
     return;
   }
 
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = dialect_hints(index);
   const auto note_if_reserved = [&](std::size_t at) {
     if (is_reserved_word(tokens_->at(at).getType()) && would_accept(at, Lexer::IDENTIFIER)) {
       notes.push_back(quote(tokens_->text(&tokens_->at(at))) + " is a reserved word, and cannot be a name");
@@ -174,6 +179,14 @@ void StatementReader::report_unexpected(std::size_t index) {
   note_if_reserved(index);
   reporter_->error(tokens_->span(token), fmt::format("expected {}, found {}", expected, quote(tokens_->text(token))),
                    std::move(notes));
+}
+
+std::vector<std::string> StatementReader::dialect_hints(std::size_t index) {
+  for (std::size_t distance = 0; distance <= std::min(index, kLongestHabit); ++distance) {
+    if (const auto hint = dialect_hint(tokens_->text_from(&tokens_->at(index - distance)), distance))
+      return {std::string(*hint)};
+  }
+  return {};
 }
 
 void StatementReader::skip_from(std::size_t index) {

@@ -36,6 +36,7 @@ class StatementReader {
   bool report_bad_token(std::size_t index);
   bool report_missing_full_stop(std::size_t index);
   void report_unexpected(std::size_t index);
+  std::vector<std::string> dialect_hints(std::size_t index);
   void skip_from(std::size_t index);
 
   /// Whether the statement could go on if the token at `index` had another type.

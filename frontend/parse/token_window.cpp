@@ -11,6 +11,7 @@ namespace warplog::frontend {
 void DepthGauge::add(std::size_t token_type) {
   switch (token_type) {
     case Lexer::IDENTIFIER:
+    case Lexer::FUNCTION:
     case Lexer::INTEGER:
     case Lexer::UNSIGNED:
     case Lexer::FLOAT:
@@ -98,6 +99,10 @@ Span TokenWindow::span(const antlr4::Token* token) const {
 
 std::string_view TokenWindow::text(const antlr4::Token* token) const {
   return text_.substr(token->getStartIndex(), token->getStopIndex() + 1 - token->getStartIndex());
+}
+
+std::string_view TokenWindow::text_from(const antlr4::Token* token) const {
+  return text_.substr(std::min(token->getStartIndex(), text_.size()));
 }
 
 bool TokenWindow::begins_line(const antlr4::Token* token) const {

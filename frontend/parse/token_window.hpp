@@ -67,6 +67,9 @@ class TokenWindow final : public antlr4::TokenStream {
 
   [[nodiscard]] bool begins_line(const antlr4::Token* token) const;
 
+  /// From the token's start to the end of the text.
+  [[nodiscard]] std::string_view text_from(const antlr4::Token* token) const;
+
   /// The byte after a token, or a line end after the last.
   [[nodiscard]] char byte_after(const antlr4::Token* token) const;
 

@@ -10,6 +10,7 @@
 
 #include "frontend/passes/bindings.hpp"
 #include "frontend/passes/constant_pool.hpp"
+#include "frontend/passes/overloads.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/statements.hpp"
 
@@ -162,6 +163,7 @@ class Flattener {
     const Kind kind = kind_of(operation);
     if (kind == Kind::Symbol && operation.op == Operator::Add) return concatenate(flatten(operation.operands));
     Term result = flatten(operation.operands.front());
+    if (is_real_function(operation.op)) result = convert(result, kind_of(operation.operands.front()), kind);
     if (operation.operands.size() == 1) return compute(operation.op, kind, {result}, kind);
     for (std::size_t i = 1; i < operation.operands.size(); ++i) {
       result = compute(operation.op, kind, {result, flatten(operation.operands[i])}, kind);
@@ -234,6 +236,8 @@ class Flattener {
     for (const Condition& condition : expression.body) add(condition);
     if (is_users) aggregate.value = number(0);
     if (expression.operands.size() > (is_users ? 1 : 0)) aggregate.value = flatten(expression.operands.front());
+    if (aggregate.op == Aggregator::Mean)
+      aggregate.value = convert(aggregate.value, kind_of(expression.operands.front()), Kind::Float);
     for (const Sequence& sequence : aggregate.body.sequences) aggregate.locals.push_back(sequence.result);
     // How often a value comes makes no difference to these.
     if (aggregate.op == Aggregator::Min || aggregate.op == Aggregator::Max) aggregate.locals.clear();

@@ -1,12 +1,10 @@
 // Each expression has a slot, holding the set of types that it can still have. Atoms, comparisons and operators only
 // ever narrow these sets, and one that would become empty is an error. What is left open is settled by preference.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,8 +12,8 @@
 
 #include "frontend/passes/overloads.hpp"
 #include "frontend/passes/passes.hpp"
+#include "frontend/passes/type_errors.hpp"
 #include "frontend/passes/type_slots.hpp"
-#include "frontend/print.hpp"
 #include "frontend/walk.hpp"
 #include "frontend/wording.hpp"
 
@@ -32,12 +30,14 @@ class Inference {
 
   void run() && {
     apply_constraints();
+    prefer_floats();
     if (!unit_.legacy) check_head();
     walk(clause_, [&](Expression& expression) { settle(expression); });
   }
 
-  std::vector<Finding> probe() && {
+  std::vector<Finding> probe(bool prefers_floats) && {
     apply_constraints();
+    if (prefers_floats) prefer_floats();
     std::vector<Finding> findings;
     walk(clause_, [&](const syntax::Atom& atom) {
       for (std::size_t column = 0; column < atom.arguments.size(); ++column) {
@@ -68,6 +68,18 @@ class Inference {
     match_untyped_records();
   }
 
+  /// An argument that would be converted to a float is one from the start if it can be, so `sqrt(1 / 4)` is a half.
+  void prefer_floats() {
+    walk(clause_, [&](const Expression& call) {
+      const bool is_mean = call.form == Form::Aggregate && call.name.text == "mean";
+      if (errors_.any() || !(is_mean || (call.form == Form::Operation && is_real_function(call.op)))) return;
+      const Expression& argument = call.operands.front();
+      if (!slots_.narrow(argument, types_.of_kind(Kind::Float))) return;
+      if (is_mean) give_type_of(call, argument);
+      propagate();
+    });
+  }
+
   /// A record of no known type can have those whose fields suit its own.
   TypeSet possible_types(const Expression& expression) {
     const TypeSlots::Slot& slot = slots_[expression];
@@ -84,7 +96,8 @@ class Inference {
       for (const Kind kind : kKinds) {
         if (expression.constant.as(kind)) possible |= types_.of_kind(kind);
       }
-      if (possible.empty()) fail(expression.span, text(expression) + " is out of the range of every type");
+      if (possible.empty())
+        errors_.add(expression.span, errors_.text(expression) + " is out of the range of every type");
       slots_.add(expression, possible);
     } else if (expression.form == Form::Nil || expression.form == Form::Record) {
       slots_.add(expression, types_.of_kind(Kind::Record));
@@ -97,37 +110,37 @@ class Inference {
 
   /// What a positive atom holds is of its columns' types.
   void read_from(const syntax::Atom& atom) {
-    for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
+    for (std::size_t column = 0; column < atom.arguments.size() && !errors_.any(); ++column) {
       const Expression& argument = atom.arguments[column];
       const std::size_t before = slots_.changes();
       const Type& type = unit_.column_type(atom.relation, column);
-      if (!slots_.narrow(argument, type.extent, !type.is_open)) report_argument(atom, column);
+      if (!slots_.narrow(argument, type.extent, !type.is_open)) errors_.argument(atom, column);
       if (slots_.changes() > before || slots_[argument].source == nullptr) slots_[argument].source = &atom;
     }
   }
 
   void match_roots(const syntax::Atom& atom) {
-    for (std::size_t column = 0; column < atom.arguments.size() && !failed_; ++column) {
+    for (std::size_t column = 0; column < atom.arguments.size() && !errors_.any(); ++column) {
       const Type& root = types_.root_of(unit_.column_type(atom.relation, column));
-      if (!slots_.narrow(atom.arguments[column], root.extent)) report_argument(atom, column);
+      if (!slots_.narrow(atom.arguments[column], root.extent)) errors_.argument(atom, column);
     }
   }
 
   /// Literals and results take any subtype of their kind, but a value that was read keeps its type.
   void check_head() {
     const syntax::Atom& head = clause_.head;
-    for (std::size_t column = 0; column < head.arguments.size() && !failed_; ++column) {
+    for (std::size_t column = 0; column < head.arguments.size() && !errors_.any(); ++column) {
       const TypeSlots::Slot& argument = slots_[head.arguments[column]];
       const TypeSet& wanted = unit_.column_type(head.relation, column).extent;
       if (argument.is_declared ? !wanted.includes(argument.types) : !wanted.intersects(argument.types)) {
-        report_argument(head, column);
+        errors_.argument(head, column);
       }
     }
   }
 
   /// Applies what an expression demands whatever its context, or sets it aside until more is known.
   void constrain(const Expression& expression) {
-    if (failed_) return;
+    if (errors_.any()) return;
     switch (expression.form) {
       case Form::Operation:
       case Form::Intrinsic:
@@ -158,8 +171,8 @@ class Inference {
     if (given < builtin.fewest_operands || given > builtin.most_operands) {
       const std::string fewest =
           builtin.fewest_operands < builtin.most_operands ? fmt::format("{} or ", builtin.fewest_operands) : "";
-      fail(call.span, fmt::format("'{}' takes {}{}, but is given {}", builtin_name(call), fewest,
-                                  counted(builtin.most_operands, "argument"), given));
+      errors_.add(call.span, fmt::format("'{}' takes {}{}, but is given {}", builtin_name(call), fewest,
+                                         counted(builtin.most_operands, "argument"), given));
     } else if (builtin.overloads.empty()) {
       give(call, types_.of_kind(Kind::Number));
     } else {
@@ -173,7 +186,7 @@ class Inference {
     const Expression& operand = cast.operands.front();
     const bool is_literal = operand.form == Form::Constant || operand.form == Form::Nil || operand.form == Form::Record;
     if (is_literal && !slots_.narrow(operand, types_.types[id].extent)) {
-      report_misfit(operand, "the cast", types_.types[id]);
+      errors_.misfit(operand, "the cast", types_.types[id]);
     }
     give(cast, id);
   }
@@ -181,16 +194,24 @@ class Inference {
   void constrain_aggregate(const Expression& aggregate) {
     if (aggregate.operands.empty()) return give(aggregate, types_.of_kind(Kind::Number));
     const Expression& value = aggregate.operands.front();
+    const std::string& name = aggregate.name.text;
     TypeSet allowed = types_.of_kind(Kind::Float);
-    if (aggregate.name.text != "mean") (allowed |= types_.of_kind(Kind::Number)) |= types_.of_kind(Kind::Unsigned);
+    (allowed |= types_.of_kind(Kind::Number)) |= types_.of_kind(Kind::Unsigned);
+    if (name == "min" || name == "max") allowed |= types_.of_kind(Kind::Symbol);
     if (!slots_.narrow(value, allowed)) {
-      fail(value.span,
-           fmt::format("'{}' needs {}, but {} has type {}", aggregate.name.text, types_.describe(allowed), text(value),
-                       describe(value)),
-           {&value, 1});
-    } else if (!slots_.unify(aggregate, value)) {
-      report_result(aggregate, slots_[value].types);
+      errors_.add(value.span,
+                  fmt::format("'{}' needs {}, but {} has type {}", name, types_.describe(allowed), errors_.text(value),
+                              errors_.describe(value)),
+                  {&value, 1});
+    } else if (name == "mean") {
+      give(aggregate, types_.of_kind(Kind::Float));
+    } else {
+      give_type_of(aggregate, value);
     }
+  }
+
+  void give_type_of(const Expression& aggregate, const Expression& value) {
+    if (!slots_.unify(aggregate, value)) errors_.result(aggregate, slots_[value].types);
   }
 
   void constrain_user_aggregate(const Expression& aggregate) {
@@ -203,7 +224,7 @@ class Inference {
   }
 
   void give(const Expression& expression, const TypeSet& results, bool is_declared = false) {
-    if (!failed_ && !slots_.narrow(expression, results, is_declared)) report_result(expression, results);
+    if (!errors_.any() && !slots_.narrow(expression, results, is_declared)) errors_.result(expression, results);
   }
 
   void give(const Expression& expression, std::optional<TypeId> type) {
@@ -215,43 +236,42 @@ class Inference {
   }
 
   void fill_one(const Expression& operand, const Field& field, std::string_view noun, std::string_view owner) {
-    if (failed_ || !field.type || slots_.narrow(operand, types_.types[*field.type].extent, true)) return;
+    if (errors_.any() || !field.type || slots_.narrow(operand, types_.types[*field.type].extent, true)) return;
     const std::string place = field.name.empty() ? fmt::format("its {} of '{}'", noun, owner)
                                                  : fmt::format("{} '{}' of '{}'", noun, field.name, owner);
-    report_misfit(operand, place, types_.types[*field.type]);
+    errors_.misfit(operand, place, types_.types[*field.type]);
   }
 
   void compare(const Condition& condition) {
-    if (failed_ || condition.operands.empty()) return;
+    if (errors_.any() || condition.operands.empty()) return;
     const std::vector<Expression>& sides = condition.operands;
     if (condition.form != Condition::Form::Comparison) {
       const std::string_view test = condition.form == Condition::Form::Match ? "match" : "contains";
       for (const Expression& side : sides) {
-        if (failed_ || slots_.narrow(side, types_.of_kind(Kind::Symbol))) continue;
-        fail(side.span, fmt::format("'{}' needs symbols, but {} has type {}", test, text(side), describe(side)),
-             {&side, 1});
+        if (errors_.any() || slots_.narrow(side, types_.of_kind(Kind::Symbol))) continue;
+        errors_.add(
+            side.span,
+            fmt::format("'{}' needs symbols, but {} has type {}", test, errors_.text(side), errors_.describe(side)),
+            {&side, 1});
       }
       return;
     }
     unify(sides[0], sides[1], condition.span);
-    if (failed_ || condition.is_equality() || condition.comparator == Comparator::NotEqual) return;
+    if (errors_.any() || condition.is_equality() || condition.comparator == Comparator::NotEqual) return;
     TypeSet ordered;
     for (const Kind kind : kKinds) ordered |= types_.of_kind(kind);
     if (!slots_.narrow(sides[0], ordered)) {
-      fail(condition.span, fmt::format("values of type {} have no order", describe(sides[0])), sides);
+      errors_.add(condition.span, fmt::format("values of type {} have no order", errors_.describe(sides[0])), sides);
     }
   }
 
   void unify(const Expression& left, const Expression& right, Span span) {
-    if (failed_ || slots_.unify(left, right)) return;
-    std::vector<std::string> notes = sources_of({&left, 1});
-    for (std::string& note : sources_of({&right, 1})) notes.push_back(std::move(note));
-    unit_.reporter.error(span, fmt::format("cannot compare {} with {}", describe(left), describe(right)), notes);
-    failed_ = true;
+    if (errors_.any() || slots_.unify(left, right)) return;
+    errors_.comparison(left, right, span);
   }
 
   void propagate() {
-    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !failed_;) {
+    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !errors_.any();) {
       before = slots_.changes();
       std::erase_if(records_, [&](const Expression* record) { return fill_record(*record); });
       // Operands come after their operation, and are the better place for an error.
@@ -262,28 +282,28 @@ class Inference {
   /// Says whether the record's type is known yet.
   bool fill_record(const Expression& record) {
     const Type* type = types_.record_holding(slots_[record].types);
-    if (failed_ || type == nullptr) return false;
+    if (errors_.any() || type == nullptr) return false;
     if (type->fields.size() == record.operands.size()) {
       fill(record, type->fields, "field", type->name);
     } else {
-      fail(record.span, fmt::format("'{}' has {}, but this record has {}", type->name,
-                                    counted(type->fields.size(), "field"), record.operands.size()));
+      errors_.add(record.span, fmt::format("'{}' has {}, but this record has {}", type->name,
+                                           counted(type->fields.size(), "field"), record.operands.size()));
     }
     return true;
   }
 
   /// Records that are only compared with each other need no declared type, so long as their fields agree.
   void match_untyped_records() {
-    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !failed_;) {
+    for (std::size_t before = ~slots_.changes(); before != slots_.changes() && !errors_.any();) {
       before = slots_.changes();
       std::map<const TypeSlots::Slot*, const Expression*> models;
       for (const Expression* record : records_) {
         const Expression& model = *models.try_emplace(&slots_[*record], record).first->second;
-        if (!failed_ && model.operands.size() != record->operands.size()) {
-          fail(record->span, fmt::format("cannot compare a record of {} with one of {}",
-                                         counted(model.operands.size(), "field"), record->operands.size()));
+        if (!errors_.any() && model.operands.size() != record->operands.size()) {
+          errors_.add(record->span, fmt::format("cannot compare a record of {} with one of {}",
+                                                counted(model.operands.size(), "field"), record->operands.size()));
         }
-        for (std::size_t i = 0; i < model.operands.size() && !failed_; ++i) {
+        for (std::size_t i = 0; i < model.operands.size() && !errors_.any(); ++i) {
           unify(model.operands[i], record->operands[i], record->operands[i].span);
         }
       }
@@ -293,7 +313,7 @@ class Inference {
 
   /// Narrows a call and its operands to the overloads that all of them allow.
   void apply_overloads(const Expression& call) {
-    if (failed_) return;
+    if (errors_.any()) return;
     const std::vector<Expression>& operands = call.operands;
     TypeSet results;
     std::vector<TypeSet> allowed(operands.size());
@@ -306,18 +326,18 @@ class Inference {
       if (!slots_[call].types.intersects(types_.of_kind(overload.result))) continue;
       for (std::size_t i = 0; i < operands.size(); ++i) allowed[i] |= types_.of_kind(overload.operand(i));
     }
-    if (results.empty()) return report_operands(call);
+    if (results.empty()) return errors_.operands(call);
     give(call, results);
-    for (std::size_t i = 0; i < operands.size() && !failed_; ++i) {
-      if (!slots_.narrow(operands[i], allowed[i])) report_operands(call);
+    for (std::size_t i = 0; i < operands.size() && !errors_.any(); ++i) {
+      if (!slots_.narrow(operands[i], allowed[i])) errors_.operands(call);
     }
   }
 
   void settle(Expression& expression) {
-    if (failed_) return;
+    if (errors_.any()) return;
     const TypeSet& possible = slots_[expression].types;
     if (expression.form == Form::Nil && types_.record_holding(possible) == nullptr) {
-      return fail(expression.span, "nothing says which type of record this 'nil' is");
+      return errors_.add(expression.span, "nothing says which type of record this 'nil' is");
     }
     const Kind kind = types_.kind_of(possible);
     expression.kind = kind;
@@ -326,76 +346,20 @@ class Inference {
     if (slots_.changes() > before) propagate();
   }
 
-  void report_argument(const syntax::Atom& atom, std::size_t column) {
-    report_misfit(atom.arguments[column], unit_.describe_column(atom.relation, column),
-                  unit_.column_type(atom.relation, column));
-  }
-
-  void report_misfit(const Expression& expression, const std::string& place, const Type& wanted) {
-    if (expression.form == Form::Constant) {
-      failed_ = true;
-      return unit_.report_misfit(expression.constant, place, wanted);
-    }
-    fail(expression.span,
-         fmt::format("{} has type {}, but {} has type {}", text(expression), describe(expression), place, wanted.name),
-         {&expression, 1});
-  }
-
-  void report_result(const Expression& expression, const TypeSet& results) {
-    fail(expression.span,
-         fmt::format("{} gives {}, where {} is needed", text(expression), types_.describe(results),
-                     describe(expression)),
-         expression.operands);
-  }
-
-  void report_operands(const Expression& call) {
-    std::vector<std::string_view> operands;
-    for (const Expression& operand : call.operands) {
-      const TypeSet& possible = slots_[operand].types;
-      const Kind kind = types_.kind_of(possible);
-      const Type& first = types_.root_of(types_.types[possible.first()]);
-      operands.push_back(TypeSystem::is_primitive(first) ? spelling(kind) : first.name);
-    }
-    fail(call.span, fmt::format("'{}' cannot be applied to {}", builtin_name(call), fmt::join(operands, " and ")),
-         call.operands);
-  }
-
-  void fail(Span span, std::string message, std::span<const Expression> involved = {}) {
-    unit_.reporter.error(span, std::move(message), sources_of(involved));
-    failed_ = true;
-  }
-
-  /// Notes that say where the variables among some expressions have their types from.
-  std::vector<std::string> sources_of(std::span<const Expression> expressions) {
-    std::vector<std::string> notes;
-    for (const Expression& expression : expressions) {
-      const syntax::Atom* source = slots_[expression].source;
-      if (expression.form != Form::Variable || source == nullptr || source->name.text.starts_with(kHiddenMark))
-        continue;
-      notes.push_back(fmt::format("{} has its type from '{}' at {}", text(expression), source->name.text,
-                                  unit_.sources.where(source->span)));
-    }
-    return notes;
-  }
-
-  std::string describe(const Expression& expression) { return types_.describe(slots_[expression].types); }
-
-  [[nodiscard]] std::string text(const Expression& expression) const {
-    return quote(unit_.sources.text(expression.span));
-  }
-
   const Unit& unit_;
   const TypeSystem& types_;
   syntax::Clause& clause_;
   TypeSlots slots_;
   std::vector<const Expression*> builtins_;
   std::vector<const Expression*> records_;  ///< Those whose type is not known yet.
-  bool failed_ = false;
+  TypeErrors errors_{unit_, slots_};
 };
 
 }  // namespace
 
-std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause) { return Inference(unit, clause).probe(); }
+std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause, bool prefers_floats) {
+  return Inference(unit, clause).probe(prefers_floats);
+}
 
 void infer_types(Unit& unit) {
   for (syntax::Clause& clause : unit.clauses) Inference(unit, clause).run();

@@ -32,7 +32,15 @@ const Builtin& of_operator(Operator op) {
   static const Builtin numeric = uniform({Number, Unsigned, Float});
   static const Builtin primitive = uniform({Number, Unsigned, Float, Symbol});
   static const Builtin integral = uniform({Number, Unsigned});
+  static const Builtin of_one_number = uniform({Number, Unsigned, Float}, 1, 1);
+  static const Builtin real{1, 1, {{{Number}, Float}, {{Unsigned}, Float}, {{Float}, Float}}};
+  if (is_real_function(op)) return real;
   switch (op) {
+    case Operator::Abs:
+    case Operator::Floor:
+    case Operator::Ceil:
+    case Operator::Round:
+      return of_one_number;
     case Operator::Negate:
       return with_sign;
     case Operator::Subtract:

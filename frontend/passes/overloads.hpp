@@ -27,6 +27,11 @@ struct Builtin {
 /// Of an operation or an intrinsic. `ord` takes any type, and has no overload for that reason.
 [[nodiscard]] const Builtin& builtin_of(const syntax::Expression& expression);
 
+/// Whether it takes any number as a float, and gives one.
+constexpr bool is_real_function(Operator op) {
+  return op == Operator::SquareRoot || op == Operator::Exp || op == Operator::Log;
+}
+
 /// `+`, `cat`.
 [[nodiscard]] std::string_view builtin_name(const syntax::Expression& expression);
 

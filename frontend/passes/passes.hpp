@@ -56,8 +56,9 @@ struct Finding {
   bool is_declared = false;  ///< Whether the value has that type, or could only be given any in the set.
 };
 
-/// What `infer_types` learns of a clause's atoms before it settles anything, or until it finds an error.
-[[nodiscard]] std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause);
+/// What `infer_types` learns of a clause's atoms before it settles anything, or until it finds an error. If it
+/// `prefers_floats`, it has settled that the argument of `mean`, `sqrt` and their like is a float where it can be.
+[[nodiscard]] std::vector<Finding> probe_types(const Unit& unit, syntax::Clause& clause, bool prefers_floats);
 
 /// Refuses what has no meaning in a component that iterates. Inlining would change its rounds, so this comes first.
 void check_iterations(const Unit& unit);

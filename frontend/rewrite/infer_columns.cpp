@@ -48,7 +48,8 @@ class ColumnInference {
 
     declared_count_ = static_cast<TypeId>(types().size());
     for (const RelationDeclaration& relation : open) open_columns(relation, unit.tree.scope);
-    learn_all();
+    learn_all(false);
+    learn_all(true);
     for (auto& [id, columns] : open_) {
       for (std::size_t column = 0; column < columns.size(); ++column) {
         TypeId& type = trial_.signatures[id].columns[column];
@@ -57,7 +58,7 @@ class ColumnInference {
         type = possible == trial_.types.everything ? guess(id) : preferred(possible).value_or(type);
       }
     }
-    learn_all();
+    learn_all(true);
   }
 
   /// Null for a record of which nothing tells the type.
@@ -94,11 +95,11 @@ class ColumnInference {
     }
   }
 
-  void learn_all() {
+  void learn_all(bool prefers_floats) {
     for (bool learnt = true; learnt;) {
       learnt = false;
       for (syntax::Clause& clause : trial_.clauses) {
-        for (const Finding& finding : probe_types(trial_, clause)) learnt |= learn(finding, clause);
+        for (const Finding& finding : probe_types(trial_, clause, prefers_floats)) learnt |= learn(finding, clause);
       }
     }
   }

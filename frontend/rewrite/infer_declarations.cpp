@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/passes/overloads.hpp"
 #include "frontend/rewrite/rewrite.hpp"
 #include "frontend/walk.hpp"
 
@@ -64,13 +65,13 @@ Guess guess_for(const Constant& constant) {
   return constant.form == Constant::Form::Unsigned ? "unsigned" : "number";
 }
 
-struct Overload {
+struct Prototype {
   Guess result;
   std::vector<Guess> parameters;  ///< The last stands for any further ones.
 };
 
-const Overload* overload_of(const std::string& intrinsic) {
-  static const std::map<std::string, Overload> overloads = {
+const Prototype* prototype_of(const std::string& intrinsic) {
+  static const std::map<std::string, Prototype> prototypes = {
       {"autoinc", {"number", {""}}},
       {"cat", {"symbol", {"symbol"}}},
       {"ord", {"number", {""}}},
@@ -82,8 +83,8 @@ const Overload* overload_of(const std::string& intrinsic) {
       {"to_string", {"symbol", {"number"}}},
       {"to_unsigned", {"unsigned", {""}}},
   };
-  const auto found = overloads.find(intrinsic);
-  return found == overloads.end() ? nullptr : &found->second;
+  const auto found = prototypes.find(intrinsic);
+  return found == prototypes.end() ? nullptr : &found->second;
 }
 
 class Inference {
@@ -97,6 +98,7 @@ class Inference {
       if (directive.form == syntax::Directive::Form::Input) inputs_.insert(directive.relation.text);
     }
     for (const syntax::Rule& rule : program.rules) add_rule(rule);
+    for (const Slot slot : extremes_) slots_.hint(slot, "number");
   }
 
   std::vector<syntax::RelationDeclaration> declarations() {
@@ -156,21 +158,21 @@ class Inference {
     return slot;
   }
 
-  Slot apply(const Overload& overload, const std::vector<Expression>& operands) {
-    for (std::size_t i = 0; i < operands.size() && !overload.parameters.empty(); ++i) {
-      slots_.hint(slot_of(operands[i]), overload.parameters[std::min(i, overload.parameters.size() - 1)]);
+  Slot apply(const Prototype& prototype, const std::vector<Expression>& operands) {
+    for (std::size_t i = 0; i < operands.size() && !prototype.parameters.empty(); ++i) {
+      slots_.hint(slot_of(operands[i]), prototype.parameters[std::min(i, prototype.parameters.size() - 1)]);
     }
-    return slots_.add(overload.result);
+    return slots_.add(prototype.result);
   }
 
-  [[nodiscard]] Overload declared_overload(const std::string& name) const {
-    Overload overload;
+  [[nodiscard]] Prototype declared_prototype(const std::string& name) const {
+    Prototype prototype;
     for (const syntax::FunctorDeclaration& functor : program_->functors) {
       if (functor.name.text != name) continue;
-      overload.result = functor.result.text;
-      for (const syntax::Attribute& parameter : functor.parameters) overload.parameters.push_back(parameter.type.text);
+      prototype.result = functor.result.text;
+      for (const syntax::Attribute& parameter : functor.parameters) prototype.parameters.push_back(parameter.type.text);
     }
-    return overload;
+    return prototype;
   }
 
   Slot slot_of(const Expression& expression) {
@@ -181,18 +183,20 @@ class Inference {
       case Form::Constant:
         return slots_.add(guess_for(expression.constant));
       case Form::Operation: {
+        if (is_real_function(expression.op)) return apply({"float", {"number"}}, expression.operands);
         const bool takes_symbols = expression.op == Operator::Min || expression.op == Operator::Max;
         return unite(expression.operands, takes_symbols ? "" : "number");
       }
       case Form::Intrinsic: {
-        const Overload* overload = overload_of(name);
-        return overload != nullptr ? apply(*overload, expression.operands) : unite(expression.operands, "number");
+        const Prototype* prototype = prototype_of(name);
+        return prototype != nullptr ? apply(*prototype, expression.operands) : unite(expression.operands, "number");
       }
       case Form::UserFunctor:
-        return apply(declared_overload(name), expression.operands);
+        return apply(declared_prototype(name), expression.operands);
       case Form::Cast:
         return apply({name, {""}}, expression.operands);
       case Form::Aggregate:
+        if (name == "min" || name == "max") return extremes_.emplace_back(unite(expression.operands, ""));
         return name == "mean" ? apply({"float", {"number"}}, expression.operands)
                               : unite(expression.operands, "number");
       default:
@@ -204,6 +208,7 @@ class Inference {
   Slots slots_;
   std::map<std::string, Shape> shapes_;
   std::set<std::string> inputs_;
+  std::vector<Slot> extremes_;  ///< Of the `min` and `max` aggregates: numbers, unless anything says otherwise.
   std::map<std::string, Slot> variables_;  ///< Of the current rule.
 };
 

@@ -31,6 +31,8 @@ std::optional<Rule> folding_rule(const Aggregation& aggregation, RelationId memo
   const std::vector<Rule>& rules = aggregation.stratum.seed_rules;
   // Without arguments there is one request, and the body is better off scanning than being looked up.
   if (rules.size() != 1 || !rules.front().requests.empty() || !rules.front().starts_at_first_atom) return std::nullopt;
+  // A fold keeps the key of an extreme, and a symbol's key does not tell the symbol.
+  if (aggregation.kind == Kind::Symbol) return std::nullopt;
   Rule rule = rules.front();
   if (aggregation.op == Aggregator::Min || aggregation.op == Aggregator::Max) {
     rule.folds = aggregation.op == Aggregator::Min ? Reply::Least : Reply::Greatest;

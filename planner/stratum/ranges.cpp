@@ -33,6 +33,13 @@ std::optional<Range> range_of_sum(const Computation& computation, const std::vec
   return a.empty() || b.empty() || wraps ? std::nullopt : std::optional(sum);
 }
 
+std::optional<Range> exact_range(const Computation& computation, const std::vector<Range>& variables) {
+  if (computation.op != frontend::Operator::Abs) return range_of_sum(computation, variables);
+  const Range a = range_of(computation.arguments[0], variables);
+  if (computation.kind != Kind::Number || a.empty() || a.low == INT64_MIN) return std::nullopt;
+  return Range{std::max({Value{0}, a.low, -a.high}), std::max(-a.low, a.high)};
+}
+
 }  // namespace
 
 std::vector<Range> variable_ranges(const Rule& rule,
@@ -75,7 +82,7 @@ std::vector<Range> variable_ranges(const Rule& rule,
                                for (const Term& argument : definition.arguments)
                                  ranges[definition.result] = ranges[definition.result].hull(range_of(argument, ranges));
                                if constexpr (std::is_same_v<decltype(definition), const Computation&>)
-                                 if (const auto exact = repeats ? std::nullopt : range_of_sum(definition, ranges))
+                                 if (const auto exact = repeats ? std::nullopt : exact_range(definition, ranges))
                                    ranges[definition.result] = *exact;
                              },
                              [](const Atom& /*negation*/) {}});

@@ -1,6 +1,7 @@
 // Programs that are refused, and the words for it.
 #include <catch2/catch_test_macros.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "frontend/compile.hpp"
@@ -76,6 +77,9 @@ TEST_CASE("a syntax error says what could stand there") {
       {"n(1). /* open", "1:7 this comment has no closing '*/'"},
       {R"(s("a\q").)", R"(1:5 unknown escape sequence '\q')"},
       {"n(0x10000000000000000).", "1:3 '0x10000000000000000' does not fit in 64 bits"},
+      {"f(1e400).", "1:3 '1e400' is out of the range of a float"},
+      {"f(1). f(1e).", "1:10 expected ',' or ')', found 'e'"},
+      {"log(1)\nlog(2).", "1:7 missing '.' at the end of this fact or rule"},
       {"n(1.2.3.256).", "1:3 each part of an IP address must be at most 255"},
       {"}", "1:1 this '}' closes no component"},
   });
@@ -203,6 +207,10 @@ TEST_CASE("records and algebraic types are checked") {
 TEST_CASE("functors are checked") {
   check_refusals({
       {"n(strlen(1)).", "1:3 'strlen' cannot be applied to number"},
+      {"f(log(8, 2)).", "1:3 'log' takes 1 argument, but is given 2"},
+      {"f(sqrt()).", "1:3 'sqrt' takes 1 argument, but is given 0"},
+      {"s(abs(x)) :- s(x).", "1:3 'abs' cannot be applied to symbol"},
+      {"n(x) :- n(x), abs(x).", "1:15 relation 'abs' is not declared"},
       {"n(range(1)).", "1:3 'range' takes 2 or 3 arguments, but is given 1"},
       {"s(to_string(x)) :- list(x).", "1:3 'to_string' cannot be applied to R"},
       {"s(ord(x)) :- s(x).", "1:3 'ord(x)' has type number, but column 'x' of 's' has type symbol"},
@@ -230,8 +238,9 @@ TEST_CASE("aggregates are checked") {
       {"n(y) :- a(x), y = sum x : { b(_) }.", "1:23 variable 'x' is not bound"},
       {"n(min _ : a(x)).", "1:7 '_' has no value, so it cannot stand in an aggregate's value"},
       {"edge(x, y) :- y = count : a(x).", "1:19 variable 'x' is bound only inside this 'count'"},
-      {"n(min x : s(x)).", "1:7 'min' needs number, unsigned or float, but 'x' has type symbol"},
-      {"f(mean x : n(x)).", "1:8 'mean' needs float, but 'x' has type number"},
+      {"n(min x : list(x)).", "1:7 'min' needs number, unsigned, float or symbol, but 'x' has type R"},
+      {"f(mean x : s(x)).", "1:8 'mean' needs number, unsigned or float, but 'x' has type symbol"},
+      {"n(mean x : u(x)).", "1:3 'mean x : u(x)' has type float, but column 'x' of 'n' has type number"},
       {"a(sum x : b(x)).", "1:3 'sum x : b(x)' has type B, but column 'x' of 'a' has type A"},
       {"n(i) :- edge(i, j), 0 = count : { a(i), j > 0 }, 0 = count : { a(j), i > 0 }.",
        "1:54 this aggregate and an earlier one depend on each other"},
@@ -281,6 +290,45 @@ TEST_CASE("one run reports every error, with its line, a caret and notes") {
 TEST_CASE("notes help with a mistyped directive and a reserved word") {
   CHECK(rendered(".ouptut r").ends_with("note: did you mean '.output'?\n"));
   CHECK(rendered("n(count) :- n(1).").ends_with("note: 'count' is a reserved word, and cannot be a name\n"));
+}
+
+TEST_CASE("a note names the conversion between two types of numbers") {
+  const auto ends_with = [](const std::string& text, const std::string& note) {
+    return rendered(text + kDeclarations).ends_with("note: " + note + '\n');
+  };
+  CHECK(ends_with("n(round(x)) :- f(x).", "convert it with 'to_number(...)'"));
+  CHECK(ends_with("n(1) :- n(x), n(sqrt(x)).", "convert it with 'to_number(...)'"));
+  CHECK(ends_with("f(abs(x)) :- n(x).", "convert it with 'to_float(...)'"));
+  const std::string either = "convert the first with 'to_float(...)', or the second with 'to_number(...)'";
+  CHECK(ends_with("f(x * log(x)) :- n(x).", either));
+  CHECK(ends_with("n(x) :- n(x), x < exp(x).", either));
+  CHECK(ends_with("a(x) :- n(x).", "'x' has its type from 'n' at p.dl:1:9"));
+}
+
+TEST_CASE("notes translate the habits of other dialects") {
+  const std::vector<std::pair<std::string, Lines>> habits = {
+      {"negation is written '!'",
+       {"n(x) :- a(x), not b(x).", "n(x) :- a(x), NOT b(x).", "n(x) :- a(x), not(b(x)).", "n(x) :- a(x), \\+ b(x).",
+        "n(x) :- a(x), ~b(x)."}},
+      {"a symbol is written in double quotes",
+       {"s('text').", "#define A\ns('text').", "s(\xE2\x80\x9Cz\xE2\x80\x9D)."}},
+      {"equality is written '='", {"n(x) :- a(x), x == 1.", "n(y) :- a(x), y is x + 1."}},
+      {"inequality is written '!='", {"n(x) :- a(x), x <> 1.", "n(x) :- a(x), x \\= 1.", "n(x) :- a(x), x =\\= 1."}},
+      {"'at most' is written '<='", {"n(x) :- a(x), x =< 1."}},
+      {"a rule is written 'head :- body.'", {"n(x) <- a(x)."}},
+      {"a comment begins with '//'", {"% facts\nn(1).", "n(x) :- a(x), % why\n b(x).", "-- facts\nn(1)."}},
+      {"conditions that must all hold are joined by ','", {"n(x) :- a(x) AND b(x).", "n(x) :- a(x) && b(x)."}},
+      {"alternatives are joined by ';'", {"n(x) :- a(x) or b(x).", "n(x) :- a(x) || b(x)."}},
+  };
+  for (const auto& [hint, texts] : habits) {
+    for (const std::string& text : texts) {
+      CAPTURE(text, rendered(text));
+      CHECK(rendered(text).find("note: " + hint) != std::string::npos);
+    }
+  }
+  for (const std::string text : {"n(x) :- a(x) order(x).", "n(x) :- nothing b(x).", "n(x) :- a(x), x = = 1."})
+    CHECK(rendered(text).find("note: ") == std::string::npos);
+  CHECK(errors(".decl not, or(is: number) not(is) :- or(is), is<-1, is % 2 = 1--1.").empty());
 }
 
 TEST_CASE("line markers lead back to the original file") {

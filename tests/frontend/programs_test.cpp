@@ -44,6 +44,39 @@ void check_flattenings(const std::vector<Flattening>& cases) {
   }
 }
 
+TEST_CASE("an integer is converted for a function of floats, unless it can be read as one") {
+  check_flattenings({
+      {"f(sqrt(x)) :- n(x).", {"f(_2) :- n(x), _1 = to_float(x), _2 = sqrt(_1)."}},
+      {"f(exp(1 / 4)).", {"f(_2) :- _1 = 1.0 / 4.0, _2 = exp(_1)."}},
+      {"f(mean x : u(x)).", {"f(_2) :- _2 = mean _1 : { u(x), _1 = to_float(x) }."}},
+      {"f(mean 1 / 2 : yes()).", {"f(_2) :- _2 = mean _1 : { yes(), _1 = 1.0 / 2.0 }."}},
+  });
+}
+
+TEST_CASE("the names of the numeric functions are not reserved") {
+  check_flattenings({
+      {".decl abs, exp(abs: number) exp(abs(abs)) :- abs(abs), abs(abs) > 1, !abs (2), (abs(3)), (abs(4)) = abs.",
+       {"exp(_3) :- abs(abs), abs(3), !abs(2), _1 = abs(abs), _2 = abs(4), _3 = abs(abs), _1 > 1, _2 = abs."}},
+      {".type exp = ceil {floor: float} .functor log(sqrt: float): float .decl round(x: exp) .output round(IO=stdout)"
+       "round($ceil(@log(log(1)))).",
+       {"round(_3) :- _1 = log(1.0), _3 = [0, _2], _2 = @log(_1)."}},
+      {".comp exp { .decl log(x: number) } .init log = exp n(count : log.log(_)).",
+       {"n(_2) :- _2 = count : { log.log(_1) }."}},
+  });
+}
+
+TEST_CASE("undeclared columns suit the functions and the aggregates") {
+  const Program program = accept(R"(.input given
+    first(min s : word(s)). word(s) :- text(s). word(cat(s, s)) :- text(s).
+    least(min x : given(x)). root(sqrt(x)) :- least(x). text("a") :- root(_).)");
+  const auto kind_of = [&](const std::string& name) {
+    return std::ranges::find(program.relations, name, &Relation::name)->columns.at(0).kind;
+  };
+  CHECK(kind_of("first") == Kind::Symbol);
+  CHECK(kind_of("given") == Kind::Number);
+  CHECK(kind_of("root") == Kind::Float);
+}
+
 TEST_CASE("heads, disjunctions and negated groups expand to conjunctions") {
   check_flattenings({
       {"n(x), m(y) :- e(x, y).", {"n(x) :- e(x, y).", "m(y) :- e(x, y)."}},

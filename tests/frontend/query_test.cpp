@@ -53,6 +53,20 @@ Strings refusal(const std::string& body, const Strings& parameters = {}) {
   return messages(query.diagnostics);
 }
 
+TEST_CASE("a parameter is a float where a function takes one, and a number where any type would do") {
+  CHECK(compiled("y = sqrt(log)", {"log"}).at(1) == "log: float");
+  CHECK(compiled("y = sqrt(k), n(k)", {"k"}).at(1) == "k: number");
+  CHECK(compiled("y = mean x : { x = k }", {"k"}).at(1) == "k: float");
+  CHECK(compiled("y = min x : { x = k }", {"k"}).at(1) == "k: number");
+}
+
+TEST_CASE("a new relation of integers stays one under a mean") {
+  Drafting drafting(kProgram);
+  drafting.add("average(m) :- m = mean x : copy(x). copy(x) :- n(x).");
+  CHECK(drafting.relation("copy").columns.at(0).kind == Kind::Number);
+  CHECK(drafting.relation("average").columns.at(0).kind == Kind::Float);
+}
+
 TEST_CASE("a query's columns are its named variables outside aggregates") {
   CHECK(compiled("?- edge(y, x), !edge(x, _), edge(_z, \"a\").") ==
         Strings{"y: symbol, x: symbol", "", R"(out(y, x) :- edge(y, x), edge(_z, "a"), !edge(x, _).)"});

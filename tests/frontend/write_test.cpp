@@ -46,6 +46,7 @@ TEST_CASE("rules are written with the brackets that they need") {
            "n(bnot (x band 1) bor x bshl 2 lor min(x, 1, 2)) :- n(x).",
            "n(x), n(1) :- n(x), (x = 1; !(x < 2), !m(2)), !(m(3); false), !(m(4), true).",
            "n(sum x + 1 : { m(x), x > 0 } * count : { m(_) }).",
+           "n(-abs(x - 1) ^ 2) :- n(x), s(_, y, _), round(log(y)) < sqrt(x).",
            "n(x) <= n(y) :- x < y.",
            R"(s("a\"b\\c\n// ??/ #", 0.1, 18446744073709551615u) :- s(x, -1.0, _), !match("a.*", x).)",
        }) {

@@ -62,6 +62,9 @@ TEST_CASE_METHOD(Scripted, "an entry ends where the language says", "[repl]") {
   CHECK(answers(".decl e(x: number,\n y: number)\n eqrel\ne(1, 2).\n?- e(2, y).\n") == "1\n2\n");
   CHECK(answers(".type T = A {}\n// or\n | B {}\n.decl t(x: T) t($B()).\n?- t(x).\n") == "$B\n");
   CHECK(answers("a(7).\n.output a\n(IO=stdout)\n.printsize a\n").ends_with("7\n===============\na\t1\n"));
+  CHECK(answers("f(25e-2). g(x) :- f(x), x < 1.5E+3.\n?- g(x), x > 1e-6.\n") == "0.25\n");
+  CHECK(answers("a(1). .iterate a\n.comp C { .decl iterate(x: number) iterate(2). } .init c = C\n"
+                ".printsize c.iterate\n") == "c.iterate\t1\n");
   CHECK(answers("a(1). a(2).\nn(c) :- c = count : {\n a(_) }.\n?- n(c), c = 2.?- a(1).\n") == "2\n()\n");
 }
 

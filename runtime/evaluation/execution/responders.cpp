@@ -56,6 +56,8 @@ void reduce(Catalog& catalog, const planner::Aggregation& aggregation, const Mem
   if (catalog.rows(aggregation.bindings) > 0) {
     const StoredRelation& relation = catalog.relation(aggregation.bindings);
     bindings.rows = relation.rows();
+    if (aggregation.kind == frontend::Kind::Symbol)
+      bindings.symbol_keys = catalog.ranks().keys(SymbolOrder::ByText).view(backend);
     if (bindings.sums_floats()) {
       const auto sorted = sort_rows(backend, bindings.rows, relation.ranges(), kinds, catalog.ranks(),
                                     SymbolOrder::ByOccurrence, Records::Ignore);
