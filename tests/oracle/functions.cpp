@@ -1,6 +1,7 @@
 #include "tests/oracle/functions.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 
@@ -60,6 +61,26 @@ Value visit_number(const Value& number, Function function) {
   return function(std::get<std::int64_t>(number));
 }
 
+double as_float(const Value& number) {
+  return std::get<double>(visit_number(number, [](auto held) { return static_cast<double>(held); }));
+}
+
+Value absolute(const Value& number) {
+  const Value zero = visit_number(number, [](auto held) { return decltype(held){0}; });
+  return number < zero ? apply_to_numbers(Operator::Subtract, zero, number) : number;
+}
+
+/// Halves go away from zero, and no result is a negative zero.
+Value whole(Operator op, const Value& number) {
+  const auto* real = std::get_if<double>(&number);
+  if (real == nullptr) return number;
+  const double below = std::floor(*real);
+  const double fraction = *real - below;
+  const bool is_nearer_above = *real < 0 ? fraction > 0.5 : fraction >= 0.5;
+  const bool goes_up = op == Operator::Ceil ? fraction > 0 : op == Operator::Round && is_nearer_above;
+  return below + (goes_up ? 1.0 : 0.0);
+}
+
 }  // namespace
 
 Value make_number(Type type, std::int64_t number) {
@@ -76,7 +97,19 @@ Value apply_operator(Operator op, const Row& operands) {
     case Operator::ToString:
       return visit_number(operands[0], [](auto number) { return std::to_string(number); });
     case Operator::ToFloat:
-      return visit_number(operands[0], [](auto number) { return static_cast<double>(number); });
+      return as_float(operands[0]);
+    case Operator::Abs:
+      return absolute(operands[0]);
+    case Operator::Floor:
+    case Operator::Ceil:
+    case Operator::Round:
+      return whole(op, operands[0]);
+    case Operator::SquareRoot:
+      return std::sqrt(as_float(operands[0]));
+    case Operator::Exp:
+      return std::exp(as_float(operands[0]));
+    case Operator::Log:
+      return std::log(as_float(operands[0]));
     default:
       return apply_to_numbers(op, operands[0], operands[1]);
   }
@@ -131,7 +164,9 @@ std::optional<Value> apply_fold(Fold fold, Type type, const std::vector<Value>& 
   if (values.empty()) return std::nullopt;
   if (fold == Fold::Min) return std::ranges::min(values);
   if (fold == Fold::Max) return std::ranges::max(values);
-  return std::get<double>(*apply_fold(Fold::Sum, type, values)) / static_cast<double>(values.size());
+  double sum = 0;
+  for (const Value& value : values) sum += as_float(value);
+  return sum / static_cast<double>(values.size());
 }
 
 }  // namespace warplog::oracle

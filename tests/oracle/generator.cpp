@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tests/oracle/dice.hpp"
+#include "tests/oracle/iteration_generator.hpp"
 #include "tests/oracle/rule_generator.hpp"
 #include "tests/oracle/vocabulary.hpp"
 
@@ -46,7 +47,7 @@ class ProgramGenerator {
  public:
   explicit ProgramGenerator(std::uint64_t seed) : dice_(seed), vocabulary_(dice_) {}
 
-  Program generate() && {
+  Program generate(Features features) && {
     program_.constructors = vocabulary_.constructors();
     const std::size_t scale = vocabulary_.scale();
     for (std::size_t count = dice_.between(2, 4); count > 0; --count) {
@@ -54,6 +55,7 @@ class ProgramGenerator {
       add_relation(make_columns(), fact_count);
     }
     for (std::size_t count = dice_.between(2, 3); count > 0; --count) {
+      if (features.iteration && count == 1) add_iterating_stratum();
       if (dice_.percent(22)) add_subsumptive_stratum();
       add_stratum();
     }
@@ -94,6 +96,14 @@ class ProgramGenerator {
     add_rules(scope, dice_.percent(75));
   }
 
+  void add_iterating_stratum() {
+    if (dice_.percent(75)) return add_graph_iteration(program_, vocabulary_, dice_);
+    const Scope scope{program_.relations, vocabulary_, program_.relations.size(), {}, true};
+    for (std::size_t count = dice_.between(1, 2); count > 0; --count)
+      add_relation(make_columns(dice_.between(1, 3)), dice_.percent(50) ? 3 : 0).iterates = true;
+    add_rules(scope, dice_.percent(50));
+  }
+
   void add_subsumptive_stratum() {
     const bool recursive = dice_.percent(60);
     const std::size_t key_count = dice_.percent(10) ? 0 : dice_.between(1, 2);
@@ -132,6 +142,6 @@ class ProgramGenerator {
 
 }  // namespace
 
-Program generate_program(std::uint64_t seed) { return ProgramGenerator(seed).generate(); }
+Program generate_program(std::uint64_t seed, Features features) { return ProgramGenerator(seed).generate(features); }
 
 }  // namespace warplog::oracle

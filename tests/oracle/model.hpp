@@ -79,6 +79,13 @@ enum class Operator : std::uint8_t {
   Length,
   ToString,
   ToFloat,
+  Abs,
+  Floor,
+  Ceil,
+  Round,
+  SquareRoot,
+  Exp,
+  Log,
 };
 
 struct Operation;
@@ -137,8 +144,8 @@ enum class Fold : std::uint8_t { Count, Sum, Min, Max, Mean };
 struct Aggregate {
   Variable result;
   Fold fold = Fold::Count;
-  Type type = Type::Number;
-  Term target;  ///< The number 1 for a count.
+  Type type = Type::Number;  ///< Of the result.
+  Term target;               ///< The number 1 for a count.
   Conjunction body;
   bool has_witnesses = false;  ///< The body's variables stay bound, in each way that attains the minimum or maximum.
 };
@@ -163,9 +170,10 @@ struct Relation {
   std::vector<Row> facts;
   bool is_equivalence = false;
   std::optional<Subsumption> subsumption;
+  bool iterates = false;  ///< Whether `.iterate` names it. If so, it names all relations of its stratum.
 };
 
-/// Its rules negate and aggregate only relations that earlier strata have completed.
+/// Unless its relations iterate, its rules negate and aggregate only relations that earlier strata have completed.
 using Stratum = std::vector<Rule>;
 
 struct Program {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <span>
 #include <stdexcept>
 #include <utility>
 
+#include "tests/oracle/components.hpp"
 #include "tests/oracle/functions.hpp"
 
 namespace warplog::oracle {
@@ -13,6 +15,8 @@ namespace {
 
 /// Deriving a row takes about as long as looking at this many.
 constexpr std::uint64_t kRowsPerDerivation = 10;
+
+constexpr std::size_t kMaxRounds = 100;
 
 struct OverBudget {};
 
@@ -47,14 +51,36 @@ class NaiveEvaluator {
     }
   }
 
+  /// Adds to `flipping` the rows that come and go if it oscillates.
+  void iterate(const Component& component, Solution& flipping) {
+    std::vector<Solution> states{Solution(rows_.size())};
+    while (states.size() <= kMaxRounds) {
+      Solution next(rows_.size());
+      for (const std::size_t number : component.relations) {
+        rows_[number] = states.back()[number];
+        next[number].insert(relations_[number].facts.begin(), relations_[number].facts.end());
+      }
+      for (const Rule& rule : component.rules) derive(rule, next);
+      const std::span<const Solution> cycle(std::ranges::find(states, next), states.end());
+      for (const Solution& state : cycle) {
+        for (const std::size_t number : component.relations) {
+          std::ranges::set_symmetric_difference(state[number], next[number],
+                                                std::inserter(flipping[number], flipping[number].end()));
+        }
+      }
+      if (!cycle.empty()) return;
+      states.push_back(std::move(next));
+    }
+    throw OverBudget{};
+  }
+
   Solution take_solution() { return std::move(rows_); }
 
  private:
   /// Called once for each way in which the literals so far hold.
   using Continuation = std::function<void()>;
 
-  bool apply(const Rule& rule) {
-    Solution derived(rows_.size());
+  void derive(const Rule& rule, Solution& derived) {
     bindings_.assign(rule.variable_count, nullptr);
     search(rule.body, [&] {
       for (const Atom& head : rule.heads) {
@@ -62,6 +88,11 @@ class NaiveEvaluator {
         derived[head.relation].insert(evaluate_each(head.terms));
       }
     });
+  }
+
+  bool apply(const Rule& rule) {
+    Solution derived(rows_.size());
+    derive(rule, derived);
     bool changed = false;
     for (const Atom& head : rule.heads) {
       Rows& rows = rows_[head.relation];
@@ -229,14 +260,28 @@ class NaiveEvaluator {
 
 }  // namespace
 
-std::optional<Solution> solve(const Program& program, std::uint64_t row_budget) {
+Outcome evaluate_program(const Program& program, std::uint64_t row_budget) {
   try {
     NaiveEvaluator evaluator(program, row_budget);
-    for (const Stratum& stratum : program.strata) evaluator.saturate(stratum);
-    return evaluator.take_solution();
+    Solution flipping(program.relations.size());
+    for (const Stratum& stratum : program.strata) {
+      if (stratum.empty() || !program.relations[stratum.front().heads.front().relation].iterates) {
+        evaluator.saturate(stratum);
+        continue;
+      }
+      for (const Component& component : components_of(stratum)) evaluator.iterate(component, flipping);
+    }
+    if (!std::ranges::all_of(flipping, &Rows::empty)) return {Outcome::Status::Oscillates, std::move(flipping)};
+    return {Outcome::Status::Converged, evaluator.take_solution()};
   } catch (const OverBudget&) {
-    return std::nullopt;
+    return {};
   }
+}
+
+std::optional<Solution> solve(const Program& program, std::uint64_t row_budget) {
+  Outcome outcome = evaluate_program(program, row_budget);
+  if (outcome.status != Outcome::Status::Converged) return std::nullopt;
+  return std::move(outcome.rows);
 }
 
 bool derives(const Program& program, const Solution& solution, const Rule& rule, const Solution& premises,

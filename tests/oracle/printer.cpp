@@ -14,8 +14,9 @@ namespace {
 
 // In the order of their enumerations.
 constexpr std::array kTypeNames{"number", "unsigned", "float", "symbol", "Pair", "List", "Tree", "Colour"};
-constexpr std::array kOperatorNames{"+", "-", "min",  "max",  "*",   "band",   "bor",       "bxor",
-                                    "/", "%", "bshl", "bshr", "cat", "strlen", "to_string", "to_float"};
+constexpr std::array kOperatorNames{"+",   "-",     "min",  "max",   "*",    "band",   "bor",       "bxor",
+                                    "/",   "%",     "bshl", "bshr",  "cat",  "strlen", "to_string", "to_float",
+                                    "abs", "floor", "ceil", "round", "sqrt", "exp",    "log"};
 constexpr std::array kComparatorNames{"=", "!=", "<", "<=", ">", ">=", "contains", "!contains"};
 constexpr std::array kFoldNames{"count", "sum", "min", "max", "mean"};
 
@@ -54,6 +55,12 @@ std::vector<std::string> print_fields(const Row& row) {
   std::vector<std::string> fields;
   for (const Value& value : row) fields.push_back(print_field(value));
   return fields;
+}
+
+std::string with_exponent(double real) {
+  std::ostringstream text;
+  text << std::scientific << std::setprecision(16) << real;
+  return text.str();
 }
 
 std::string print_attributes(const std::vector<Type>& types) {
@@ -106,6 +113,7 @@ class Printer {
   std::string print(const Relation& relation) {
     std::string text = ".decl " + relation.name + "(" + print_attributes(relation.columns) + ")";
     text += (relation.is_equivalence ? " eqrel\n.output " : "\n.output ") + relation.name + "\n";
+    if (relation.iterates) text += ".iterate " + relation.name + "\n";
     if (relation.subsumption) text += print(*relation.subsumption);
     for (const Row& fact : relation.facts) text += relation.name + "(" + join(print_each(fact), ", ") + "). ";
     return text + "\n";
@@ -176,7 +184,8 @@ class Printer {
     if (const auto* compound = std::get_if<Compound>(&constant))
       return print_compound(compound->branch, print_each(compound->fields));
     if (const auto* text = std::get_if<std::string>(&constant)) return '"' + *text + '"';
-    if (const auto* real = std::get_if<double>(&constant)) return std::to_string(*real);
+    if (const auto* real = std::get_if<double>(&constant))
+      return dice_.percent(15) ? with_exponent(*real) : std::to_string(*real);
     return print_field(constant) + (std::holds_alternative<std::uint64_t>(constant) ? "u" : "");
   }
 

@@ -59,7 +59,8 @@ class RuleGenerator {
       add_atom(recursive_ && dice_.percent(30) ? own_relation() : complete_relation());
     }
     if (dice_.percent(20)) add_bounded_atom();
-    if (dice_.percent(22)) add_aggregate();
+    if (dice_.percent(scope_.iterates ? 60 : 22)) add_aggregate();
+    if (scope_.iterates && dice_.percent(40)) add(Negation{make_probe(own_relation())});
     while (dice_.percent(25)) add_binding();
     while (dice_.percent(30)) add(make_test());
     if (dice_.percent(12)) add(make_disjunction());
@@ -77,6 +78,9 @@ class RuleGenerator {
     return dice_.percent(20) ? scope_.complete_count - 1 : dice_.below(scope_.complete_count);
   }
   std::size_t own_relation() { return dice_.between(scope_.complete_count, scope_.relations.size() - 1); }
+  std::size_t negated_or_aggregated() {
+    return scope_.iterates && dice_.percent(70) ? own_relation() : complete_relation();
+  }
 
   /// The columns that are not costs.
   [[nodiscard]] std::span<const Type> free_columns(std::size_t relation) const {
@@ -84,8 +88,10 @@ class RuleGenerator {
     return std::span(columns).first(columns.size() - (relation < scope_.complete_count ? 0 : scope_.costs.size()));
   }
 
+  [[nodiscard]] bool feeds_back() const { return recursive_ || scope_.iterates; }
+
   /// An expression whose value may reach the head.
-  Term result_expression(Type type) { return recursive_ ? terms_.finite_expression(type) : terms_.expression(type); }
+  Term result_expression(Type type) { return feeds_back() ? terms_.finite_expression(type) : terms_.expression(type); }
 
   void add_guards() {
     for (Literal& guard : terms_.take_guards()) body_.push_back(std::move(guard));
@@ -193,7 +199,7 @@ class RuleGenerator {
   /// guard on a list's or a tree's depth. Soufflé takes the target's name to mean another variable outside.
   void keep_witnesses(const std::vector<Variable>& locals, Variable target) {
     for (const Variable local : locals) {
-      const bool may_be_guarded = recursive_ && is_compound(terms_.type_of(local));
+      const bool may_be_guarded = feeds_back() && is_compound(terms_.type_of(local));
       if (local.number != target.number && !may_be_guarded) witnesses_.push_back(local);
     }
   }
@@ -207,14 +213,14 @@ class RuleGenerator {
     // Soufflé takes values apart only in a body of several atoms, and then without wildcards.
     const bool unpacks = shape.atom_count > 1 && dice_.percent(50);
     const PatternChances chances{.wildcard = shape.nests || unpacks ? 0U : 20U, .compound = unpacks ? 50U : 0U};
-    for (std::size_t count = 0; count < shape.atom_count; ++count) add_atom(complete_relation(), 60, chances);
+    for (std::size_t count = 0; count < shape.atom_count; ++count) add_atom(negated_or_aggregated(), 60, chances);
     if (!outer.empty() && dice_.percent(35)) {
       const Variable compared = dice_.pick(outer);
       const Type type = terms_.type_of(compared);
       const Comparator op = is_compound(type) ? Comparator::NotEqual : comparator(type);
       add(Comparison{op, compared, local_operand(type, outer.size())});
     }
-    if (dice_.percent(15)) add(Negation{make_probe(complete_relation(), shape.is_plain() ? 20 : 0)});
+    if (dice_.percent(15)) add(Negation{make_probe(negated_or_aggregated(), shape.is_plain() ? 20 : 0)});
     if (const Type type = terms_.type_in_use(); !is_compound(type) && dice_.percent(15)) add(make_comparison(type));
     if (shape.nests) add_aggregate(choose_shape(true), visible_since(outer.size()));
   }
@@ -232,23 +238,23 @@ class RuleGenerator {
     if (fold == Fold::Count || locals.empty()) return count;
     const Variable local = shape.nests ? locals.back() : dice_.pick(locals);
     const Type type = terms_.type_of(local);
+    if (type == Type::Symbol && (fold == Fold::Min || fold == Fold::Max) && dice_.percent(75))
+      return {.fold = fold, .type = type, .target = local};
     if (type == Type::Symbol && fold != Fold::Mean)
       return {.fold = fold, .target = Operation{Operator::Length, {local}}};
     if (!is_numeric(type)) return count;
     if (fold == Fold::Mean && type != Type::Float) {
       const Operation low_bits{Operator::BitAnd, {local, make_number(type, 255)}};
-      return {.fold = fold, .type = Type::Float, .target = Operation{Operator::ToFloat, {low_bits}}};
+      return {.fold = fold, .type = Type::Float, .target = low_bits};
     }
     if (shape.has_witnesses || dice_.percent(75)) return {.fold = fold, .type = type, .target = local};
     const Operation shifted{Operator::Add, {local, scope_.vocabulary.constant(type, dice_)}};
     return {.fold = fold, .type = type, .target = shifted};
   }
 
-  /// Rounds to 12 binary places, so that sums of means are exact in any order.
   void add_rounded_mean(Aggregate mean) {
-    const Value shift = 0x1p40;
     mean.result = terms_.hidden_variable(Type::Float);
-    const Operation rounded{Operator::Subtract, {Operation{Operator::Add, {mean.result, shift}}, shift}};
+    const Term rounded = to_twelve_binary_places(mean.result);
     add(std::move(mean));
     add(Comparison{Comparator::Equal, terms_.fresh_variable(Type::Float), rounded});
   }
@@ -280,7 +286,7 @@ class RuleGenerator {
 
   /// A literal that binds nothing.
   Literal make_test() {
-    if (dice_.percent(40)) return Negation{make_probe(complete_relation())};
+    if (dice_.percent(40)) return Negation{make_probe(negated_or_aggregated())};
     if (dice_.percent(20)) return make_probe(recursive_ && dice_.percent(30) ? own_relation() : complete_relation());
     return make_comparison(terms_.type_in_use());
   }

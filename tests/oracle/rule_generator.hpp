@@ -21,6 +21,7 @@ struct Scope {
   /// For the last columns of a stratum's only relation, if it is recursive and subsumptive. Rules use these costs only
   /// to compute costs, and monotonically, so that whatever a dominated row derives is dominated too.
   std::vector<Preference> costs;
+  bool iterates = false;  ///< Whether rules may negate and aggregate the relations of their own stratum.
 };
 
 [[nodiscard]] Rule generate_rule(const Scope& scope, std::size_t head, bool recursive, Dice& dice);

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::array kSelectingOperators{Operator::Min, Operator::Max};
 constexpr std::array kFloatOperators{Operator::Add, Operator::Subtract, Operator::Min, Operator::Max};
+constexpr std::array kExactFunctions{Operator::Abs, Operator::Abs, Operator::Floor, Operator::Ceil, Operator::Round};
+constexpr std::array kRealFunctions{Operator::SquareRoot, Operator::Exp, Operator::Log};
 constexpr std::array kIntegerOperators{
     Operator::Add,   Operator::Subtract, Operator::Min,    Operator::Max,    Operator::Multiply,  Operator::BitAnd,
     Operator::BitOr, Operator::BitXor,   Operator::Divide, Operator::Modulo, Operator::ShiftLeft, Operator::ShiftRight};
@@ -26,6 +28,11 @@ std::vector<Construction> shallow_patterns(Type type) {
 }
 
 }  // namespace
+
+Term to_twelve_binary_places(Term real) {
+  const Value shift = 0x1p40;
+  return Operation{Operator::Subtract, {Operation{Operator::Add, {std::move(real), shift}}, shift}};
+}
 
 Variable TermGenerator::fresh_variable(Type type) { return visible_.emplace_back(hidden_variable(type)); }
 
@@ -132,6 +139,8 @@ Term TermGenerator::integer_expression(Type type) {
   if (type == Type::Number && bound_variable(Type::Symbol) && dice_.percent(40)) {
     return Operation{Operator::Length, {operand(Type::Symbol)}};
   }
+  if (dice_.percent(8))
+    return Operation{dice_.pick(kExactFunctions), {dice_.percent(50) ? expression(type) : operand(type)}};
   const Operator op = dice_.pick(kIntegerOperators);
   const Term left = dice_.percent(20) ? expression(type) : operand(type);
   if (op == Operator::Divide || op == Operator::Modulo) return Operation{op, {left, divisor(type)}};
@@ -140,11 +149,22 @@ Term TermGenerator::integer_expression(Type type) {
   return Operation{op, {left, operand(type, 50)}};
 }
 
+/// Of a small argument for which it is defined. Rounding also hides the last bit, in which libraries differ.
+Term TermGenerator::real_function() {
+  const Type source = type_in_use();
+  const Type type = is_integer(source) ? source : Type::Float;
+  const Term small = is_integer(type) ? small_integer(type) : Operation{Operator::Abs, {range_bound(type)}};
+  const Operation positive{Operator::Add, {small, make_number(type, 1)}};
+  return to_twelve_binary_places(Operation{dice_.pick(kRealFunctions), {positive}});
+}
+
 Term TermGenerator::float_expression() {
+  if (dice_.percent(20)) return real_function();
   if (bound_variable(Type::Number) && dice_.percent(bound_variable(Type::Float) ? 20 : 90)) {
     return Operation{Operator::ToFloat, {small_integer(Type::Number)}};
   }
   const Term left = dice_.percent(20) ? float_expression() : operand(Type::Float);
+  if (dice_.percent(30)) return Operation{dice_.pick(kExactFunctions), {left}};
   return Operation{dice_.pick(kFloatOperators), {left, operand(Type::Float, 50)}};
 }
 

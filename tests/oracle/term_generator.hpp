@@ -17,6 +17,9 @@ struct PatternChances {
   std::size_t compound = 30;
 };
 
+/// Rounds a float, so that sums of such are exact in any order.
+[[nodiscard]] Term to_twelve_binary_places(Term real);
+
 /// Makes the terms of one rule, and keeps track of its variables.
 class TermGenerator {
  public:
@@ -56,6 +59,7 @@ class TermGenerator {
   Term small_constant(Type type, std::size_t least, std::size_t most);
   Term divisor(Type type);
   Term integer_expression(Type type);
+  Term real_function();
   Term float_expression();
   Term symbol_expression();
   Construction construction(Type type);
