@@ -237,7 +237,11 @@ void Launcher::bound_memos() {
   if (!splits && !is_between_parts) return;
   for (Memo* memo : memos)
     if (memo->size() > limit / 4) memo->forget();
-  if (!splits) return;
+  if (!splits) {
+    // The filters of a fold have seen the numbers of requests, which are now used again.
+    filters_.clear();
+    return lay_out_filters();
+  }
   control_.parts *= kSplit;
   restart_round();
 }
