@@ -123,6 +123,7 @@ Outcome outcome_of(const Receipt& receipt) {
   const std::string_view status = to_string(receipt.status);
   if (receipt.status == Status::Converged) return {ExitStatus::Success, status};
   if (receipt.status == Status::ArithmeticError) return {ExitStatus::Error, status, receipt.message, true};
+  if (receipt.status == Status::Oscillates) return {ExitStatus::Error, status, receipt.message};
   return {receipt.status == Status::Cancelled ? ExitStatus::Interrupted : ExitStatus::Limit, status, receipt.message};
 }
 

@@ -3,7 +3,7 @@
 #
 #   antlr4::runtime  warplog_fmt  CLI11::CLI11  nlohmann_json::nlohmann_json
 #   Taskflow::Taskflow  Threads::Threads  CUDA::cudart_static  Catch2::Catch2WithMain
-#   edit::edit  ffi::ffi  mcpp::mcpp  warplog_nanoarrow  re2::re2  sqlite::sqlite  zlib::zlib
+#   edit::edit  ffi::ffi  mcpp::mcpp  warplog_nanoarrow  warplog_nanoarrow_ipc  re2::re2  sqlite::sqlite  zlib::zlib
 #   WARPLOG_ANTLR_COMMAND, which runs the parser generator
 
 find_package(CLI11 2 REQUIRED)
@@ -95,6 +95,21 @@ block()
   add_library(warplog_nanoarrow STATIC ${sources})
 endblock()
 target_include_directories(warplog_nanoarrow SYSTEM PUBLIC "${WARPLOG_NANOARROW_SOURCE}" "${PROJECT_BINARY_DIR}/nanoarrow")
+
+# Its IPC format needs the runtime of flatcc, which the archive brings.
+file(GLOB WARPLOG_FLATCC_SOURCE "${WARPLOG_NANOARROW_SOURCE}/../../flatcc-*")
+block()
+  set(sources codecs.c decoder.c encoder.c reader.c writer.c)
+  list(TRANSFORM sources PREPEND "${WARPLOG_NANOARROW_SOURCE}/nanoarrow/ipc/")
+  foreach(name IN ITEMS builder emitter refmap verifier)
+    list(APPEND sources "${WARPLOG_FLATCC_SOURCE}/src/runtime/${name}.c")
+  endforeach()
+  add_library(warplog_nanoarrow_ipc STATIC ${sources})
+endblock()
+target_include_directories(warplog_nanoarrow_ipc SYSTEM PRIVATE "${WARPLOG_FLATCC_SOURCE}/include")
+# With assertions, a damaged file would end the process.
+target_compile_definitions(warplog_nanoarrow_ipc PRIVATE NDEBUG)
+target_link_libraries(warplog_nanoarrow_ipc PUBLIC warplog_nanoarrow)
 
 if(WARPLOG_WITH_CUDA)
   find_package(CUDAToolkit REQUIRED)

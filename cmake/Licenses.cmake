@@ -4,6 +4,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/LicenseTexts.cmake")
 
 warplog_license(antlr4 PACKAGES antlr-cpp-runtime libantlr4-runtime-dev)
 warplog_license(cli11 PACKAGES libcli11-dev)
+warplog_license(flatcc FILES "${WARPLOG_FLATCC_SOURCE}/NOTICE" APACHE)
 warplog_license(fmt PACKAGES libfmt-dev)
 warplog_license(libbsd PACKAGES libbsd-dev libbsd0)
 warplog_license(libedit PACKAGES libedit-dev libedit2)

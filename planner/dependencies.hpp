@@ -9,12 +9,13 @@ namespace warplog::planner {
 /// What a stratum needs from outside itself.
 struct Dependencies {
   std::set<RelationId> joined;
-  std::set<RelationId> negated_or_aggregated;  ///< A new row there can take one away here.
+  std::set<RelationId> negated;
+  std::set<RelationId> aggregated;  ///< Or read in another way than by its own lowered rules.
   std::set<RelationId> memos;
   bool uses_autoinc = false;  ///< Its numbers depend on all such strata before.
   bool is_monotone = true;    ///< Whether a row, once derived, stays whatever else is.
 
-  /// The relations of all three kinds.
+  /// The relations of all kinds.
   [[nodiscard]] std::set<RelationId> all() const;
 };
 

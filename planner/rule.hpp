@@ -84,6 +84,8 @@ struct Rule : frontend::Rule {
   bool is_shortcut = false;
   /// Whether it runs once, on few bindings, so that an index may not be worth building for it.
   bool is_one_shot = false;
+  /// Later updates will run its like, and use the indexes that it builds.
+  bool keeps_indexes = false;
   /// Results of sequences that wait until an atom has bound them, or all atoms have been joined.
   std::set<VariableId> awaited;
   std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/demand/deferred_strata.hpp"
 #include "planner/rewrite/best_first.hpp"
 #include "planner/rewrite/choice.hpp"
 #include "planner/rewrite/closures.hpp"
@@ -38,6 +39,7 @@ class ComponentPlanner {
 
   /// `steps` are those of its one relation, if they have a stratum already.
   void add_component(const std::vector<RelationId>& component, std::optional<RelationId> steps) {
+    if (program_.relations[component.front()].iterates) return add_iterated(component);
     std::map<RelationId, Closure> closures;
     for (const RelationId id : component)
       // Within a larger recursion, the rounds that a linear closure adds cost more than its bindings save.
@@ -63,6 +65,16 @@ class ComponentPlanner {
     }
     builder_.finish(std::move(stratum));
     for (const RelationId id : component) builder_.add_views(id);
+  }
+
+  void add_iterated(const std::vector<RelationId>& component) {
+    Stratum stratum{.declared = component, .relations = component, .has_own_rules = true};
+    for (const RelationId id : component) {
+      for (const frontend::Rule* rule : builder_.rules_of(id)) stratum.iterated_rules.push_back(*rule);
+      stratum.iterated_rules.push_back(builder_.add_facts(id));
+    }
+    for (const frontend::Rule& rule : stratum.iterated_rules) declare_records(rule.body, schema_);
+    builder_.finish(std::move(stratum));
   }
 
   void add_rules(RelationId id, Stratum& stratum) {
@@ -96,11 +108,7 @@ class ComponentPlanner {
     for (const RelationId id : component) {
       deferred.is_forced |= program_.relations[id].demand != frontend::Demand::WhereItPays;
       if (!builder_.is_plain()) continue;
-      // Given facts are a list, which cannot be looked up.
-      Stratum facts{.relations = {builder_.declare_like(id, "facts of ")}};
-      builder_.add(builder_.facts_rule(id, facts.relations.front()), facts);
-      deferred.written.push_back(copy_rule(schema_, facts.relations.front(), id, program_.relations[id].position));
-      builder_.finish(std::move(facts));
+      deferred.written.push_back(builder_.add_facts(id));
       for (const frontend::Rule* rule : builder_.rules_of(id)) deferred.written.push_back(*rule);
     }
     deferred.rules = deferred.written;

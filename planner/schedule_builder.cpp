@@ -54,6 +54,14 @@ Rule ScheduleBuilder::facts_rule(RelationId id, RelationId head) const {
   return copy;
 }
 
+frontend::Rule ScheduleBuilder::add_facts(RelationId id) {
+  const RelationId facts = declare_like(id, "facts of ");
+  Stratum stratum{.relations = {facts}};
+  add(facts_rule(id, facts), stratum);
+  finish(std::move(stratum));
+  return copy_rule(schema(), facts, id, program_.relations[id].position);
+}
+
 void ScheduleBuilder::add(Rule rule, Stratum& stratum) {
   // An equivalence relation is closed, so no pair can be taken from it.
   if (rule.subsumes && schema().classes.contains(rule.head.relation)) return;

@@ -26,6 +26,8 @@ class ScheduleBuilder {
   RelationId declare_like(RelationId id, const std::string& prefix);
   /// Copies the facts that `id` is given into `head`.
   [[nodiscard]] Rule facts_rule(RelationId id, RelationId head) const;
+  /// Adds a stratum for those facts alone, in which they can be looked up. Returns a rule that copies them from there.
+  frontend::Rule add_facts(RelationId id);
   void add(Rule rule, Stratum& stratum);
   void finish(Stratum stratum);
   /// For a relation whose stratum is finished: what lists and counts its rows, if it is kept in another form.

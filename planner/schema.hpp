@@ -59,6 +59,8 @@ struct Signature {
   bool is_list = false;                        ///< Its rows may repeat, and can only be scanned.
   std::shared_ptr<const Responder> responder;  ///< If it is a memo: its rows are requests.
   bool replaces_rows = false;                  ///< Rows that rules have read may be deleted later.
+  /// If its requests are the outer variables of an aggregate: a rule that has only that, as it was written.
+  std::shared_ptr<const frontend::Rule> aggregate;
 };
 
 /// The relations that rules may name: the program's, then as many that hold their given facts, then those that the

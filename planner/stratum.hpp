@@ -17,12 +17,20 @@ struct Stratum {
   std::vector<Rule> deletion_rules;  ///< Remove rows, after the seeds and after each round.
   /// As they are written. They call deferred relations, so they are lowered once their answers have been derived.
   std::vector<frontend::Rule> calling_rules;
+  /// As they are written, and in place of all others, if its component iterates.
+  std::vector<frontend::Rule> iterated_rules;
+  /// The state of an iteration that it is part of. Those relations gain and lose rows between its rules' turns.
+  std::vector<RelationId> unfinished;
   std::set<RelationId> footprint;  ///< What those read, and all that deriving the deferred relations that it reads may.
   std::optional<u64> enough;       ///< If it has one relation, and may end early: at how many rows.
   std::size_t number = 0;          ///< Its place in the schedule, from 1, or 0.
   bool has_own_rules = false;      ///< Beyond those that copy given facts.
+  bool is_resumed = false;         ///< Its relations have most of their rows already.
 
   [[nodiscard]] bool derives(RelationId relation) const;
+  [[nodiscard]] bool is_unfinished(RelationId relation) const;
+  /// Whether the relation may get rows while a plan of the stratum is in use.
+  [[nodiscard]] bool sees_grow(RelationId relation) const { return derives(relation) || is_unfinished(relation); }
   /// Whether rows of the relation can die.
   [[nodiscard]] bool deletes_from(RelationId relation) const;
   /// False if the rule reads an empty relation of an earlier stratum.

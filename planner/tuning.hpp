@@ -87,6 +87,10 @@ struct Tuning {
   std::uint64_t rows_worth_updating = 20'000;
   /// It is also once finding what to delete and to rederive has taken this share of what computing it took.
   double patience = 0.4;
+  /// Removed rows wait in the log until they are this share of it. With 0, each removal rewrites it.
+  double removed_share = 0.125;
+  /// The most rounds that an iteration takes before it first looks for a state that has returned.
+  std::uint32_t first_epoch = 32;
   /// Symbols are collected once this many bytes, and half as many as stayed, have piled up. With 0, before every call.
   std::uint64_t bytes_worth_collecting = std::uint64_t{4} << 20;
   /// Batches of bindings, for each rule, after which join orders are first reconsidered.

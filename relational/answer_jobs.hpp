@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "relational/code.hpp"
 #include "relational/relation.hpp"
 #include "relational/row_order.hpp"
 
@@ -164,6 +165,37 @@ struct FinishAnswers {
         answer.value = bindings.domain == Domain::Symbol
                            ? answer.value - static_cast<Value>(answer.exists)
                            : from_extreme_key(aggregator == Aggregator::Min, bindings.domain, key);
+    });
+  }
+};
+
+/// Replaces the answers to requests that a memo has. Each row is a request, followed by its answer.
+struct StoreAnswers {
+  RowsView rows;
+  Table requests;
+  Answer* answers;
+  Reply reply;  ///< How rules read them.
+  Domain domain;
+  bool exists;  ///< Otherwise they are left without one.
+
+  [[nodiscard]] u64 size() const { return rows.words.rows(); }
+  [[nodiscard]] std::array<const void*, 6> buffers() const {
+    return {rows.words.data(), rows.columns.data(), requests.fields, requests.slots, requests.rows.data(), answers};
+  }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    in_batches(team, begin, end, [&](u64 first) {
+      const auto key = [&](u32 field) { return [&, field](u32 lane) { return rows.read(first + lane, field); }; };
+      Local<Team, u64> codes;
+      encode(team, requests, key, codes);
+      team.each([&](u32 lane) {
+        Value value = rows.read(first + lane, requests.field_count);
+        if (reply == Reply::Least || reply == Reply::Greatest)
+          value = static_cast<Value>(extreme_key(reply == Reply::Least, domain, value));
+        const u64 slot = find_slot(requests, codes[lane], key, lane);
+        answers[row_slot::row_of(requests.slots[slot])] = exists ? Answer{value, 1} : Answer{};
+      });
     });
   }
 };

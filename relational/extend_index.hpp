@@ -103,6 +103,7 @@ class IndexExtender {
       team_.each([&](u32 lane) { set_bit(keys, slots[lane]); });
     }
     Local<Team, u32> before;
+    if (index_.counts != nullptr) team_.each([&](u32 lane) { atomic::add(index_.counts[slots[lane]], 1U); });
     if (index_.runs != nullptr) {
       team_.each([&](u32 lane) { index_.prefetch_run(slots[lane]); });
       team_.step_cells(1, [&](u32 lane) -> u32& { return index_.runs[slots[lane]].count; }, before);

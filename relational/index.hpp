@@ -41,7 +41,7 @@ WARPLOG_SHARED EntrySpan run_at(const Run* runs, const Bucket* buckets, u64 slot
 constexpr u64 kMaxRun = u64{1} << 31;
 
 /// No delta has stamp 0.
-WARPLOG_SHARED u64 stamp_of(const RelationCursor& cursor) { return cursor.delta_begin + 1; }
+WARPLOG_SHARED u64 stamp_of(const RelationCursor& cursor) { return cursor.delta_begin + cursor.purged + 1; }
 
 /// A column outside the key: its place in a row of the relation, and in an entry.
 struct Payload {
@@ -93,6 +93,7 @@ struct IndexView {
   Bucket* buckets = nullptr;  ///< Or one of these.
   u64* touched = nullptr;     ///< The buckets with incoming rows.
   u64* champions = nullptr;
+  u32* counts = nullptr;               ///< Of the rows that have each key, if it has no runs and rows may be removed.
   const Ordering* ordering = nullptr;  ///< If set, only `key_capacity`, `relation` and `cursor` are too.
   BitRows bits;                        ///< If it has words, only `relation` and `cursor` are set too.
   Contest contest;

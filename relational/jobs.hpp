@@ -5,7 +5,9 @@
 #include <variant>
 
 #include "relational/answer_jobs.hpp"
+#include "relational/erasure_jobs.hpp"
 #include "relational/exchange_jobs.hpp"
+#include "relational/fingerprints.hpp"
 #include "relational/ordering.hpp"
 #include "relational/removal_jobs.hpp"
 #include "relational/row_order.hpp"
@@ -151,9 +153,9 @@ struct ListRows {
   }
 };
 
-using Job =
-    std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, SampleRows, ListRowsUpTo, CopyLiveRows,
-                 NumberRequests, CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows,
-                 ShiftPositions, ClearBits, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
+using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, SampleRows, ListRowsUpTo,
+                         CopyLiveRows, NumberRequests, CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows,
+                         CopyOtherRows, ShiftPositions, MergePositions, AppendPosition, EraseKeys, FilterRuns,
+                         StoreAnswers, FingerprintRounds, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
 
 }  // namespace warplog::relational

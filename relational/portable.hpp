@@ -145,6 +145,11 @@ WARPLOG_SHARED u32 set_bit(u32& cell, u32 bit) {
 
 WARPLOG_SHARED void set_bits(u32& cell, u32 bits) { Ref<u32>(cell).fetch_or(bits, order::memory_order_relaxed); }
 
+template <class T>
+WARPLOG_SHARED void flip_bits(T& cell, T bits) {
+  Ref<T>(cell).fetch_xor(bits, order::memory_order_relaxed);
+}
+
 /// Returns what the cell held: `expected` if it was replaced.
 template <class T>
 WARPLOG_SHARED T swap_if(T& cell, T expected, T desired) {

@@ -17,6 +17,7 @@ struct alignas(kCacheLine) RelationCursor {
   u64 dead_before_phase = 0;  ///< The others still count as alive.
   alignas(kCacheLine) u64 delta_begin = 0;
   u64 end = 0;
+  u64 purged = 0;    ///< Removed rows that have left the log. With these, a position only ever grows.
   u32 epoch = 1;     ///< Names the phase under way, and is never 0.
   u64 answered = 0;  ///< The first requests of a memo have answers, or the host has the first records of a table.
 

@@ -22,13 +22,66 @@ WARPLOG_SHARED u64 count_before(const RowRef* places, u64 low, u64 high, u64 row
   return low;
 }
 
-/// Lists the rows, numbered from `first`, that a set has. `count` also counts those for which there was no room.
+/// The last value of a row of full-width columns.
+WARPLOG_SHARED u64& position_in(const Table& set, u64 row) {
+  return reinterpret_cast<u64*>(set.rows.row(row))[set.field_count];
+}
+
+/// Of the equal rows of a row hash, gives the one that the table names the latest of their positions.
+struct MergePositions {
+  Table set;
+
+  [[nodiscard]] u64 size() const { return set.rows.rows(); }
+  [[nodiscard]] std::array<const void*, 3> buffers() const { return {set.fields, set.slots, set.rows.data()}; }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    in_batches(team, begin, end, [&](u64 first) {
+      const auto key = key_of_rows(set, first);
+      Local<Team, u64> codes;
+      encode(team, set, key, codes);
+      team.each([&](u32 lane) {
+        const u64 named = row_slot::row_of(set.slots[find_slot(set, codes[lane], key, lane)]);
+        if (named != first + lane) atomic::raise_to(position_in(set, named), position_in(set, first + lane));
+      });
+    });
+  }
+};
+
+/// Copies rows, each followed by a position.
+struct AppendPosition {
+  TensorView<const Value> from;
+  u64 position;
+  TensorView<Value> to;
+
+  [[nodiscard]] u64 size() const { return from.rows(); }
+  [[nodiscard]] std::array<const void*, 2> buffers() const { return {from.data(), to.data()}; }
+
+  template <class Team>
+  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
+    each_item(team, begin, end, [&](u64 row) {
+      for (u32 column = 0; column < from.columns(); ++column) to.row(row)[column] = from.row(row)[column];
+      to.row(row)[from.columns()] = static_cast<Value>(position);
+    });
+  }
+};
+
+/// Which rows a search lists.
+enum class Membership : u8 {
+  Present,
+  Absent,
+  /// The set's own rows end in a position, and it has the row with one that lies after the row's.
+  Outdated,
+};
+
+/// Lists rows, numbered from `first`, by whether a set has them. `count` also counts those for which there was no room.
 struct FindRows {
   RowsView rows;
   u64 first;
   Table set;
   VectorView<RowRef> places;
   u64* count;
+  Membership wanted = Membership::Present;
 
   [[nodiscard]] u64 size() const { return rows.words.rows(); }
   [[nodiscard]] std::array<const void*, 7> buffers() const {
@@ -45,7 +98,12 @@ struct FindRows {
       };
       Local<Team, u64> codes;
       encode(team, set, key, codes);
-      team.keep([&](u32 lane) { return contains(set, codes[lane], key, lane); });
+      team.keep([&](u32 lane) {
+        if (wanted != Membership::Outdated)
+          return contains(set, codes[lane], key, lane) == (wanted == Membership::Present);
+        const u64 slot = find_slot(set, codes[lane], key, lane);
+        return slot != kAbsent && first + at + lane < position_in(set, row_slot::row_of(set.slots[slot]));
+      });
       take_numbers(team, *count, [&](u32 lane, u64 place) {
         if (place < places.rows()) places[place] = {first + at + lane, first + at + lane};
       });
@@ -91,27 +149,6 @@ struct ShiftPositions {
   WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
     each_item(team, begin, end,
               [&](u64 at) { positions[at] -= count_before(places.data(), 0, places.rows(), positions[at]); });
-  }
-};
-
-/// Takes a bitmap's own rows at the places out of it.
-struct ClearBits {
-  Table set;
-  VectorView<const RowRef> places;
-
-  [[nodiscard]] u64 size() const { return places.rows(); }
-  [[nodiscard]] std::array<const void*, 4> buffers() const {
-    return {set.fields, set.slots, set.rows.data(), places.data()};
-  }
-
-  template <class Team>
-  WARPLOG_SHARED void operator()(Team& team, u64 begin, u64 end) const {
-    each_item(team, begin, end, [&](u64 at) {
-      Local<OneLane, u64> code;
-      encode(OneLane{}, set, key_of_rows(set, places[at].row), code);
-      // Each bit is set, and is taken once, so nothing carries.
-      atomic::add(bit_word(set, code[0]), 0U - bit_mask(code[0]));
-    });
   }
 };
 

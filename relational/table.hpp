@@ -35,6 +35,9 @@ struct Table {
 /// The code of a key outside the table's ranges, and the slot of a key that is not there.
 constexpr u64 kAbsent = ~u64{0};
 
+/// In a hash table's slot whose key has been erased. It matches no key, and is not used again.
+constexpr u64 kErased = u64{1} << 63;
+
 /// A longer search counts as a full table. At the greatest load, one in 10^12 keys needs more.
 constexpr u32 kMaxProbes = 256;
 constexpr double kMaxLoad = 0.6;
@@ -47,7 +50,7 @@ constexpr u64 kRowMask = (u64{1} << kRowBits) - 1;
 WARPLOG_SHARED u64 holding(u64 hash, u64 row) { return hash << kRowBits | (row + 1); }
 WARPLOG_SHARED u64 busy(u64 hash) { return hash << kRowBits | kRowMask; }
 WARPLOG_SHARED u64 row_of(u64 slot) { return (slot & kRowMask) - 1; }
-WARPLOG_SHARED bool may_hold(u64 slot, u64 hash) { return (slot ^ hash << kRowBits) <= kRowMask; }
+WARPLOG_SHARED bool may_hold(u64 slot, u64 hash) { return (slot ^ hash << kRowBits) - 1 < kRowMask; }
 }  // namespace row_slot
 
 // A key is a function from a field's number to a function from a lane to that field's value.

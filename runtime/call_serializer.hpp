@@ -25,6 +25,7 @@ class CallSerializer {
     std::scoped_lock<CallLock> lock_;
   };
 
+  [[nodiscard]] std::unique_lock<CallLock> hold() { return std::unique_lock(lock_); }
   /// Lets the action make calls of its own within the present one.
   void allow_nested_calls(const std::function<void()>& action);
   /// Whether the present call comes from such an action.

@@ -97,7 +97,7 @@ void Placement::give_up_gpu() {
   chooses_ = false;
 }
 
-void Placement::set_memory_limit(std::uint64_t bytes) {
+void Placement::set_memory_limit(std::optional<std::uint64_t> bytes) {
   memory_limit_ = bytes;
   limit_memory(*cpu_);
   if (gpu_) limit_memory(*gpu_);
@@ -152,7 +152,7 @@ std::optional<std::string> Placement::take_note() {
 }
 
 void Placement::limit_memory(relational::Backend& backend) const {
-  if (memory_limit_) backend.pool().set_limit(*memory_limit_);
+  backend.pool().set_limit(memory_limit_.value_or(~std::uint64_t{0}));
 }
 
 }  // namespace warplog::runtime

@@ -38,7 +38,8 @@ class Placement {
   /// Nothing may be stored in a back end meanwhile.
   void set_threads(unsigned threads);
   void give_up_gpu();
-  void set_memory_limit(std::uint64_t bytes);
+  [[nodiscard]] std::optional<std::uint64_t> memory_limit() const { return memory_limit_; }
+  void set_memory_limit(std::optional<std::uint64_t> bytes);
   /// From now on, everything is on the GPU if there is one.
   void prefer_gpu();
   /// Leaves no thread that is opening the GPU, or about to, so that the process may exit.

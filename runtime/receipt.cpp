@@ -20,6 +20,8 @@ std::string_view to_string(Status status) {
       return "arithmetic_error";
     case Status::ListenerFailed:
       return "listener_failed";
+    case Status::Oscillates:
+      return "oscillates";
   }
   throw std::invalid_argument("not a status");
 }

@@ -43,6 +43,19 @@ Tensor snapshot(Session& session, const std::string& name, std::span<const Colum
   });
 }
 
+Rows changed_rows(Session& session, const std::string& name, runtime::Change change) {
+  return session.call([&] {
+    const RelationId id = session.find_readable(name);
+    runtime::Evaluator& evaluator = session.current_evaluator();
+    if (evaluator.defers(id)) throw UsageError(name + " is on demand, so no run knows how it changed");
+    runtime::Fetched fetched;
+    evaluator.query([&](QueryContext& context) {
+      fetched = context.fetch(list_changes(context, *evaluator.changes(), id, change));
+    });
+    return runtime::make_rows(std::move(fetched), session.program().relations[id].columns, session.dictionary());
+  });
+}
+
 }  // namespace
 
 bool Relation::is_on_demand() const {
@@ -94,6 +107,9 @@ Rows Relation::rows(std::optional<std::uint64_t> limit) const {
         session_->program().relations[id].columns, session_->dictionary(), limit);
   });
 }
+
+Rows Relation::added() const { return changed_rows(*session_, name_, runtime::Change::Added); }
+Rows Relation::removed() const { return changed_rows(*session_, name_, runtime::Change::Removed); }
 
 Tensor Relation::tensor() const { return snapshot(*session_, name_, columns_, 0); }
 

@@ -78,10 +78,9 @@ void save(Session& session, const std::filesystem::path& directory) {
 
   std::ostringstream unused;
   Destination destination{directory, unused, count_threads(session.options().threads)};
-  const std::vector<u64> counts = session.evaluator().given_counts();
-  for (RelationId id = 0; id < counts.size(); ++id) {
+  for (RelationId id = 0; id < session.program().relations.size(); ++id) {
     const frontend::Relation& relation = session.program().relations[id];
-    if (counts[id] > 0) source += save_facts(session, id, destination);
+    if (session.evaluator().has_facts(id)) source += save_facts(session, id, destination);
     const auto writes_it = [&](const Transfer& transfer) {
       return transfer.action == Action::Output && transfer.relation == id;
     };

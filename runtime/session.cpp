@@ -8,6 +8,7 @@
 
 #include "relational/errors.hpp"
 #include "runtime/evaluation/backends.hpp"
+#include "runtime/exchange/rows.hpp"
 #include "runtime/functor_adapter.hpp"
 #include "runtime/make_receipt.hpp"
 #include "runtime/rule_texts.hpp"
@@ -30,6 +31,16 @@ Session::Session(frontend::Text text, const Options& options, const LinkedFuncto
             ? frontend::Revision{frontend::compile_text(std::move(text.text), text.name, settings)}
             : frontend::Draft::from_text(std::move(text), settings, interner_),
         linked);
+}
+
+Session::Session(frontend::Text text, const Options& options, Values values)
+    : options_(options), symbols_(std::move(values.symbols)), records_(std::move(values.records)) {
+  const TraceRange range("compile");
+  start(frontend::Draft::from_text(std::move(text), compile_options(options), interner_), {});
+  if (std::ranges::none_of(program().rules, &frontend::Rule::exposes_numbering)) return;
+  // Any of them may be held as a number.
+  for (Value symbol = 0; std::cmp_less(symbol, symbols_.size()); ++symbol)
+    if (symbols_.contains(symbol)) symbols_.pin(symbol);
 }
 
 Session::~Session() = default;
@@ -60,7 +71,9 @@ Session::CallScope::~CallScope() {
 }
 
 void Session::collect_symbols() {
-  if (!shortcuts_.freezes_program && evaluator_) collector_.value().collect_if_due(program(), *evaluator_);
+  // A transaction's journal holds symbols too.
+  if (!shortcuts_.freezes_program && evaluator_ && !evaluator_->keeps_journal())
+    collector_.value().collect_if_due(program(), *evaluator_);
 }
 
 SymbolCollector::Hold Session::hold_constants() { return collector_.value().hold(interner_.take_symbols()); }
@@ -169,14 +182,14 @@ std::string Session::add(frontend::Text text) {
 }
 
 void Session::atomically(const std::function<void()>& action) {
-  const std::vector<u64> counts = evaluator_so_far().given_counts();
+  const Evaluator::Savepoint point = evaluator_so_far().savepoint();
   const ProgramRevision revision = revision_;
   const SymbolCollector::Hold constants = constants_;
   try {
     action();
   } catch (...) {
     if (revision_ != revision) set_revision(revision, constants);
-    evaluator_.value().take_back(counts);
+    evaluator_.value().take_back(point);
     throw;
   }
 }
@@ -184,9 +197,11 @@ void Session::atomically(const std::function<void()>& action) {
 void Session::register_functor(const std::string& name, Functor functor) {
   const std::uint32_t number = revision_.find_functor(name);
   const frontend::Functor& declaration = program().functors[number];
+  // Results that a checkpoint brought stand until the functor changes.
+  const bool replaces = functions_.value().is_bound(number);
   functions_.value().supply(number, declaration,
                             adapt_functor(std::move(functor), declaration, [this] { return dictionary(); }));
-  if (evaluator_) evaluator_->forget_results();
+  if (evaluator_ && replaces) evaluator_->distrust_results();
 }
 
 void Session::bind_functors(const frontend::FunctorSet& called) {
@@ -226,6 +241,11 @@ Receipt Session::run(const RunOptions& options) {
   const Evaluation evaluation = evaluator.run(settings);
   const bool is_on_gpu = evaluation.has_used_gpu || &evaluator.backend() == placement_.gpu();
   Receipt receipt = make_receipt(evaluation, is_on_gpu ? Device::Gpu : Device::Cpu, program());
+  if (const auto& flipping = evaluation.flipping) {
+    const frontend::Relation& relation = program().relations[flipping->first];
+    const std::string row = to_string(Record{make_rows({flipping->second, 1, 1}, relation.columns, dictionary())[0]});
+    receipt.message += fmt::format(", and {}({}) flips", relation.name, row.substr(1, row.size() - 2));
+  }
   if (profiler)
     add_rule_texts(receipt.profile.emplace(std::move(*profiler).finish()), program(), revision_.written_rules());
   receipt.warnings = std::exchange(load_warnings, {});

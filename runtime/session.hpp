@@ -31,6 +31,12 @@ class Session {
 
   Session(const std::filesystem::path& file, const Options& options);
   Session(frontend::Text text, const Options& options, const LinkedFunctors& linked = {});
+  /// The numbers that stored rows give their symbols and records.
+  struct Values {
+    SymbolTable symbols;
+    RecordTable records;
+  };
+  Session(frontend::Text text, const Options& options, Values values);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -100,6 +106,19 @@ class Session {
   void atomically(const std::function<void()>& action);
   /// Lets the action make calls of its own within the present one, but none that remove facts.
   void allow_nested_calls(const std::function<void()>& action) { calls_.allow_nested_calls(action); }
+
+  /// What a transaction puts back, beside the facts.
+  struct TransactionStart {
+    ProgramRevision revision;
+    SymbolCollector::Hold constants;
+    std::optional<u64> memory_limit;
+    std::shared_ptr<const RunChanges> changes;  ///< Null if there were no results.
+  };
+  /// Keeps other threads out between calls. It needs no call itself.
+  [[nodiscard]] std::unique_lock<CallLock> lock() { return calls_.hold(); }
+  TransactionStart begin_transaction();
+  void commit_transaction();
+  void roll_back(const TransactionStart& start);
 
   void register_functor(const std::string& name, Functor functor);
   /// Throws ProgramError.

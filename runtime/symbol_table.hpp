@@ -36,6 +36,8 @@ class SymbolTable {
   [[nodiscard]] static std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
   /// Asks for the memory that interning a text with this hash will read.
   void prefetch(std::uint64_t hash) const { index_.prefetch(hash); }
+  /// Leaves the next number without a symbol, as if that had been freed.
+  void skip_number() { texts_.emplace_back(kFreed.data(), 0); }
   /// Interns another table's symbols in their order, and returns the numbers that they have here.
   std::vector<Value> intern_all(const SymbolTable& others);
 

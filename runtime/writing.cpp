@@ -52,7 +52,7 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
     Catalog& catalog = context.catalog();
     const RelationId id =
         part == Part::AllRows ? context.rows_of(transfer.relation) : context.given_facts(transfer.relation);
-    const u64 rows = catalog.rows(id);
+    const u64 rows = context.readable_rows(id);
     const bool has_records =
         rows > 0 && std::ranges::count(relation.columns, frontend::Kind::Record, &frontend::Column::kind) > 0;
     const bool has_symbols = rows > 0 && std::ranges::any_of(relation.columns, is_symbol);

@@ -20,6 +20,7 @@
 #include "warplog/receipt.hpp"
 #include "warplog/relation.hpp"
 #include "warplog/table_options.hpp"
+#include "warplog/transaction.hpp"
 
 namespace warplog {
 
@@ -48,6 +49,9 @@ class WARPLOG_API Database {
   explicit Database(std::string source, const Options& options = {});
   /// Throws ProgramError, also if the file cannot be read.
   [[nodiscard]] static Database from_file(const std::filesystem::path& path, const Options& options = {});
+  /// Opens a checkpoint, with its results if it has any, or a folder that `save` wrote, which is then run. Throws
+  /// InputError if it is damaged, or of a later release.
+  [[nodiscard]] static Database open(const std::filesystem::path& path, const Options& options = {});
   /// Only checks a program, and returns its warnings. It opens no device and no library, and accepts what is sound but
   /// cannot be run. Throws ProgramError.
   [[nodiscard]] static std::string check_file(const std::filesystem::path& path, const Options& options = {});
@@ -87,6 +91,8 @@ class WARPLOG_API Database {
   /// Calls the action. If that throws, the statements and facts that it added are taken back, and a run is due. It must
   /// not take facts back, and other threads wait for it.
   void atomically(const std::function<void()>& action);
+  /// Waits for the transactions of other threads. Throws UsageError within another one, or within `atomically`.
+  [[nodiscard]] Transaction transaction();
 
   /// Supplies a functor that the program declares, in place of any library's.
   void register_functor(const std::string& name, Functor functor);
@@ -145,6 +151,9 @@ class WARPLOG_API Database {
   /// Writes `program.dl`, which has every relation as an output, and the given facts. It makes the directory if need
   /// be.
   void save(const std::filesystem::path& directory);
+  /// Writes the program, the given facts and any results into one file, which takes the place of an earlier one only
+  /// once it is complete. Throws OutputError.
+  void checkpoint(const std::filesystem::path& file);
 
   /// As a receipt's, but up to now, so with what writing and queries have taken since the run.
   [[nodiscard]] std::uint64_t peak_bytes() const;

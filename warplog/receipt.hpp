@@ -19,7 +19,8 @@ enum class Status : std::uint8_t {
   TimeLimit,
   Cancelled,
   ArithmeticError,
-  ListenerFailed
+  ListenerFailed,
+  Oscillates  ///< A component that iterates has returned to an earlier state.
 };
 
 /// How a run ended, and what it took.
@@ -45,7 +46,8 @@ struct Receipt {
   std::optional<Profile> profile;  ///< If RunOptions::profile asked for it, however the run ended.
 };
 
-/// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled`, `arithmetic_error` or `listener_failed`.
+/// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled`, `arithmetic_error`, `listener_failed` or
+/// `oscillates`.
 [[nodiscard]] WARPLOG_API std::string_view to_string(Status status);
 /// `auto`, `gpu` or `cpu`.
 [[nodiscard]] WARPLOG_API std::string_view to_string(Device device);

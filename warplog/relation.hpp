@@ -34,6 +34,11 @@ class WARPLOG_API Relation {
   /// With a limit, the first rows in order or, of several million, any.
   [[nodiscard]] Rows rows(std::optional<std::uint64_t> limit = std::nullopt) const;
 
+  /// The net difference that the last run made. If there were no results before it, it added all rows. These throw
+  /// NotReadyError even if the relation has no rules, and UsageError if it is on demand.
+  [[nodiscard]] Rows added() const;
+  [[nodiscard]] Rows removed() const;
+
   /// A copy on the database's device, in no particular order, which is the same for each column until the next run.
   /// Throws UsageError unless the columns are numeric, and of one type.
   [[nodiscard]] Tensor tensor() const;

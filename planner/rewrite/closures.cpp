@@ -105,10 +105,10 @@ bool is_plain_fixpoint(const frontend::Program& program, std::span<const Relatio
                        std::span<const std::vector<const frontend::Rule*>> rules_by_head) {
   return std::ranges::all_of(component, [&](RelationId id) {
     const frontend::Relation& relation = program.relations[id];
-    return !relation.is_equivalence && relation.choice_domains.empty() && relation.lattice_joins.empty() &&
-           !relation.size_limit && std::ranges::none_of(rules_by_head[id], [](const frontend::Rule* rule) {
-             return rule->subsumes || sees_order(*rule);
-           });
+    return !relation.iterates && !relation.is_equivalence && relation.choice_domains.empty() &&
+           relation.lattice_joins.empty() && !relation.size_limit &&
+           std::ranges::none_of(rules_by_head[id],
+                                [](const frontend::Rule* rule) { return rule->subsumes || sees_order(*rule); });
   });
 }
 

@@ -18,7 +18,7 @@ class Flow {
     for (const frontend::Relation& relation : program.relations) {
       const std::optional<Closure> closure = find_closure(rules[first_column_.size()]);
       first_column_.push_back(add_nodes(relation.columns.size()));
-      const bool is_ordered = (closure && closure->symmetric) || relation.is_equivalence ||
+      const bool is_ordered = (closure && closure->symmetric) || relation.is_equivalence || relation.iterates ||
                               !relation.choice_domains.empty() || !relation.lattice_joins.empty();
       for (std::size_t column = 0; column < relation.columns.size(); ++column) {
         const Kind kind = relation.columns[column].kind;

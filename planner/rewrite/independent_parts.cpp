@@ -59,7 +59,7 @@ void extract_independent_parts(Rule& rule, const Stratum& stratum, Schema& schem
   });
   parts.pin(rule.head.terms);
   for (const Atom& atom : rule.body.atoms)
-    if (stratum.derives(atom.relation)) parts.pin(atom.terms);
+    if (stratum.sees_grow(atom.relation)) parts.pin(atom.terms);
   for (const Computation& computation : rule.body.computations)
     if (computation.op == frontend::Operator::Iteration) parts.pin(terms_of(computation));
 

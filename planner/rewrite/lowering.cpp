@@ -58,7 +58,7 @@ void Lowering::add_written(Rule rule, Stratum& stratum) {
 void Lowering::add(Rule rule, Stratum& stratum) {
   for (auto& construction : std::exchange(rule.body.constructions, {})) lower(rule, std::move(construction));
   for (auto& call : std::exchange(rule.body.calls, {})) lower(rule, std::move(call));
-  for (auto& aggregate : std::exchange(rule.body.aggregates, {})) lower(rule, std::move(aggregate));
+  for (auto& aggregate : std::exchange(rule.body.aggregates, {})) lower(rule, std::move(aggregate), stratum);
   lower_counters(rule);
 
   rule = simplify(std::move(rule));
@@ -116,7 +116,13 @@ void Lowering::lower(Rule& rule, frontend::Call call) {
   rule.body.computations.push_back({frontend::Operator::Divide, Kind::Unsigned, call.result, {bits, exists}});
 }
 
-void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
+void Lowering::lower(Rule& rule, frontend::Aggregate aggregate, const Stratum& stratum) {
+  // Following it takes a column beside the request, and a request for that takes another.
+  const auto written =
+      aggregate.outer.size() + 2 > relational::kMaxArity
+          ? nullptr
+          : std::make_shared<const frontend::Rule>(frontend::Rule{
+                .body = {.aggregates = {aggregate}}, .variables = rule.variables, .position = rule.position});
   const std::string name =
       fmt::format("{} of line {}", kAggregatorNames[static_cast<std::size_t>(aggregate.op)], rule.position.line);
   Rule inner{{.body = std::move(aggregate.body), .variables = rule.variables, .position = rule.position}};
@@ -131,6 +137,7 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
   }
   // Each batch starts from its own requests, or many small batches would each scan the body's relations.
   inner.starts_at_first_atom = !arguments.empty();
+  inner.keeps_indexes = rule.keeps_indexes;
 
   const Term position = add_variable(inner, Kind::Number, "request");
   Atom pending{0, arguments};
@@ -143,8 +150,11 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
     inner.head.terms.push_back(aggregate.value);
   inner.head.relation = schema_.add({"bindings of " + name, kinds_of(inner, inner.head.terms)});
 
-  Aggregation aggregation{
-      aggregate.op, aggregate.kind, pending.relation, inner.head.relation, {.relations = {inner.head.relation}}};
+  Aggregation aggregation{aggregate.op,
+                          aggregate.kind,
+                          pending.relation,
+                          inner.head.relation,
+                          {.relations = {inner.head.relation}, .unfinished = stratum.unfinished}};
   aggregation.functor = aggregate.functor;
   aggregation.initial_column =
       static_cast<u32>(std::ranges::find(arguments, Term::of_variable(aggregate.initial)) - arguments.begin());
@@ -154,9 +164,13 @@ void Lowering::lower(Rule& rule, frontend::Aggregate aggregate) {
   Request request{.memo = schema_.size(), .arguments = arguments, .result = aggregate.result};
   if (std::optional<Rule> fold = tuning_.rewrites.folds ? folding_rule(aggregation, request.memo) : std::nullopt) {
     request.reply = fold->folds.value();
-    request.fold = std::make_shared<Stratum>(Stratum{.relations = {request.memo}, .loop_rules = {std::move(*fold)}});
+    request.fold = std::make_shared<Stratum>(
+        Stratum{.relations = {request.memo}, .loop_rules = {std::move(*fold)}, .unfinished = stratum.unfinished});
   }
-  schema_.add_memo(name, kinds_of(rule, arguments), request.fold ? Responder(Folding{}) : std::move(aggregation));
+  schema_.add({.name = name,
+               .columns = kinds_of(rule, arguments),
+               .responder = std::make_shared<Responder>(request.fold ? Responder(Folding{}) : std::move(aggregation)),
+               .aggregate = written});
   rule.requests.push_back(std::move(request));
 }
 

@@ -26,7 +26,7 @@ class Lowering {
   void prepare_lookups(Rule& rule, Stratum& stratum);
   void lower(Rule& rule, frontend::Construction construction);
   void lower(Rule& rule, frontend::Call call);
-  void lower(Rule& rule, frontend::Aggregate aggregate);
+  void lower(Rule& rule, frontend::Aggregate aggregate, const Stratum& stratum);
   void lower_counters(Rule& rule);
   void join_lattice_values(Rule& rule, RelationId memo);
 

@@ -33,7 +33,7 @@ Estimate::Estimate(const Rule& rule, const Stratum& stratum, Statistics& statist
       values_(rule.variables.size(), 1) {}
 
 Estimate::Lookup Estimate::join(const Atom& atom) {
-  const bool unknown = stratum_->derives(atom.relation) && statistics_->rows(atom.relation) < kFewRows;
+  const bool unknown = stratum_->sees_grow(atom.relation) && statistics_->rows(atom.relation) < kFewRows;
   const Sample* sample = unknown ? nullptr : &statistics_->sample(atom.relation);
   const double matching = unknown ? kAssumedRows : static_cast<double>(sample->rows()) * sample->selectivity(atom);
   const auto keys_of = [&](ColumnSet columns) {
@@ -115,7 +115,7 @@ double Estimate::most_bindings() const {
   if (!rule_->body.sequences.empty() || atoms.size() > kMostCorrectedAtoms) return kMostRows;
   const auto rows_of = [&](std::size_t atom) {
     const RelationId relation = atoms[atom].relation;
-    return std::max(static_cast<double>(statistics_->rows(relation)), stratum_->derives(relation) ? kAssumedRows : 1);
+    return std::max(static_cast<double>(statistics_->rows(relation)), stratum_->sees_grow(relation) ? kAssumedRows : 1);
   };
   std::vector<std::size_t> cover;
   for (std::size_t atom = 0; atom < atoms.size(); ++atom)
@@ -169,7 +169,7 @@ double Estimate::length_of(const Sequence& sequence) const {
   constexpr double kAssumedLength = 16;
   if (const std::optional<u64> length = constant_length(*rule_, sequence))
     return std::max(static_cast<double>(*length), 1.0);
-  const auto is_growing = [&](const Atom& atom) { return stratum_->derives(atom.relation); };
+  const auto is_growing = [&](const Atom& atom) { return stratum_->sees_grow(atom.relation); };
   if (sequence.kind == Kind::Float || std::ranges::any_of(rule_->body.atoms, is_growing)) return kAssumedLength;
   // The ends of an interval lie close together, but how close only a constant end or a column of lengths tells.
   Term varying = sequence.arguments[0].is_constant() ? sequence.arguments[1] : sequence.arguments[0];

@@ -19,6 +19,11 @@ constexpr double kCostOfOrderingRow = 16;
 constexpr double kCostOfSearch = 8;
 constexpr double kCostOfCandidate = 1.25;
 
+/// Of the cost of an index that later updates will use too.
+constexpr double kShareOfKeptIndex = 1.0 / 64;
+/// An update tries so many values for each worker sooner than it builds an index.
+constexpr double kCheapProbes = 512;
+
 /// Of a run that is left at its first match. It may have none, so this only decides between orders of like cost.
 constexpr double kShareUntilMatch = 0.25;
 
@@ -141,7 +146,8 @@ class OrderSearch {
         prefix.repeats = std::min(prefix.repeats, kPenaltyOfLateDelta);
       prefix.cost += prefix.repeats * (lookup.probes + doubted) * share * lookup.run;
       if (index && is_new(*index))
-        prefix.cost += rows * (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
+        prefix.cost += (variant_.rule->keeps_indexes ? kShareOfKeptIndex : 1) * rows *
+                       (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);
     }
     const auto charge = [&](double each) { prefix.cost += prefix.repeats * each * share * prefix.estimate.rows(); };
     prefix.estimate.settle(Overloaded{[&](const Request&) { charge(kCostOfRequest); },
@@ -211,7 +217,7 @@ bool Variant::allows_late_delta() const {
 
 std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds, const Stratum& stratum) {
   // The set of a growing relation already has the rows of the round under way, which no rule may see.
-  if (known == all_columns(atom.terms.size()) && !stratum.derives(atom.relation)) return std::nullopt;
+  if (known == all_columns(atom.terms.size()) && !stratum.sees_grow(atom.relation)) return std::nullopt;
   // Where rows can die, a key says nothing without its rows.
   return IndexKey{atom.relation, known, binds || stratum.deletes_from(atom.relation) ? Holding::Run : Holding::Nothing};
 }
@@ -227,13 +233,17 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
   const auto column = static_cast<u32>(std::countr_zero(lacking));
   const Range values = statistics.ranges(atom.relation)[column];
   const double probes = std::max(estimate.rows(), 1.0) * (static_cast<double>(values.span()) + 1);
-  if (values.high == INT64_MAX || probes > static_cast<double>(statistics.rows(atom.relation))) return std::nullopt;
+  const u64 rows = statistics.rows(atom.relation);
+  if (values.high == INT64_MAX || probes > static_cast<double>(rows)) return std::nullopt;
+  if (rule.keeps_indexes && probes > kCheapProbes * static_cast<double>(statistics.workers()) &&
+      rows * sizeof(Value) < statistics.spare_bytes())
+    return std::nullopt;
   return Sweep{column, values};
 }
 
 bool prefers_search(const Atom& atom, const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,
                     const Tuning& tuning) {
-  if (!lookup.search) return false;
+  if (!lookup.search || variant.stratum->is_unfinished(atom.relation)) return false;
   const IndexKey& index = lookup.search->index;
   // Runs shed their deleted rows, and an ordered index does not.
   const double run = lookup.run * statistics.living_share(index.relation);

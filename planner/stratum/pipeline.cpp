@@ -160,8 +160,9 @@ class StageWriter {
 
   /// Ends a rule that folds with one search for each binding, if that can stand for all of the atom's matches.
   bool summarise(const Atom& atom) {
-    const std::optional<Search> search =
-        pipeline_.stages.empty() ? std::nullopt : find_summary(rule_, atom, estimate_.bindings());
+    const std::optional<Search> search = pipeline_.stages.empty() || stratum_.is_unfinished(atom.relation)
+                                             ? std::nullopt
+                                             : find_summary(rule_, atom, estimate_.bindings());
     if (!search || Estimate(estimate_).join(atom).run < tuning_.long_run) return false;
     Stage stage = lookup(atom, StepKind::Expand);
     add_bounds(stage, *search, estimate_.rows());
@@ -233,7 +234,7 @@ class StageWriter {
   }
 
   void run(const Atom& negation) {
-    if (statistics_.rows(negation.relation) == 0) return;
+    if (statistics_.rows(negation.relation) == 0 && !stratum_.sees_grow(negation.relation)) return;
     Stage stage = lookup(negation, StepKind::Probe);
     stage.step.negated = true;
     add(std::move(stage));

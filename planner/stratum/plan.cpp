@@ -1,6 +1,7 @@
 #include "planner/stratum/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "planner/stratum/chains.hpp"
@@ -142,7 +143,14 @@ Plan plan_loop(const Stratum& stratum, Statistics& statistics, const Tuning& tun
   for (const Rule& rule : stratum.loop_rules) add_delta_variants(rule, 0, Phase::Derive, stratum, variants);
   const bool has_copies = std::ranges::any_of(stratum.loop_rules, &Rule::is_copy);
   for (Variant& variant : variants) variant.tier = variant.rule->tier + (has_copies && !variant.rule->is_copy ? 1 : 0);
-  Plan plan = plan_variants(std::move(variants), stratum, statistics, tuning, incumbent, feedback);
+  // Filters and bit rows cost as much as the whole relation, so a resumed loop gets them only once it has much to do.
+  const bool starts_lightly = stratum.is_resumed && incumbent == nullptr && tuning.trusts_estimates();
+  Tuning light = tuning;
+  light.distinct_work = HUGE_VAL;
+  light.products = Forced::Off;
+  Plan plan =
+      plan_variants(std::move(variants), stratum, statistics, starts_lightly ? light : tuning, incumbent, feedback);
+  if (starts_lightly && !plan.pipelines.empty()) plan.pipelines.front().has_options = true;
   plan.tables.has_copies = has_copies;
   return plan;
 }

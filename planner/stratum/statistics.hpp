@@ -48,6 +48,8 @@ class Statistics {
   virtual const Sample& sample(RelationId relation) = 0;
   virtual bool has_index(const IndexKey& key) = 0;
   virtual bool has_set(RelationId relation) = 0;
+  /// How many work side by side.
+  virtual u64 workers() = 0;
   /// What one table may take beyond need, for speed.
   virtual u64 spare_bytes() = 0;
 };

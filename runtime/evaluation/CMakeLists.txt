@@ -1,14 +1,15 @@
 warplog_library(evaluation
-  SOURCES backends.cpp demand.cpp evaluator.cpp fresh_run.cpp query_context.cpp results.cpp scheduler.cpp
-          scratch.cpp
+  SOURCES backends.cpp demand.cpp evaluator.cpp evaluator_facts.cpp fresh_run.cpp iteration.cpp query_context.cpp
+          restoration.cpp results.cpp scheduler.cpp scratch.cpp
           execution/chain_linker.cpp execution/contests.cpp execution/dense_blocks.cpp
           execution/device_chooser.cpp execution/executor.cpp
           execution/host_answers.cpp execution/launch_buffers.cpp execution/launcher.cpp execution/mail_server.cpp
           execution/responders.cpp execution/sizing.cpp execution/stratum_run.cpp execution/watchdog.cpp
           execution/work_budget.cpp
-          maintenance/update.cpp
+          maintenance/aggregates.cpp maintenance/changes.cpp maintenance/run_changes.cpp maintenance/update.cpp
           observation/launch_recorder.cpp observation/observer.cpp observation/profiler.cpp
           observation/progress_meter.cpp observation/step_tallies.cpp observation/trace_range.cpp
+          storage/catalog_removal.cpp storage/removed_rows.cpp storage/stored_relation_removal.cpp
           storage/catalog.cpp storage/catalog_statistics.cpp storage/derived_relation.cpp storage/intern_table.cpp
           storage/first_rows.cpp
           storage/key_table.cpp storage/keyed_index.cpp storage/memo.cpp storage/ordered_index.cpp storage/row_set.cpp

@@ -9,6 +9,7 @@
 
 #include "frontend/graph.hpp"
 #include "planner/dependencies.hpp"
+#include "runtime/evaluation/iteration.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -98,7 +99,13 @@ bool Demand::derive(std::span<const Stratum* const> strata, std::span<StratumRep
       ready[at] = &lowered.emplace_back(std::move(*made));
     if (is_outermost) report_ = nullptr;
   }
-  if (executor_.ok()) executor_.derive(ready, reports);
+  // Those that iterate are derived one by one, between the others.
+  for (std::size_t begin = 0, at = 0; at <= ready.size() && executor_.ok(); ++at) {
+    if (at < ready.size() && ready[at]->iterated_rules.empty()) continue;
+    executor_.derive(std::span(ready).subspan(begin, at - begin), reports.subspan(begin, at - begin));
+    if (at < ready.size() && executor_.ok()) iterate(executor_, scratch_, *ready[at], reports[at]);
+    begin = at + 1;
+  }
   for (RelationId id = first_scratch; id < catalog_.schema().size(); ++id) catalog_.drop(id);
   return executor_.ok();
 }

@@ -67,6 +67,8 @@ struct Evaluation {
   std::uint64_t launches = 0;
   std::uint64_t peak_bytes = 0;
   bool has_used_gpu = false;
+  /// If an iteration oscillates: a relation and a row of it that comes and goes.
+  std::optional<std::pair<frontend::RelationId, std::vector<frontend::Value>>> flipping;
   /// The strata that have rules and had work to do, as far as the run came.
   std::vector<StratumReport> strata;
 };

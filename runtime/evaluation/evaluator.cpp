@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "planner/rewrite/closures.hpp"
 #include "planner/rewrite/renumbering.hpp"
 #include "relational/errors.hpp"
 #include "runtime/evaluation/fresh_run.hpp"
+#include "runtime/evaluation/restoration.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -75,81 +76,16 @@ Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, Rec
     give(id, program.relations[id].facts, program.relations[id].fact_count);
 }
 
-void Evaluator::give(RelationId relation, const Filler& fill) {
-  catalog_.use(*backend_);
-  FactList& list = catalog_.list(schema().given(relation));
-  const u64 before = list.size();
-  try {
-    fill(list);
-    catalog_.charge_host_memory();
-  } catch (...) {
-    list.truncate(before);
-    throw;
-  }
-  is_current_ = is_current_ && list.size() == before;
-}
-
-void Evaluator::give(RelationId relation, std::span<const Value> values, u64 count) {
-  if (count > 0) give(relation, [&](FactList& list) { list.append(values, count); });
-}
-
-u64 Evaluator::withdraw(RelationId relation, const Filler& fill) {
-  catalog_.use(*backend_);
-  const RelationId given = schema().given(relation);
-  const std::size_t arity = schema()[given].columns.size();
-  auto list = std::make_unique<FactList>(catalog_.storage(), arity);
-  fill(*list);
-  u64 count = 0;
-  query([&](QueryContext& context) {
-    planner::Rule rule = planner::copy_rule(schema(), given, 0, {});
-    const RelationId named = context.distinct_rows(context.scratch().adopt(given, "named", std::move(list)));
-    rule.body.atoms.push_back({named, rule.head.terms});
-    const RelationId found = context.derive(schema()[given].columns, {rule});
-    count = catalog_.rows(found);
-    if (count == 0) return;
-
-    // An update is needed only if the last run had one of these facts. It can ignore those that it never had.
-    const u64 settled = catalog_.settled_rows(given);
-    if (has_results_ && catalog_.relation(given).find(catalog_.relation(found), {0, settled}).rows() > 0) {
-      const Tensor<Value> rows = catalog_.derived(found).living_rows(0);
-      std::unique_ptr<FactList>& withdrawn = edits_.withdrawn[relation];
-      if (!withdrawn) withdrawn = std::make_unique<FactList>(catalog_.storage(), arity);
-      withdrawn->append(rows.view());
-    }
-    catalog_.remove_rows(given, found);
-    is_current_ = false;
-  });
-  return count;
-}
-
-std::vector<u64> Evaluator::given_counts() {
-  std::vector<u64> counts(schema().first_given);
-  for (RelationId id = 0; id < counts.size(); ++id) counts[id] = catalog_.rows(schema().given(id));
-  return counts;
-}
-
-void Evaluator::take_back(std::span<const u64> counts) {
-  for (RelationId id = 0; id < counts.size(); ++id) {
-    if (catalog_.rows(schema().given(id)) <= counts[id]) continue;
-    if (catalog_.settled_rows(schema().given(id)) > counts[id]) forget_results();
-    catalog_.list(schema().given(id)).truncate(counts[id]);
-  }
-  const auto is_settled = [&](RelationId id) { return catalog_.settled_rows(schema().given(id)) == counts[id]; };
-  is_current_ =
-      has_results_ && !has_changed_rules_ && edits_.withdrawn.empty() &&
-      std::ranges::all_of(std::views::iota(RelationId{0}, static_cast<RelationId>(counts.size())), is_settled);
-}
-
 void Evaluator::change_program(const frontend::Program& program) {
   const auto settings = [](const frontend::Relation& relation) {
-    return std::pair(relation.size_limit, relation.demand);
+    return std::tuple(relation.size_limit, relation.demand, relation.iterates);
   };
   if (program.rules != program_->rules ||
       !std::ranges::equal(program.relations, program_->relations, {}, settings, settings)) {
     const bool had_deferred = !schedule_.deferred.empty();
     set_schedule(planner::make_schedule(program, shortcuts_.skips_unobserved, tuning()));
     // No change of a rule can be followed through a call.
-    if (had_deferred || !schedule_.deferred.empty()) forget_results();
+    if (had_deferred || !schedule_.deferred.empty()) distrust_results();
     edits_.withdrawn.erase(edits_.withdrawn.lower_bound(schema().first_given), edits_.withdrawn.end());
     note_changed_rules(program);
     has_changed_rules_ = true;
@@ -175,7 +111,8 @@ void Evaluator::note_changed_rules(const frontend::Program& program) {
       }
     }
     if (kept == rules_before[id].end() && components_before[id] == components_after[id] &&
-        program.relations[id].size_limit == program_->relations[id].size_limit)
+        program.relations[id].size_limit == program_->relations[id].size_limit &&
+        program.relations[id].iterates == program_->relations[id].iterates)
       continue;
     catalog_.settle(schema().stored(id), std::nullopt);
   }
@@ -184,7 +121,14 @@ void Evaluator::note_changed_rules(const frontend::Program& program) {
 void Evaluator::forget_results() {
   catalog_.clear();
   edits_ = {};
+  changes_.reset();
   has_results_ = is_current_ = false;
+}
+
+void Evaluator::distrust_results() {
+  for (RelationId id = 0; id < schema().size(); ++id) catalog_.settle(id, std::nullopt);
+  has_changed_rules_ = true;
+  is_current_ = false;
 }
 
 void Evaluator::move_to(Backend& backend) {
@@ -221,6 +165,17 @@ void Evaluator::fit_schedule(const planner::Tuning& wanted) {
   catalog_.set_tuning(wanted);
 }
 
+void Evaluator::restore(const std::function<bool(Restoration&)>& read) {
+  Restoration restoration(schedule_, catalog_);
+  if (!read(restoration)) return forget_results();
+  catalog_.ranks().start_run();
+  Executor executor(catalog_, host_, {});
+  if (!restoration.complete(executor)) return forget_results();
+  catalog_.settle_lists();
+  changes_ = std::make_shared<RunChanges>();
+  has_results_ = is_current_ = true;
+}
+
 Evaluation Evaluator::run(const EvaluationOptions& options) {
   if (shortcuts_.skips_updates) forget_results();
   const bool is_update = has_results_;
@@ -228,8 +183,9 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
   Evaluation evaluation;
   if (!is_current_) {
     evaluation = attempt_run(options);
-  } else if (options.profiler != nullptr) {
-    options.profiler->note_relations(catalog_);
+  } else {
+    changes_ = std::make_shared<RunChanges>();
+    if (options.profiler != nullptr) options.profiler->note_relations(catalog_);
   }
   // An update may hold a relation twice, so a fresh run may fit where it did not.
   if (is_update && evaluation.status == Status::MemoryLimit) {
@@ -247,17 +203,19 @@ Evaluation Evaluator::attempt_run(const EvaluationOptions& options) {
   try {
     backend_->pool().measure_budget();
     catalog_.ranks().start_run();
-    catalog_.drop_answers();
+    catalog_.drop_answers(true);
+    changes_.reset();
     host_.next_number = 0;
     {
       const ActivityScope scope = executor.observer.spend_on(Activity::Planning);
       fit_schedule(shortcuts_.skips_unobserved ? tuning_for(options) : options.tuning);
     }
     if (has_results_) {
-      run_update(executor, schedule_, std::exchange(edits_, {}));
+      changes_ = std::make_shared<RunChanges>(run_update(executor, schedule_, std::exchange(edits_, {})));
     } else {
       edits_ = {};
       run_afresh(executor, schedule_, shortcuts_.frees_intermediates ? outputs_of(*program_) : std::nullopt);
+      changes_ = std::make_shared<RunChanges>(RunChanges{.is_everything = true});
     }
     catalog_.settle_lists();
   } catch (const relational::OutOfMemory& shortage) {
@@ -313,6 +271,8 @@ std::vector<const StoredRelation*> Evaluator::forms_of(RelationId relation) cons
     if (catalog_.has_storage(id)) forms.push_back(&catalog_.peek(id).history());
   if (const auto withdrawn = edits_.withdrawn.find(relation); withdrawn != edits_.withdrawn.end())
     forms.push_back(withdrawn->second.get());
+  if (changes_ && changes_->of_relation.contains(relation))
+    if (const auto& removed = changes_->of_relation.at(relation).removed) forms.push_back(removed.get());
   return forms;
 }
 

@@ -13,6 +13,8 @@
 
 namespace warplog::runtime {
 
+class Restoration;
+
 /// Holds a program's relations in a back end's memory, and keeps them up to date with its facts and rules. What it is
 /// made with must outlive it. Whatever needs memory may throw OutOfMemory, but for `run`.
 class Evaluator {
@@ -33,15 +35,29 @@ class Evaluator {
   /// Returns how many distinct rows were among the given facts.
   u64 withdraw(RelationId relation, const Filler& fill);
 
-  /// For each relation, how many rows it has been given.
-  [[nodiscard]] std::vector<u64> given_counts();
-  /// Forgets the rows given since those counts. None may have been withdrawn meanwhile.
-  void take_back(std::span<const u64> counts);
+  [[nodiscard]] bool has_facts(RelationId relation);
+
+  struct Savepoint {
+    std::vector<u64> ends;  ///< Of each relation's given facts.
+    std::size_t journal_size = 0;
+  };
+  [[nodiscard]] Savepoint savepoint();
+  /// Forgets the rows given since then. None may have been withdrawn meanwhile.
+  void take_back(const Savepoint& point);
+
+  /// From now on, it notes by which rows the given facts change.
+  void begin_journal() { journal_.emplace(); }
+  [[nodiscard]] bool keeps_journal() const { return journal_.has_value(); }
+  void end_journal() { journal_.reset(); }
+  /// Changes them back, and ends it.
+  void undo_journal();
 
   /// The program must number the relations that it shares with the last one alike. Its facts are not given.
   void change_program(const frontend::Program& program);
   /// The next run derives everything afresh.
   void forget_results();
+  /// The same, but it can tell what has changed.
+  void distrust_results();
 
   /// Where facts go and runs start.
   [[nodiscard]] Backend& backend() const { return *backend_; }
@@ -53,9 +69,15 @@ class Evaluator {
   /// Must come before the host makes a record.
   void export_records() { catalog_.export_records(); }
 
+  /// For a new one. `read` gives it its facts and any results, and returns whether there were results.
+  void restore(const std::function<bool(Restoration&)>& read);
   Evaluation run(const EvaluationOptions& options);
   /// Whether the last run converged, and nothing has changed since.
   [[nodiscard]] bool is_current() const { return is_current_; }
+
+  /// Those of the last run, while it is current.
+  [[nodiscard]] const std::shared_ptr<const RunChanges>& changes() const { return changes_; }
+  void set_changes(std::shared_ptr<const RunChanges> changes) { changes_ = std::move(changes); }
 
   /// Given facts can always be asked about, and the rest while it is current.
   void query(const std::function<void(QueryContext&)>& ask, const std::stop_token& stop = {});
@@ -74,6 +96,12 @@ class Evaluator {
   void drop_answers() { catalog_.drop_answers(); }
 
  private:
+  struct JournalEntry {
+    RelationId relation = 0;
+    Tensor<Value> rows;
+    Change change = Change::Added;
+  };
+
   Evaluation attempt_run(const EvaluationOptions& options);
   void fit_schedule(const planner::Tuning& wanted);
   void set_schedule(planner::Schedule schedule);
@@ -90,6 +118,8 @@ class Evaluator {
   planner::Schedule schedule_;
   Catalog catalog_;
   Edits edits_;
+  std::shared_ptr<const RunChanges> changes_;
+  std::optional<std::vector<JournalEntry>> journal_;
   bool has_results_ = false;
   bool has_changed_rules_ = false;
   bool is_current_ = false;

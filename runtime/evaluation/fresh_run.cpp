@@ -33,6 +33,7 @@ void run_afresh(Executor& executor, const planner::Schedule& schedule,
     std::vector<StratumReport> reports(wave.size());
     demand.derive(wave, reports);
     for (std::size_t at = 0; at < wave.size(); ++at) publish(executor, schedule, *wave[at], std::move(reports[at]));
+    for (const planner::Stratum* stratum : wave) settle_memos(executor.catalog, *stratum);
     return executor.ok();
   };
   std::function<void(RelationId)> release;

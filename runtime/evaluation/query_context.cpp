@@ -75,10 +75,8 @@ void QueryContext::derive_support(RelationId relation, std::span<const Value> ro
 u64 QueryContext::size(RelationId relation) {
   derive_whole(relation);
   const auto count = schedule_.pair_counts.find(relation);
-  if (count == schedule_.pair_counts.end()) return catalog_.rows(relation);
-  if (catalog_.rows(count->second) == 0) return 0;
-  // The range of a relation of one row is that row.
-  return static_cast<u64>(catalog_.ranges(count->second).front().low);
+  if (count == schedule_.pair_counts.end()) return catalog_.living_rows(relation);
+  return catalog_.living_rows(count->second) == 0 ? 0 : static_cast<u64>(fetch(count->second).values.front());
 }
 
 RelationId QueryContext::rows_of(RelationId relation) {
@@ -125,6 +123,8 @@ RelationId QueryContext::answer(const CompiledQuery& query, std::span<const Valu
   return derive(kinds_of(query.columns), std::move(rules), limits);
 }
 
+u64 QueryContext::readable_rows(RelationId id) { return catalog_.has_storage(id) ? catalog_.purged(id).size() : 0; }
+
 bool QueryContext::exports_records(RelationId id) {
   if (std::ranges::count(kinds(id), frontend::Kind::Record) == 0) return false;
   catalog_.export_records();
@@ -132,7 +132,7 @@ bool QueryContext::exports_records(RelationId id) {
 }
 
 Fetched QueryContext::fetch(RelationId id, std::optional<u64> limit, Order order) {
-  const u64 total = catalog_.rows(id);
+  const u64 total = readable_rows(id);
   if (total == 0 || limit == 0) return {.total = total};
   const bool has_records = exports_records(id);
   const StoredRelation& relation = catalog_.relation(id);
@@ -157,7 +157,7 @@ Fetched QueryContext::fetch(RelationId id, std::optional<u64> limit, Order order
 
 std::vector<Value> QueryContext::in_order_of_log(RelationId id) {
   exports_records(id);
-  return catalog_.rows(id) == 0 ? std::vector<Value>{} : catalog_.derived(id).living_rows(0).to_host();
+  return readable_rows(id) == 0 ? std::vector<Value>{} : catalog_.derived(id).living_rows(0).to_host();
 }
 
 std::optional<Fetched> QueryContext::look_up(RelationId id, planner::ColumnSet columns, std::span<const Value> key) {
@@ -201,7 +201,7 @@ bool QueryContext::has_row(RelationId id, std::span<const Value> row) {
 }
 
 void QueryContext::read_sorted(RelationId id, const RowSink& sink) {
-  if (catalog_.rows(id) == 0) return;
+  if (readable_rows(id) == 0) return;
   exports_records(id);
   const StoredRelation& relation = catalog_.relation(id);
   const auto list = sort_rows(catalog_.backend(), relation.rows(), relation.ranges(), kinds(id), catalog_.ranks(),
@@ -210,7 +210,7 @@ void QueryContext::read_sorted(RelationId id, const RowSink& sink) {
 }
 
 void QueryContext::read_unsorted(RelationId id, const RowSink& sink) {
-  if (catalog_.rows(id) == 0) return;
+  if (readable_rows(id) == 0) return;
   exports_records(id);
   const relational::RowsView rows = catalog_.relation(id).rows();
   read_in_chunks(catalog_, rows.words.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
@@ -220,7 +220,7 @@ void QueryContext::read_unsorted(RelationId id, const RowSink& sink) {
 
 std::shared_ptr<void> QueryContext::snapshot(RelationId id, u32 first_column, u32 columns) {
   Backend& backend = catalog_.backend();
-  const u64 rows = catalog_.rows(id);
+  const u64 rows = readable_rows(id);
   std::shared_ptr<void> memory = backend.allocate_detached(rows * columns * sizeof(Value));
   if (rows == 0) return memory;
   backend.run(relational::UnpackRows{

@@ -68,6 +68,8 @@ class QueryContext {
 
   /// Of one of the program's relations.
   u64 size(RelationId relation);
+  /// Of any relation, whose log may then be read.
+  u64 readable_rows(RelationId id);
   /// With a limit, it may bring more rows than that, which then need sorting first.
   Fetched fetch(RelationId id, std::optional<u64> limit = std::nullopt, Order order = {});
   std::vector<Value> in_order_of_log(RelationId id);

@@ -24,6 +24,12 @@ void publish(Executor& executor, const planner::Schedule& schedule, const planne
   }
 }
 
+void settle_memos(Catalog& catalog, const planner::Stratum& stratum) {
+  stratum.for_each_rule([&](const planner::Rule& rule) {
+    for (const planner::Request& request : rule.requests) catalog.settle_memo(request.memo);
+  });
+}
+
 RelationId list_view(Executor& executor, const planner::Schedule& schedule, RelationId relation) {
   const auto view = schedule.views.find(relation);
   if (view == schedule.views.end()) return relation;

@@ -13,4 +13,7 @@ void publish(Executor& executor, const planner::Schedule& schedule, const planne
 /// Lists the rows of a relation that is kept in another form, unless that has been done, and returns where they are.
 RelationId list_view(Executor& executor, const planner::Schedule& schedule, RelationId relation);
 
+/// For a stratum that has been derived afresh. The memos of aggregates within aggregates are not followed.
+void settle_memos(Catalog& catalog, const planner::Stratum& stratum);
+
 }  // namespace warplog::runtime

@@ -78,7 +78,7 @@ std::vector<Binding> Explainer::solve(const frontend::Rule& rule, std::span<cons
     for (frontend::Atom& atom : asking.body.atoms | std::views::drop(1))
       if (std::ranges::count(search.with_dead_rows, atom.relation) > 0)
         atom.relation =
-            context.scratch().adopt(atom.relation, "all of", catalog.relation(atom.relation).history().rows_from(0));
+            context.scratch().adopt(atom.relation, "all of", catalog.purged(atom.relation).history().rows_from(0));
     asking.body.atoms.front().relation = context.list_like(rule.head.relation, head, 1);
     const RelationId found = context.derive(kinds, {asking}, {.enough = search.enough, .forgives_errors = true});
     count = catalog.rows(found);

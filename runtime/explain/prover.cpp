@@ -69,6 +69,10 @@ class Prover {
     const auto [known, is_new] = steps_.try_emplace(fact, proof_.steps.size());
     if (!is_new) return known->second;
     open_.push_back({fact, known->second, depth});
+    return add_cut(fact);
+  }
+
+  std::size_t add_cut(const Fact& fact) {
     return add_step(
         {Reason::Cut, spell(explainer_, fact), program_.relations[fact.relation].name, values_of(explainer_, fact)});
   }
@@ -134,8 +138,13 @@ class Prover {
   void add_premises(const Goal& goal, const Derivation& derivation) {
     const frontend::Rule& rule = derivation.rule->rule;
     std::vector<std::size_t> premises;
-    for (const frontend::Atom& atom : rule.body.atoms)
-      premises.push_back(step_for(fact_of(atom, derivation.binding), goal.depth + 1));
+    for (const frontend::Atom& atom : rule.body.atoms) {
+      const Fact premise = fact_of(atom, derivation.binding);
+      // Rows of an iteration may hold each other up, and a proof must not go round in a circle.
+      const bool may_circle = program_.relations[atom.relation].iterates && steps_.contains(premise) &&
+                              components_[atom.relation] == components_[goal.fact.relation];
+      premises.push_back(may_circle ? add_cut(premise) : step_for(premise, goal.depth + 1));
+    }
     std::set<std::string> shown;
     for (const auto& [body, bound] : derivation.rule->conditions) {
       if (!body.atoms.empty()) continue;
@@ -178,7 +187,9 @@ class Prover {
       bool has_all = true;
       for (const ConcreteRule& rule : rules_for(fact.relation)) {
         std::vector<Binding> ways = explainer_.solve(rule.rule, rule.conditions, fact.values, search);
-        if (!ways.empty() && !rule.is_recursive) return Derivation{&rule, std::move(ways.front())};
+        // The rows of an iteration follow from each other in its last state, and have no order.
+        if (!ways.empty() && (!rule.is_recursive || program_.relations[fact.relation].iterates))
+          return Derivation{&rule, std::move(ways.front())};
         has_all = has_all && ways.size() < search.enough;
         for (Binding& way : ways) candidates.push_back({&rule, std::move(way)});
       }

@@ -28,6 +28,7 @@ bool RoundSearch::step(std::map<Fact, u64>& rounds) {
   if (end_ == 0) return false;
   explainer_.query([&](QueryContext& context) {
     Catalog& catalog = context.catalog();
+    catalog.purged(relation_);
     const StoredRelation& log = catalog.derived(relation_).history();
     const std::vector<RoundMark>& marks = catalog.derived(relation_).rounds();
     const auto later = std::ranges::lower_bound(marks, before_round_, {}, &RoundMark::round);

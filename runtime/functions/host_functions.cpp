@@ -81,6 +81,8 @@ void HostFunctions::supply(std::uint32_t functor, const frontend::Functor& decla
 
 void HostFunctions::unbind(std::uint32_t first) { state_->functors.unbind(first); }
 
+bool HostFunctions::is_bound(std::uint32_t functor) const { return state_->functors.is_bound(functor); }
+
 HostFunctions::~HostFunctions() = default;
 
 const frontend::Functor& HostFunctions::declaration(std::uint32_t functor) const {

@@ -61,6 +61,7 @@ class HostFunctions {
   /// For the functors from this number on, which the program no longer has.
   void unbind(std::uint32_t first);
 
+  [[nodiscard]] bool is_bound(std::uint32_t functor) const;
   /// Of one that has been bound.
   [[nodiscard]] const frontend::Functor& declaration(std::uint32_t functor) const;
   /// The tables as stateful functors see them.

@@ -36,6 +36,7 @@ class UserFunctors {
   }
   void sweep(bool has_freed);
   [[nodiscard]] std::size_t remembered_bytes() const;
+  [[nodiscard]] bool is_bound(std::uint32_t functor) const { return bindings_.contains(functor); }
   void unbind(std::uint32_t first) { bindings_.erase(bindings_.lower_bound(first), bindings_.end()); }
   [[nodiscard]] const frontend::Functor& declaration(std::uint32_t functor) const {
     return bindings_.at(functor).declaration;

@@ -99,7 +99,8 @@ void StagedFile::check_writable(const fs::path& target) {
   if (!fs::is_other(target, ignored) || follow_links(target).descriptor) const StagedFile trial(target, false);
 }
 
-StagedFile::StagedFile(const fs::path& target, bool compress) {
+StagedFile::StagedFile(const fs::path& target, bool compress, Publishing publishing)
+    : may_copy_(publishing == Publishing::KeepsIdentity) {
   const Target found = follow_links(target);
   target_ = found.is_replaceable ? found.path : target;
   writing(target_, [&] {
@@ -120,19 +121,20 @@ void StagedFile::stage() {
     if (errno != ENOENT) checked(-1);
     return create_temporary(folder, DEFFILEMODE);
   }
-  if (!is_writable(folder / ".") && is_writable(target_)) {
+  const bool can_copy = may_copy_ && is_writable(target_);
+  if (!is_writable(folder / ".") && can_copy) {
     copies_ = true;
     return create_temporary(fs::temp_directory_path(), kPrivate);
   }
   create_temporary(folder, kPrivate);
-  if (earlier.st_nlink > 1 && is_writable(target_)) {
+  if (earlier.st_nlink > 1 && can_copy) {
     copies_ = true;
     return;
   }
   const bool has_group = fchown(file_.number(), -1, earlier.st_gid) == 0;
   const bool has_owner = fchown(file_.number(), earlier.st_uid, -1) == 0;
   const bool has_attributes = copy_extended_attributes(target_, file_.number());
-  copies_ = !(has_group && has_owner && has_attributes) && is_writable(target_);
+  copies_ = !(has_group && has_owner && has_attributes) && can_copy;
   // Another group must not get the rights of the earlier one. A file system without modes refuses this, harmlessly.
   fchmod(file_.number(), copies_ ? kPrivate : earlier.st_mode & (has_group ? ALLPERMS : S_IRWXU | S_IRWXO));
 }
@@ -154,6 +156,7 @@ void StagedFile::close() {
   writing(target_, [&] {
     writer_.value().finish();
     writer_.reset();
+    if (!may_copy_ && !temporary_.path.empty()) checked(fsync(file_.number()));
     file_.close();
     if (!copies_) return;
     const auto size = static_cast<off_t>(fs::file_size(temporary_.path));
@@ -169,7 +172,7 @@ void StagedFile::publish() {
   writing(target_, [&] {
     if (!copies_ && rename(temporary_.path.c_str(), target_.c_str()) == 0) return temporary_.path.clear();
     // A file that is mounted by itself, as into a container, cannot be renamed over.
-    if (!copies_ && errno != EBUSY) checked(-1);
+    if (!copies_ && (errno != EBUSY || !may_copy_)) checked(-1);
     copy_into_target();
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string_view>
@@ -16,7 +17,13 @@ class StagedFile {
   /// Finds out whether the file can be made, and leaves nothing behind.
   static void check_writable(const std::filesystem::path& target);
 
-  StagedFile(const std::filesystem::path& target, bool compress);
+  enum class Publishing : std::uint8_t {
+    KeepsIdentity,  ///< It is copied into the earlier file if that has other names, or an owner that it cannot be
+                    ///< given.
+    Atomic,         ///< It is always renamed, once it is on the disk.
+  };
+
+  StagedFile(const std::filesystem::path& target, bool compress, Publishing publishing = Publishing::KeepsIdentity);
 
   void write(std::string_view bytes);
   /// Checks that all that was written has arrived, and that there is room to publish it.
@@ -41,6 +48,7 @@ class StagedFile {
 
   std::filesystem::path target_;
   Temporary temporary_;
+  bool may_copy_;
   bool copies_ = false;
   Descriptor file_;
   std::optional<ByteWriter> writer_;

@@ -46,6 +46,7 @@ class UniformPairs final : public planner::Statistics {
   const planner::Sample& sample(planner::RelationId /*relation*/) override { return sample_; }
   bool has_index(const planner::IndexKey& /*key*/) override { return true; }
   bool has_set(planner::RelationId /*relation*/) override { return true; }
+  u64 workers() override { return 1; }
   u64 spare_bytes() override { return 0; }
 
  private:

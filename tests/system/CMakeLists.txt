@@ -4,7 +4,8 @@ set(oracle_users random_programs.cpp random_proofs_test.cpp random_recursions_te
 set_source_files_properties(${oracle_users} PROPERTIES COMPILE_OPTIONS -O2)
 
 warplog_tests(system GPU
-  SOURCES case_file.cpp cases_test.cpp command_test.cpp database_test.cpp demand_test.cpp drawings_test.cpp
+  SOURCES case_file.cpp cases_test.cpp changes_test.cpp checkpoints_test.cpp iteration_test.cpp
+          command_test.cpp database_test.cpp demand_test.cpp drawings_test.cpp
           explanations_test.cpp formats_test.cpp library_test.cpp limits_test.cpp listener_test.cpp mishaps_test.cpp outputs_test.cpp
           process.cpp profile_test.cpp repl_terminal_test.cpp repl_test.cpp saved_files_test.cpp support.cpp
           ordered_queries_test.cpp

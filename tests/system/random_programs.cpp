@@ -98,6 +98,18 @@ std::string ChangingProgram::change() {
   return done;
 }
 
+void ChangingProgram::forget(const std::function<void()>& action) {
+  auto before = std::pair(clauses_, facts_);
+  action();
+  std::tie(clauses_, facts_) = std::move(before);
+}
+
+void ChangingProgram::reopen(const Options& options) {
+  const ScratchDirectory folder;
+  database_.checkpoint(folder.path() / "state");
+  database_ = Database::open(folder.path() / "state", options);
+}
+
 std::string ChangingProgram::toggle(Clause& clause) {
   if (clause.is_present) {
     database_.retract(clause.text);

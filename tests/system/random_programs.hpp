@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,10 @@ class ChangingProgram {
 
   /// Inserts or removes facts, or adds or retracts a rule, and says what it did.
   std::string change();
+  /// Calls the action, which must leave the database as it was, and forgets the changes that it made.
+  void forget(const std::function<void()>& action);
+  /// Goes on with a database that is opened from a checkpoint of this one.
+  void reopen(const Options& options);
 
   [[nodiscard]] Database& database() { return database_; }
   [[nodiscard]] oracle::Program model() const;

@@ -54,19 +54,27 @@ std::uint64_t check_run(const std::string& source, const Options& options, const
   return receipt.iterations;
 }
 
-void check_program(std::uint64_t seed, Device device) {
-  const oracle::Program program = oracle::generate_program(seed);
-  const std::optional<oracle::Solution> solution = oracle::solve(program, kRowBudget);
-  if (!solution) return;
+void check_oscillation(const std::string& source, Device device) {
+  INFO(source);
+  for (const std::uint32_t first_epoch : {1U, 32U}) {
+    const planner::Tuning tuning{.first_epoch = first_epoch};
+    REQUIRE(to_string(Database(source, {.device = device}).run({.tuning = &tuning}).status) == "oscillates");
+  }
+}
+
+void check_program(std::uint64_t seed, Device device, const oracle::Program& program) {
+  const std::string source = oracle::print_program(program, seed);
+  if (has_entangled_aggregates(source)) return;
+  const auto [status, solution] = oracle::evaluate_program(program, kRowBudget);
+  if (status == oracle::Outcome::Status::Oscillates) check_oscillation(source, device);
+  if (status != oracle::Outcome::Status::Converged) return;
   std::vector<ExpectedOutput> expected;
-  for (std::size_t number = 0; number < solution->size(); ++number) {
+  for (std::size_t number = 0; number < solution.size(); ++number) {
     const oracle::Relation& relation = program.relations[number];
-    expected.push_back({relation.name + ".csv", oracle::print_rows((*solution)[number]),
+    expected.push_back({relation.name + ".csv", oracle::print_rows(solution[number]),
                         std::ranges::none_of(relation.columns, oracle::is_compound)});
   }
 
-  const std::string source = oracle::print_program(program, seed);
-  if (has_entangled_aggregates(source)) return;
   INFO(source);
   Options options{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)};
   // The rounds in which labels settle go by the numbers of records, which vary.
@@ -85,10 +93,12 @@ void check_program(std::uint64_t seed, Device device) {
   }
 }
 
-void check_all_programs(Device device) {
-  const Seeds seeds = seeds_to_play(200);
+void check_all_programs(Device device, bool iterates = false) {
+  const Seeds seeds = seeds_to_play(iterates ? 50 : 200);
   for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
-    DYNAMIC_SECTION("seed " << seed) { check_program(seed, device); }
+    DYNAMIC_SECTION("seed " << seed) {
+      check_program(seed, device, oracle::generate_program(seed, {.iteration = iterates}));
+    }
   }
 }
 
@@ -97,6 +107,15 @@ TEST_CASE("random programs agree with the naive evaluator on the CPU", "[random]
 TEST_CASE("random programs agree with the naive evaluator on the GPU", "[random][gpu]") {
   skip_without_gpu();
   check_all_programs(Device::Gpu);
+}
+
+TEST_CASE("random iterations agree with the naive evaluator on the CPU", "[iterations]") {
+  check_all_programs(Device::Cpu, true);
+}
+
+TEST_CASE("random iterations agree with the naive evaluator on the GPU", "[iterations][gpu]") {
+  skip_without_gpu();
+  check_all_programs(Device::Gpu, true);
 }
 
 TEST_CASE("most random programs are small enough to check and large enough to matter", "[oracle]") {

@@ -103,7 +103,7 @@ const std::vector<NamedTuning>& tunings() {
         .work_budget = 1}},
       {"early replanning and work sharing",
        {.distinct_work = kNever, .work_budget = 1, .work_worth_counting = 0, .slice = 1}},
-      {"launches that yield at once", {.slice = 1, .launch_time_limit = 1}},
+      {"launches that yield at once, and short epochs", {.first_epoch = 1, .slice = 1, .launch_time_limit = 1}},
   };
   return all;
 }

@@ -1,10 +1,11 @@
-// After any change, a database has what the naive evaluator derives from scratch.
+// After any change, transaction or checkpoint, a database has what the naive evaluator derives from scratch.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <limits>
+#include <utility>
 
 #include "tests/oracle/generator.hpp"
 #include "tests/oracle/naive.hpp"
@@ -20,12 +21,25 @@ constexpr int kSteps = 10;
 
 const std::vector<NamedTuning> kWaysToUpdate{
     {"always rederiving and collecting symbols",
-     {.rows_worth_updating = 0, .patience = kEndless, .bytes_worth_collecting = 0}},
+     {.rows_worth_updating = 0, .patience = kEndless, .removed_share = kEndless, .bytes_worth_collecting = 0}},
+    {"always rederiving, and rewriting the log at once",
+     {.rows_worth_updating = 0, .patience = kEndless, .removed_share = 0}},
+    {"always rederiving, with searches and without folds",
+     {.rewrites = {.folds = false},
+      .long_run = 0,
+      .rows_worth_updating = 0,
+      .patience = kEndless,
+      .removed_share = 0.5}},
     {"always rederiving, in tiny hash tables",
-     {.initial_rows = 1, .bitmaps = false, .rows_worth_updating = 0, .patience = kEndless}},
+     {.initial_rows = 1, .bitmaps = false, .rows_worth_updating = 0, .patience = kEndless, .removed_share = kEndless}},
     {"default", {}},
     {"always rederiving, in tables of row numbers",
-     {.bitmaps = false, .packed_hashes = false, .distinct_work = 0, .rows_worth_updating = 0, .patience = kEndless}},
+     {.bitmaps = false,
+      .packed_hashes = false,
+      .distinct_work = 0,
+      .rows_worth_updating = 0,
+      .patience = kEndless,
+      .removed_share = kEndless}},
     {"soon giving up, and always collecting symbols",
      {.rows_worth_updating = 0, .patience = 0.1, .bytes_worth_collecting = 0}},
 };
@@ -51,46 +65,119 @@ void check_call(Database& database, const oracle::Relation& relation, const orac
   REQUIRE(database.prepare(call, parameters).run(from_oracle(arguments)).size() == matches.size());
 }
 
-/// Returns how many strata were carried on from their rows.
-std::uint64_t check_updates(std::uint64_t seed, Device device, bool has_demand) {
-  const oracle::Program whole = oracle::generate_program(seed);
-  if (has_entangled_aggregates(oracle::print_program(whole, seed))) return 0;
-  const NamedTuning& way = kWaysToUpdate[seed % kWaysToUpdate.size()];
-  ChangingProgram program(whole, seed, {.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)}, has_demand);
-  oracle::Dice dice(seed);
-  std::uint64_t updated = 0;
-  for (int step = 0; step < kSteps; ++step) {
-    const std::string change = step == 0 ? "" : program.change();
-    const oracle::Program model = program.model();
-    const std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget / 4);
-    if (!solution) break;
-    INFO("seed " << seed << ", " << way.name << ", step " << step << ": " << change
-                 << oracle::print_program(model, seed));
-
-    const Receipt receipt = program.database().run({.tuning = &way.tuning});
-    INFO(receipt.message);
-    REQUIRE(receipt.status == Status::Converged);
-    updated += std::ranges::count(receipt.strata, true, &Receipt::Stratum::updated);
-    for (std::size_t number = 0; has_demand && number < solution->size(); ++number)
-      check_call(program.database(), model.relations[number], (*solution)[number], dice);
-    for (std::size_t number = 0; number < solution->size(); ++number) {
-      const Relation relation = program.database()[model.relations[number].name];
-      INFO(relation.name());
-      oracle::Rows rows;
-      for (const Row& row : relation.rows()) rows.insert(to_oracle(row));
-      REQUIRE(oracle::print_rows(rows) == oracle::print_rows((*solution)[number]));
-      REQUIRE(relation.size() == rows.size());
-    }
-  }
-  return updated;
+std::string print(const Rows& rows) {
+  oracle::Rows set;
+  for (const Row& row : rows) set.insert(to_oracle(row));
+  REQUIRE(set.size() == rows.size());
+  return oracle::print_rows(set);
 }
+
+std::string print_difference(const oracle::Rows& rows, const oracle::Rows& without) {
+  oracle::Rows rest;
+  std::ranges::set_difference(rows, without, std::inserter(rest, rest.end()));
+  return oracle::print_rows(rest);
+}
+
+/// Plays changes, transactions and checkpoints on one random program.
+class Player {
+ public:
+  Player(const oracle::Program& whole, std::uint64_t seed, Device device, bool has_demand)
+      : seed_(seed),
+        options_{.device = device, .threads = 1 + static_cast<unsigned>(seed % 2)},
+        has_demand_(has_demand),
+        program_(whole, seed, options_, has_demand),
+        dice_(seed),
+        before_(whole.relations.size()),
+        now_(before_) {}
+
+  /// Returns how many strata were carried on from their rows.
+  std::uint64_t play() {
+    std::uint64_t updated = 0;
+    for (int step = 0; step < kSteps; ++step) {
+      std::optional<Transaction> transaction;
+      if (dice_.percent(25)) transaction = program_.database().transaction();
+      const std::string change = step == 0 ? "" : program_.change();
+      const oracle::Program model = program_.model();
+      std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget / 4);
+      if (!solution) break;
+      INFO("seed " << seed_ << ", " << way_.name << ", step " << step << ": " << change
+                   << oracle::print_program(model, seed_));
+
+      const Receipt receipt = transaction ? transaction->commit(run_) : program_.database().run(run_);
+      INFO(receipt.message);
+      REQUIRE(receipt.status == Status::Converged);
+      updated += std::ranges::count(receipt.strata, true, &Receipt::Stratum::updated);
+      before_ = std::exchange(now_, std::move(*solution));
+      check(model);
+      if (dice_.percent(20)) abandon_changes(model);
+      if (step > 0 && dice_.percent(10)) reopen(model);
+    }
+    return updated;
+  }
+
+ private:
+  void check(const oracle::Program& model) {
+    // Reading a relation whole purges its log, and most updates must meet one that still has removed rows.
+    const bool reads_all = dice_.percent(35);
+    for (std::size_t number = 0; has_demand_ && number < now_.size(); ++number)
+      check_call(program_.database(), model.relations[number], now_[number], dice_);
+    for (std::size_t number = 0; number < now_.size(); ++number) {
+      const Relation relation = program_.database()[model.relations[number].name];
+      INFO(relation.name());
+      if (knows_changes_ && !relation.is_on_demand()) {
+        REQUIRE(print(relation.added()) == print_difference(now_[number], before_[number]));
+        REQUIRE(print(relation.removed()) == print_difference(before_[number], now_[number]));
+      }
+      REQUIRE(relation.size() == now_[number].size());
+      if (reads_all || relation.is_on_demand()) REQUIRE(print(relation.rows()) == oracle::print_rows(now_[number]));
+    }
+    knows_changes_ = true;
+  }
+
+  void abandon_changes(const oracle::Program& model) {
+    std::string changes;
+    program_.forget([&] {
+      Transaction transaction = program_.database().transaction();
+      for (std::size_t count = dice_.between(1, 3); count > 0; --count) changes += program_.change();
+      if (dice_.percent(40) && oracle::solve(program_.model(), kRowBudget / 4)) {
+        changes += "and a run";
+        static_cast<void>(program_.database().run(
+            dice_.percent(50) ? run_ : RunOptions{.max_iterations = 1, .tuning = &way_.tuning}));
+      }
+    });
+    INFO("after rolling back: " << changes);
+    check(model);
+  }
+
+  void reopen(const oracle::Program& model) {
+    program_.reopen(options_);
+    before_ = now_;
+    INFO("after opening a checkpoint");
+    check(model);
+    // Another tuning than the default may take other rules, and so start from nothing.
+    knows_changes_ = way_.tuning.rewrites == planner::Rewrites{};
+  }
+
+  std::uint64_t seed_;
+  Options options_;
+  bool has_demand_;
+  const NamedTuning& way_ = kWaysToUpdate[seed_ % kWaysToUpdate.size()];
+  RunOptions run_{.tuning = &way_.tuning};
+  ChangingProgram program_;
+  oracle::Dice dice_;
+  oracle::Solution before_;
+  oracle::Solution now_;
+  bool knows_changes_ = true;
+};
 
 void check_all_updates(Device device) {
   const Seeds seeds = seeds_to_play(50);
   std::uint64_t updated = 0;
   for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
-    updated += check_updates(seed, device, false);
-    check_updates(seed, device, true);
+    const oracle::Program whole = oracle::generate_program(seed, {.iteration = seed % 4 == 0});
+    if (has_entangled_aggregates(oracle::print_program(whole, seed))) continue;
+    updated += Player(whole, seed, device, false).play();
+    Player(whole, seed, device, true).play();
   }
   CHECK(updated >= seeds.last - seeds.first);
 }

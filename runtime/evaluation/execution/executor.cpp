@@ -43,7 +43,7 @@ bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span
     if (!next.seeds.has_derivations()) continue;
     // Each stratum's plan is shown by itself, and a limit on rounds is checked before each stratum's.
     const bool is_batched = next.seeds.work() < options.tuning.work_of_small_stratum && !options.describe_plans &&
-                            options.max_rounds == EvaluationOptions{}.max_rounds;
+                            max_rounds == EvaluationOptions{}.max_rounds;
     if (!is_batched) {
       if (!run({std::move(next)})) return false;
       continue;
@@ -62,6 +62,18 @@ bool Executor::derive(const planner::Stratum& stratum, StratumReport& report) {
   return derive({&only, 1}, {&report, 1});
 }
 
+void Executor::extend_indexes(RelationId relation, std::vector<planner::IndexKey> keys) {
+  if (keys.empty()) return;
+  Launcher launcher(catalog, host.symbols, observer, {.tables = {.relations = {relation}, .indexes = std::move(keys)}},
+                    relational::Repetition::Seed, {}, false);
+  const std::vector<planner::IndexKey>& indexes = launcher.plan().tables.indexes;
+  for (bool is_done = false; !is_done && !watchdog.has_fired(); ++evaluation.launches) {
+    MailServer mail(catalog, {catalog, host, watchdog}, watchdog, observer, launcher.plan());
+    is_done = launcher.launch({}, buffers(), mail).is_final();
+    for (const planner::IndexKey& key : indexes) catalog.index(key).make_room(false);
+  }
+}
+
 /// Asked one by one, as the planner would, each relation would cost a wait for the back end.
 void Executor::measure_inputs(std::span<const planner::Stratum* const> strata) {
   const ActivityScope scope = observer.spend_on(Activity::Planning);
@@ -78,6 +90,11 @@ void Executor::measure_inputs(std::span<const planner::Stratum* const> strata) {
 void Executor::fail(Status status, std::string message) {
   evaluation.status = status;
   evaluation.message = std::move(message);
+}
+
+void Executor::fail_by_rounds(RelationId relation) {
+  fail(Status::IterationLimit, fmt::format("no fixpoint after {} rounds, while deriving {}", evaluation.rounds,
+                                           catalog.schema()[relation].name));
 }
 
 bool Executor::tell_rows(RelationId relation, u64 round, RelationId holder, u64 first) {

@@ -28,8 +28,12 @@ class Executor {
   bool derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports);
   bool derive(const planner::Stratum& stratum, StratumReport& report);
 
+  /// Brings indexes of the relation up to date, without running a rule.
+  void extend_indexes(RelationId relation, std::vector<planner::IndexKey> keys);
+
   [[nodiscard]] bool ok() const { return evaluation.status == Status::Converged; }
   void fail(Status status, std::string message);
+  void fail_by_rounds(RelationId relation);
   /// As the observer's, but a listener that fails ends the run.
   bool tell_rows(RelationId relation, u64 round, RelationId holder, u64 first);
 
@@ -42,6 +46,9 @@ class Executor {
   Host& host;
   const EvaluationOptions options;
   Evaluation evaluation;
+  u64 max_rounds = options.max_rounds;
+  /// What the rules may still take, beside building indexes. Once it is below 0, the evaluation is cancelled.
+  std::optional<Seconds> patience;
   Watchdog watchdog;
   Observer observer;
   DeviceChooser chooser;

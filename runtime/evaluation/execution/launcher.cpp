@@ -49,6 +49,7 @@ Launcher::Launcher(Catalog& catalog, const SymbolTable& symbols, Observer& obser
 relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail) {
   const ActivityScope growing = observer_.spend_on(Activity::Growing);
   Backend& backend = catalog_.backend();
+  purge_logs();
   if (control_.convergence.spoiled()) restart_round();
   control_.convergence.rearm();
   control_.stalled = control_.posts = 0;
@@ -68,7 +69,9 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
                                                                  : KernelVariant::Full;
   reused.attach(loop_, control_, buffers);
   loop_.batch_budget = limits.batches;
-  loop_.time_limit = limits.nanoseconds != 0 ? limits.nanoseconds : backend.launch_time_limit();
+  const u64 most_time = backend.launch_time_limit();
+  loop_.time_limit =
+      limits.nanoseconds != 0 && (most_time == 0 || limits.nanoseconds < most_time) ? limits.nanoseconds : most_time;
   loop_.mailbox = mail.open();
 
   // Or the launch would seem to take as long as the growth that it waits for.
@@ -115,6 +118,35 @@ relational::Receipt Launcher::launch(LaunchLimits limits, LaunchBuffers& reused,
     recorder_->record(totals, control_, std::chrono::steady_clock::now() - start);
   }
   return control_.convergence.receipt();
+}
+
+/// From their starts, by a scan or for a new index.
+std::vector<RelationId> Launcher::logs_to_read() const {
+  const planner::Tables& tables = plan_.tables;
+  std::vector<RelationId> logs;
+  for (const relational::Step& step : tables.steps)
+    if (step.kind == relational::StepKind::Scan && step.target != relational::kNoRelation &&
+        step.version != relational::Version::Delta)
+      logs.push_back(tables.relations[step.target]);
+  for (const planner::IndexKey& key : tables.indexes)
+    if (!catalog_.has_index(key) || catalog_.index(key).rows() == 0) logs.push_back(key.relation);
+  return logs;
+}
+
+bool Launcher::has_indexes_to_build() const {
+  constexpr u64 kManyRows = 4096;
+  return std::ranges::any_of(plan_.tables.indexes, [&](const planner::IndexKey& key) {
+    const u64 held = catalog_.has_index(key) ? catalog_.index(key).rows() : 0;
+    return !catalog_.is_growing(key.relation) && catalog_.rows(key.relation) > held + kManyRows;
+  });
+}
+
+/// Rows move when a log is purged, so a round that is under way starts again.
+void Launcher::purge_logs() {
+  for (const RelationId id : logs_to_read()) catalog_.purged(id);
+  u64 purged = 0;
+  for (const RelationId id : plan_.tables.relations) purged += catalog_.relation(id).cursor().purged;
+  if (std::exchange(purged_, purged) != purged && control_.phase_begun) restart_round();
 }
 
 Launcher::Views Launcher::make_views(BufferList& buffers) {
@@ -223,6 +255,8 @@ void Launcher::bound_memos() {
     if (responder == nullptr || std::holds_alternative<planner::Numbering>(*responder) ||
         std::holds_alternative<planner::LatticeJoin>(*responder))
       continue;
+    // An update follows its answers.
+    if (catalog_.cost_if_settled(id)) continue;
     requests = std::max(requests, memos.emplace_back(&catalog_.memo(id))->size());
     arity = std::max(arity, catalog_.schema()[id].columns.size());
   }

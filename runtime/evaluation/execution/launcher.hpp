@@ -33,6 +33,9 @@ class Launcher {
   /// A rule that was adding rows when a relation last ran short of room, if that is known.
   [[nodiscard]] const planner::Rule* feeding_rule() const;
 
+  /// Whether the next launch has many rows of a complete relation to index.
+  [[nodiscard]] bool has_indexes_to_build() const;
+
   /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
   relational::Receipt launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail);
 
@@ -60,6 +63,8 @@ class Launcher {
     std::vector<relational::StepCounters> totals;
   };
 
+  [[nodiscard]] std::vector<RelationId> logs_to_read() const;
+  void purge_logs();
   void load_tables();
   void lay_out_filters();
   void restart_round();
@@ -74,6 +79,7 @@ class Launcher {
   relational::Control control_;
   relational::Loop loop_;
   bool keeps_journal_;
+  u64 purged_ = 0;  ///< From all its relations, at the last launch.
   UploadBatch code_;
   std::vector<KeyTable> filters_;
   DenseBlocks dense_blocks_;

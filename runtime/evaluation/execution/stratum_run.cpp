@@ -53,7 +53,7 @@ bool StratumRun::run_seeds() {
       prepare_relations(*stratum, seeds, catalog_);
       if (stratum->declared.empty()) continue;
       for (const RelationId id : stratum->relations) {
-        if (executor_.observer.is_watched(id)) rows_told_[id] = catalog_.rows(id);
+        if (executor_.observer.is_watched(id)) rows_told_[id] = catalog_.end_of(id);
         if (Profiler* const profiler = executor_.observer.profiler()) profiler->note_stratum(id, stratum->number);
       }
     }
@@ -75,7 +75,7 @@ bool StratumRun::run_loop(SeededStratum& member) {
   feedback_ = {};
   const bool is_empty =
       std::ranges::all_of(member.stratum->relations, [&](RelationId id) { return catalog_.rows(id) == 0; });
-  if (is_empty && executor_.evaluation.rounds < executor_.options.max_rounds && !executor_.options.describe_plans) {
+  if (is_empty && executor_.evaluation.rounds < executor_.max_rounds && !executor_.options.describe_plans) {
     // It needs no launch, but still counts the one round that would find nothing.
     ++member.report->rounds;
     ++executor_.evaluation.rounds;
@@ -140,9 +140,10 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
   const bool is_declared =
       std::ranges::any_of(running_, [](const auto& member) { return !member.stratum->declared.empty(); });
   Launcher launcher(catalog_, executor_.host.symbols, executor_.observer, std::move(plan), repetition,
-                    {executor_.evaluation.rounds, executor_.options.max_rounds}, needs_rounds && is_declared);
+                    {executor_.evaluation.rounds, executor_.max_rounds}, needs_rounds && is_declared);
   for (DeviceChooser::Account account;;) {
     DeviceChooser::Work work{.turns = launcher.turns(), .batches = launcher.batches()};
+    const bool builds_indexes = executor_.patience && launcher.has_indexes_to_build();
     const auto start = Clock::now();
     const relational::Receipt receipt = launch(launcher, budget.batches(), account);
     work = {Clock::now() - start, static_cast<u32>(launcher.turns() - work.turns), launcher.batches() - work.batches};
@@ -153,13 +154,16 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     const ActivityScope scope = executor_.observer.spend_on(Activity::Growing);
+    const auto growing_since = Clock::now();
     launcher.bound_memos();
     for (const RelationId id : launcher.plan().tables.relations) catalog_.relation(id).make_room();
     for (const planner::IndexKey& key : launcher.plan().tables.indexes)
       catalog_.index(key).make_room(receipt.status == Ending::IndexFull);
+    const auto growing = Clock::now() - growing_since;
     if (has_enough()) return true;
     if (receipt.status == Ending::Contended) launcher.settle_contests();
     if (receipt.status == Ending::NeedsAnswers && !answer(launcher.plan())) return false;
+    if (!builds_indexes && !spend_patience(Clock::now() - start - growing)) return false;
     bool widened = false;
     for (const SeededStratum& member : running_) widened |= widen_ranges(*member.stratum, catalog_);
     if (launcher.effort() > budget.batches()) {
@@ -182,6 +186,10 @@ relational::Receipt StratumRun::launch(Launcher& launcher, u64 budget, const Dev
   LaunchLimits limits{executor_.chooser.is_active() ? std::min(budget, relational::kNoBudget - 1) : budget,
                       executor_.options.tuning.launch_time_limit};
   if (limits.nanoseconds == 0) limits.nanoseconds = executor_.chooser.nanoseconds_until_review(account);
+  if (const Seconds patience = executor_.patience.value_or(Seconds::max()); patience < std::chrono::hours(1)) {
+    const auto left = static_cast<u64>(std::chrono::duration_cast<std::chrono::nanoseconds>(patience).count()) + 1;
+    limits.nanoseconds = limits.nanoseconds == 0 ? left : std::min(limits.nanoseconds, left);
+  }
   MailServer mail(catalog_, {catalog_, executor_.host, executor_.watchdog}, executor_.watchdog, executor_.observer,
                   launcher.plan());
   const relational::Receipt receipt = launcher.launch(limits, executor_.buffers(), mail);
@@ -196,7 +204,7 @@ relational::Receipt StratumRun::launch(Launcher& launcher, u64 budget, const Dev
 bool StratumRun::tell_listener(u64 round) {
   return std::ranges::all_of(rows_told_, [&](auto& told) {
     const RelationId id = told.first;
-    return executor_.tell_rows(id, round, id, std::exchange(told.second, catalog_.rows(id)));
+    return executor_.tell_rows(id, round, id, catalog_.place_of(id, std::exchange(told.second, catalog_.end_of(id))));
   });
 }
 
@@ -219,6 +227,13 @@ bool StratumRun::answer(const planner::Plan& plan) {
   });
 }
 
+bool StratumRun::spend_patience(Seconds time) {
+  std::optional<Seconds>& patience = executor_.patience;
+  if (!patience || (*patience -= time) >= Seconds{}) return true;
+  executor_.fail(Status::Cancelled, "out of patience");
+  return false;
+}
+
 bool StratumRun::was_interrupted() {
   if (!executor_.watchdog.has_fired()) return false;
   const bool timed_out = executor_.watchdog.timed_out();
@@ -229,9 +244,7 @@ bool StratumRun::was_interrupted() {
 bool StratumRun::conclude(const relational::Receipt& receipt, const planner::Plan& plan) {
   if (executor_.options.describe_plans) describe(plan);
   if (receipt.status == Ending::IterationLimit) {
-    executor_.fail(Status::IterationLimit,
-                   fmt::format("no fixpoint after {} rounds, while deriving {}", receipt.total_rounds,
-                               catalog_.schema()[plan.tables.relations.front()].name));
+    executor_.fail_by_rounds(plan.tables.relations.front());
   } else if (receipt.status == Ending::Raised) {
     const planner::Rule& rule = *plan.pipelines[receipt.subject].variant.rule;
     const std::string cause = rule.head.terms.empty()

@@ -39,6 +39,7 @@ class StratumRun {
   bool tell_listener(u64 round);
   bool has_enough();
   bool answer(const planner::Plan& plan);
+  bool spend_patience(Seconds time);
   bool was_interrupted();
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
   void describe(const planner::Plan& plan);

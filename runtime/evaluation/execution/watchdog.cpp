@@ -19,20 +19,6 @@ Watchdog::Watchdog(relational::Backend& backend, const std::stop_token& stop,
   });
 }
 
-bool Watchdog::cuts_short(std::chrono::duration<double> time, const std::function<void()>& work) {
-  {
-    const std::jthread timer([this, time](const std::stop_token& dismissed) {
-      if (!pause(time, dismissed)) return;
-      impatient_ = true;
-      signal();
-    });
-    work();
-  }
-  if (!impatient_.exchange(false)) return false;
-  signal();
-  return !fired_;
-}
-
 void Watchdog::fire() {
   fired_ = true;
   signal();

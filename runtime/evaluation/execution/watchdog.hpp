@@ -21,10 +21,7 @@ class Watchdog {
   /// Launches go to this one from now on.
   void watch(relational::Backend& backend);
 
-  /// Interrupts the work, and only that, once it has taken so long. Returns whether it did.
-  bool cuts_short(std::chrono::duration<double> time, const std::function<void()>& work);
-
-  [[nodiscard]] bool has_fired() const { return fired_ || impatient_; }
+  [[nodiscard]] bool has_fired() const { return fired_; }
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 
  private:
@@ -35,7 +32,6 @@ class Watchdog {
   relational::Backend* backend_;
   std::atomic<bool> fired_ = false;
   std::atomic<bool> timed_out_ = false;
-  std::atomic<bool> impatient_ = false;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
   std::jthread timer_;
 };

@@ -6,6 +6,7 @@
 
 #include "planner/schedule.hpp"
 #include "runtime/evaluation/execution/executor.hpp"
+#include "runtime/evaluation/maintenance/run_changes.hpp"
 
 namespace warplog::runtime {
 
@@ -18,6 +19,6 @@ struct Edits {
 
 /// Brings each stratum up to date: it is skipped, resumed from its rows, or computed afresh. If the run does not
 /// converge, the executor's evaluation says why, and the catalog must be cleared.
-void run_update(Executor& executor, const planner::Schedule& schedule, Edits edits);
+RunChanges run_update(Executor& executor, const planner::Schedule& schedule, Edits edits);
 
 }  // namespace warplog::runtime

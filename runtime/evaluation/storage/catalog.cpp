@@ -115,10 +115,13 @@ void Catalog::bring(RelationId id) {
 FactList& Catalog::list(RelationId id) {
   Entry& entry = entries_[id];
   if (!entry.relation) entry.relation = std::make_unique<FactList>(storage_, (*schema_)[id].columns.size());
-  entry.measured_ranges.clear();
-  entry.measured_rows = 0;
-  entry.sample.reset();
   return dynamic_cast<FactList&>(relation(id));
+}
+
+void Catalog::take_back(RelationId list, u64 rows) {
+  this->list(list).take_back(rows);
+  drop_indexes(list);
+  entries_[list] = {std::move(entries_[list].relation)};
 }
 
 u64 Catalog::settled_rows(RelationId list) const {
@@ -161,16 +164,6 @@ void Catalog::finish(RelationId id) {
   if (!updatable_) relation.size() == 0 ? drop(id) : relation.shrink();
 }
 
-void Catalog::remove_rows(RelationId id, RelationId doomed) {
-  if (rows(id) == 0 || rows(doomed) == 0) return;
-  drop_indexes(id);
-  Entry& entry = entries_[id];
-  const bool is_measured = entry.measured_rows == rows(id);
-  relation(id).remove(relation(doomed));
-  entry.measured_rows = is_measured ? rows(id) : 0;
-  entry.sample.reset();
-}
-
 std::unique_ptr<StoredRelation> Catalog::release(RelationId id) {
   drop_indexes(id);
   return std::exchange(entries_[id], {}).relation;
@@ -189,10 +182,20 @@ void Catalog::drop_lookups(RelationId id) {
   if (has_storage(id)) entries_[id].relation->drop_set();
 }
 
-void Catalog::drop_answers() {
+void Catalog::settle_memo(RelationId id) {
+  if (!updatable_ || !(*schema_)[id].aggregate) return;
+  settle(id, Seconds{});
+  if (has_storage(id)) memo(id).settle();
+}
+
+bool Catalog::is_settled_memo(RelationId id) const {
+  return entries_[id].cost && (!has_storage(id) || dynamic_cast<const Memo&>(peek(id)).is_worth_keeping());
+}
+
+void Catalog::drop_answers(bool keeps_settled) {
   for (RelationId id = 0; id < entries_.size(); ++id) {
     const planner::Responder* const responder = (*schema_)[id].responder.get();
-    if (responder != nullptr) drop(id);
+    if (responder != nullptr && !(keeps_settled && is_settled_memo(id))) drop(id);
     if (const auto* aggregation = std::get_if<planner::Aggregation>(responder)) {
       drop(aggregation->pending);
       drop(aggregation->bindings);
@@ -217,7 +220,10 @@ void Catalog::recover() {
 Index& Catalog::index(const planner::IndexKey& key) {
   // The relation comes first, as moving it drops its indexes.
   const StoredRelation& rows = relation(key.relation);
-  if (const auto known = indexes_.find(key); known != indexes_.end()) return *known->second;
+  if (const auto known = indexes_.find(key); known != indexes_.end()) {
+    known->second->follow_log();
+    return *known->second;
+  }
   if (key.holding == planner::Holding::OrderedRun)
     return *indexes_.emplace(key, std::make_unique<OrderedIndex>(storage_, rows, key)).first->second;
   if (key.holding == planner::Holding::Bits)

@@ -66,6 +66,8 @@ class Catalog final : public planner::Statistics {
   /// How many of a list's rows the last run had.
   [[nodiscard]] u64 settled_rows(RelationId list) const;
   void settle_lists();
+  /// Drops a list's rows from `rows` on.
+  void take_back(RelationId list, u64 rows);
 
   /// After these two, the relation counts as growing until `finish`.
   void create(RelationId id, std::vector<Range> ranges, u64 rows, Derivations derivations, bool is_recursive);
@@ -74,14 +76,35 @@ class Catalog final : public planner::Statistics {
   void lay_out(RelationId id, std::vector<Range> ranges);
   void finish(RelationId id);
 
-  void remove_rows(RelationId id, RelationId doomed);
+  /// The rows of `others` that the relation has.
+  Tensor<Value> rows_among(RelationId id, RelationId others);
+  /// Whether so many more would stay in its log until that is read, so that removing them costs no more than they do.
+  bool removes_lazily(RelationId id, u64 count);
+  /// Those that such a removal would keep if they were up to date.
+  std::vector<planner::IndexKey> indexes_behind(RelationId id);
+  /// It must have each of them, and they must differ. Nothing has changed if this throws.
+  void remove_rows(RelationId id, relational::TensorView<const Value> doomed);
+  /// For reading its log.
+  StoredRelation& purged(RelationId id);
+  [[nodiscard]] u64 living_rows(RelationId id) { return has_storage(id) ? rows(id) - peek(id).removed_rows() : 0; }
+  /// Where its log ends, as a mark that outlasts purging if no row after it is removed.
+  [[nodiscard]] u64 end_of(RelationId id) const {
+    return has_storage(id) ? peek(id).size() + peek(id).cursor().purged : 0;
+  }
+  [[nodiscard]] u64 place_of(RelationId id, u64 mark) const {
+    return has_storage(id) ? mark - std::min(mark, peek(id).cursor().purged) : 0;
+  }
+
   /// Takes the storage, if there is any, and leaves the relation as if it had never been derived.
   std::unique_ptr<StoredRelation> release(RelationId id);
   void adopt(RelationId id, std::unique_ptr<StoredRelation> relation);
   void drop(RelationId id) { release(id); }
   /// Leaves only the rows.
   void drop_lookups(RelationId id);
-  void drop_answers();
+  /// A settled memo has every request that its stratum's rows rest on, so an update can follow its answers.
+  void settle_memo(RelationId id);
+  [[nodiscard]] bool is_settled_memo(RelationId id) const;
+  void drop_answers(bool keeps_settled = false);
   /// Leaves only the given facts.
   void clear();
   /// Drops what a launch that was given up may have left half made: indexes, answers and the tables of records.
@@ -120,6 +143,7 @@ class Catalog final : public planner::Statistics {
   const planner::Sample& sample(RelationId id) override;
   bool has_index(const planner::IndexKey& key) override { return indexes_.contains(key); }
   bool has_set(RelationId id) override { return has_storage(id) && peek(id).set().is_built(); }
+  u64 workers() override { return storage_.workers; }
   u64 spare_bytes() override { return storage_.spare_bytes(); }
 
   u64 next_round = 0;      ///< See RoundMark.
@@ -134,13 +158,14 @@ class Catalog final : public planner::Statistics {
     bool growing = false;
     std::optional<Seconds> cost;
     std::vector<Range> measured_ranges;
-    u64 measured_rows = 0;
+    u64 measured_end = 0;
     std::optional<planner::Sample> sample;
   };
 
   void bring(RelationId id);
   void drop_indexes(RelationId id);
   [[nodiscard]] bool has_declared_ranges(RelationId id);
+  [[nodiscard]] bool has_sample(RelationId id);
   void measure_on(Backend& backend, std::span<const RelationId> unranged, std::span<const RelationId> unsampled);
 
   const planner::Schema* schema_;

@@ -19,14 +19,22 @@ const std::vector<Range>& Catalog::ranges(RelationId id) {
   if (has_declared_ranges(id)) return peek(id).ranges();
   Entry& entry = entries_[id];
   entry.measured_ranges.resize((*schema_)[id].columns.size());
-  if (entry.measured_rows < rows(id)) measure({&id, 1}, true, false);
+  if (entry.measured_end < end_of(id)) measure({&id, 1}, true, false);
   return entry.measured_ranges;
 }
 
+/// Drawing another after each small change would be most of the cost of an update.
+bool Catalog::has_sample(RelationId id) {
+  constexpr u64 kRowsPerChange = 16;
+  const std::optional<planner::Sample>& sample = entries_[id].sample;
+  if (!sample) return false;
+  const u64 change = std::max(sample->rows(), rows(id)) - std::min(sample->rows(), rows(id));
+  return change <= (updatable_ ? rows(id) / kRowsPerChange : 0);
+}
+
 const planner::Sample& Catalog::sample(RelationId id) {
-  std::optional<planner::Sample>& sample = entries_[id].sample;
-  if (!sample || sample->rows() != rows(id)) measure({&id, 1}, false, true);
-  return sample.value();
+  if (!has_sample(id)) measure({&id, 1}, false, true);
+  return entries_[id].sample.value();
 }
 
 void Catalog::measure(std::span<const RelationId> relations, bool with_ranges, bool with_samples) {
@@ -40,9 +48,9 @@ void Catalog::measure(std::span<const RelationId> relations, bool with_ranges, b
       continue;
     }
     Backend* const backend = &peek(id).backend();
-    if (with_ranges && entry.measured_rows < rows(id) && !has_declared_ranges(id))
+    if (with_ranges && entry.measured_end < end_of(id) && !has_declared_ranges(id))
       by_backend[backend].first.push_back(id);
-    if (with_samples && (!entry.sample || entry.sample->rows() != rows(id))) by_backend[backend].second.push_back(id);
+    if (with_samples && !has_sample(id)) by_backend[backend].second.push_back(id);
   }
   for (const auto& [backend, lacking] : by_backend) measure_on(*backend, lacking.first, lacking.second);
 }
@@ -63,7 +71,7 @@ void Catalog::measure_on(Backend& backend, std::span<const RelationId> unranged,
   results.send(backend);
 
   for (std::size_t at = 0; at < unranged.size(); ++at) {
-    const u64 measured = entries_[unranged[at]].measured_rows;
+    const u64 measured = place_of(unranged[at], entries_[unranged[at]].measured_end);
     relational::RowsView rest = peek(unranged[at]).rows();
     rest.words = rest.words.slice(measured, rest.words.rows() - measured);
     backend.run(relational::MeasureRanges{rest, results.view(ranges[at]).data()});
@@ -78,7 +86,7 @@ void Catalog::measure_on(Backend& backend, std::span<const RelationId> unranged,
 
   for (std::size_t at = 0; at < unranged.size(); ++at) {
     entries_[unranged[at]].measured_ranges = results.read(ranges[at]);
-    entries_[unranged[at]].measured_rows = rows(unranged[at]);
+    entries_[unranged[at]].measured_end = end_of(unranged[at]);
   }
   for (std::size_t at = 0; at < unsampled.size(); ++at) {
     const RelationId id = unsampled[at];

@@ -116,16 +116,23 @@ void DerivedRelation::shrink() {
   if (log_.capacity() > (size() < kLargeRows ? 2 : 4) * size()) log_ = log_.copy(backend(), size(), size());
 }
 
+void DerivedRelation::append(std::span<const Value> values, u64 count) {
+  const RowLog plain(backend(), plain_layout(ranges_.size()), count);
+  backend().upload(plain.first(count).words.data(), values.data(), values.size_bytes());
+  const relational::RowsView room = log_.first(size() + count);
+  backend().run(relational::RepackRows{plain.first(count), {room.words.slice(size(), count), room.columns}});
+  truncate(size() + count);
+}
+
 void DerivedRelation::note_round(RoundMark mark) {
   if (!rounds_.empty() && rounds_.back().round == mark.round) rounds_.pop_back();
   rounds_.push_back(mark);
 }
 
-void DerivedRelation::remove(StoredRelation& doomed) {
-  std::vector<u64> ends(rounds_.size());
-  std::ranges::transform(rounds_, ends.begin(), &RoundMark::end);
-  remove_rows(doomed, ends);
-  for (std::size_t at = 0; at < ends.size(); ++at) rounds_[at].end = ends[at];
+std::vector<u64*> DerivedRelation::positions() {
+  std::vector<u64*> ends;
+  for (RoundMark& mark : rounds_) ends.push_back(&mark.end);
+  return ends;
 }
 
 void DerivedRelation::move_to(const StorageContext& storage) {

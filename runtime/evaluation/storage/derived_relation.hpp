@@ -48,6 +48,10 @@ class DerivedRelation final : public StoredRelation {
   /// For a relation that will never grow again: gives back the room that it does not use.
   void shrink();
 
+  /// From the host. They must be new, lie within the ranges, and fit the log. The set is not told.
+  void append(std::span<const Value> values, u64 count);
+  void set_history(std::unique_ptr<StoredRelation> history) { history_ = std::move(history); }
+
   void note_round(RoundMark mark);
   [[nodiscard]] const std::vector<RoundMark>& rounds() const { return rounds_; }
   /// The rounds refer to this log.
@@ -55,13 +59,13 @@ class DerivedRelation final : public StoredRelation {
     return *(history_ ? history_.get() : static_cast<const StoredRelation*>(this));
   }
 
-  void remove(StoredRelation& doomed) override;
   void move_to(const StorageContext& storage) override;
   [[nodiscard]] relational::RelationView view() const override;
   void list_buffers(BufferList& buffers) const override;
 
  private:
   void fit_to_log() override;
+  std::vector<u64*> positions() override;
   [[nodiscard]] std::vector<u32> tombstones_of_delta() const;
 
   Vector<Range> wanted_;

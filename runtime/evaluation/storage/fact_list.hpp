@@ -28,13 +28,27 @@ class FactList final : public StoredRelation {
     return {reinterpret_cast<Value*>(log_.first(rows).words.row(rows)), count, static_cast<u32>(ranges_.size())};
   }
 
-  void remove(StoredRelation& doomed) override { remove_rows(doomed, {&settled_, 1}); }
+  /// Drops the rows from `rows` on, none of which may have been removed.
+  void take_back(u64 rows) {
+    if (rows + cursor_.purged < hashed_) drop_set();
+    truncate(rows);
+  }
+
+  /// Only a list that rows are removed from, or looked up in, has a set. It catches up here.
+  void require_set() override {
+    if (set_.is_built() && hashed_ == size() + cursor_.purged) return;
+    if (!set_.is_built() || size() > set_.capacity() || !set_.insert(backend(), rows(), hashed_ - cursor_.purged))
+      build_set(size() + size() / 2 + storage_.tuning.initial_rows);
+    hashed_ = size() + cursor_.purged;
+  }
 
   /// How many of the rows the last run had.
   [[nodiscard]] u64 settled() const { return settled_; }
   void settle() { settled_ = size(); }
 
  private:
+  std::vector<u64*> positions() override { return {&settled_}; }
+
   u64 settled_ = 0;
 };
 

@@ -25,6 +25,13 @@ class Index {
   void take_cursor(const relational::IndexCursor& cursor) { cursor_ = cursor; }
   [[nodiscard]] u64 rows() const { return cursor_.rows; }
 
+  /// Whether it can do without rows that are removed. Otherwise it must go.
+  [[nodiscard]] virtual bool can_erase() const { return false; }
+  /// It must have all of its relation's rows, and these must have left the set.
+  virtual void erase(relational::TensorView<const Value> /*rows*/) {}
+  /// Its relation's log may have been purged.
+  virtual void follow_log() {}
+
   /// Its relation has been reopened.
   virtual void expect_growth() {}
   /// Grows the index if it stalled the last launch. Between passes, when no paused task points into it, it may also if

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "planner/stratum/print.hpp"
 #include "relational/errors.hpp"
@@ -20,7 +21,15 @@ u64 room_for(u64 keys) {
 
 KeyedIndex::KeyedIndex(const StorageContext& storage, const StoredRelation& relation, const planner::IndexKey& key,
                        double keys, Growth growth)
-    : storage_(storage), relation_(&relation), holding_(key.holding), growth_(growth) {
+    : storage_(storage),
+      relation_(&relation),
+      columns_(key.columns),
+      holding_(key.holding),
+      growth_(growth),
+      // Counts cost memory, so a relation gets them only once it has lost rows.
+      counts_rows_(key.holding == planner::Holding::Nothing &&
+                   key.columns != planner::all_columns(relation.ranges().size()) &&
+                   (relation.has_removed_rows() || purged_ > 0)) {
   if (growth == Growth::Never && (!storage.tuning.fixed_indexes || relation.size() > relational::kMaxRun))
     growth_ = Growth::Later;
   const bool growing = growth == Growth::Now;
@@ -62,11 +71,14 @@ void KeyedIndex::start_over(u64 keys) {
   buckets_ = {};
   touched_ = {};
   champions_ = {};
+  counts_ = {};
   cursor_ = {};
   using enum planner::TableUse;
   const bool has_buckets = holding_ == planner::Holding::Run && growth_ != Growth::Never;
   const planner::TableUse use = holding_ == planner::Holding::Nothing ? Set : has_buckets ? Directory : FixedDirectory;
-  keys_ = {backend, planner::lay_out_table(key_, use, keys, storage_.spare_bytes(), storage_.tuning), use};
+  const planner::TableUse sizing = counts_rows_ ? FixedDirectory : use;
+  keys_ = {backend, planner::lay_out_table(key_, sizing, keys, storage_.spare_bytes(), storage_.tuning), use};
+  if (counts_rows_) counts_ = Vector<u32>::zeros(backend, keys_.layout().places);
   if (holding_ == planner::Holding::Champion) champions_ = Vector<u64>::zeros(backend, keys_.layout().places);
   if (holding_ == planner::Holding::Run && !has_buckets)
     runs_ = Vector<relational::Run>::zeros(backend, keys_.layout().places);
@@ -88,6 +100,7 @@ relational::IndexView KeyedIndex::view(u32 relation) const {
           .buckets = buckets_.data(),
           .touched = touched_.data(),
           .champions = champions_.data(),
+          .counts = counts_.data(),
           .key_capacity = keys_.layout().capacity,
           .entries = entries_.view(),
           .payload = payload_.view(),
@@ -98,8 +111,37 @@ relational::IndexView KeyedIndex::view(u32 relation) const {
 
 void KeyedIndex::list_buffers(BufferList& buffers) const {
   keys_.list_buffers(buffers);
-  buffers.insert(buffers.end(),
-                 {runs_.data(), buckets_.data(), touched_.data(), champions_.data(), payload_.data(), entries_.data()});
+  buffers.insert(buffers.end(), {runs_.data(), buckets_.data(), touched_.data(), champions_.data(), counts_.data(),
+                                 payload_.data(), entries_.data()});
+}
+
+bool KeyedIndex::can_erase() const {
+  if (holding_ == planner::Holding::Run) return growth_ != Growth::Never;
+  const bool has_whole_rows = columns_ == planner::all_columns(relation_->ranges().size());
+  return holding_ == planner::Holding::Nothing &&
+         (has_whole_rows || (counts_rows_ && relation_->size() <= std::numeric_limits<u32>::max()));
+}
+
+void KeyedIndex::erase(relational::TensorView<const Value> rows) {
+  const relational::IndexView index = view(0);
+  const relational::ErasedRows erased{rows, columns_};
+  if (holding_ == planner::Holding::Nothing)
+    return storage_.backend->run(relational::EraseKeys{erased, index.keys, index.counts});
+  // No delta's stamp is so large.
+  const u64 stamp = u64{1} << 63 | ++erasures_;
+  storage_.backend->run(relational::FilterRuns{erased, index.keys, index.buckets, index.entries, index.payload,
+                                               relation_->view().set, stamp});
+}
+
+void KeyedIndex::follow_log() {
+  const u64 purged = relation_->cursor().purged - purged_;
+  purged_ += purged;
+  if (purged == 0 || cursor_.counted == 0) return;
+  if (keys_.layout().kind == relational::TableKind::RowHash) return start_over(keys_.layout().capacity);
+  // It had all the rows when the last was removed.
+  cursor_.rows -= purged;
+  cursor_.counted -= purged;
+  cursor_.last_batch = relational::kAbsent;
 }
 
 void KeyedIndex::make_room(bool is_between_passes) {

@@ -23,6 +23,9 @@ class KeyedIndex final : public Index {
   [[nodiscard]] std::string_view layout_name() const override;
   [[nodiscard]] relational::IndexView view(u32 relation) const override;
   void list_buffers(BufferList& buffers) const override;
+  [[nodiscard]] bool can_erase() const override;
+  void erase(relational::TensorView<const Value> rows) override;
+  void follow_log() override;
   /// From now on, runs that move get room to spare.
   void expect_growth() override { growth_ = Growth::Now; }
   void make_room(bool is_between_passes) override;
@@ -33,9 +36,14 @@ class KeyedIndex final : public Index {
   StorageContext storage_;
   const StoredRelation* relation_;
   std::vector<relational::Column> key_;
+  planner::ColumnSet columns_;
   planner::Holding holding_;
   Growth growth_;
+  u64 purged_ = relation_->cursor().purged;  ///< From the log, as its cursor counts.
+  bool counts_rows_;
+  u64 erasures_ = 0;
   KeyTable keys_;
+  Vector<u32> counts_;
   Vector<relational::Run> runs_;
   Vector<relational::Bucket> buckets_;
   Vector<u64> touched_;

@@ -15,6 +15,7 @@ void Memo::list_buffers(BufferList& buffers) const {
 
 void Memo::forget() {
   cursor_ = {};
+  has_forgotten_ = true;
   fit_to_log();
   build_set(log_.capacity());
 }

@@ -26,6 +26,12 @@ class Memo final : public InternTable {
 
   /// Drops all requests and answers, but keeps the room.
   void forget();
+  /// Its stratum has been derived afresh.
+  void settle() { settled_size_ = size(); }
+  /// False if it has forgotten requests, or updates may have left most of them without a use.
+  [[nodiscard]] bool is_worth_keeping() const {
+    return !has_forgotten_ && size() <= 2 * settled_size_ + (u64{1} << 16);
+  }
 
   [[nodiscard]] relational::RelationView view() const override;
   void list_buffers(BufferList& buffers) const override;
@@ -38,6 +44,8 @@ class Memo final : public InternTable {
   void fit_to_log() override;
 
   Vector<relational::Answer> answers_;
+  u64 settled_size_ = 0;
+  bool has_forgotten_ = false;
 };
 
 }  // namespace warplog::runtime

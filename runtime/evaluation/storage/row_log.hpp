@@ -7,6 +7,13 @@
 
 namespace warplog::runtime {
 
+/// Full-width columns from 0, in which a row has the very bytes of its values.
+inline planner::RowLayout plain_layout(std::size_t arity) {
+  planner::RowLayout layout = planner::lay_out_rows(std::vector(arity, Range::all()));
+  for (relational::Column& column : layout.columns) column.base = 0;
+  return layout;
+}
+
 /// Rows in the order of their arrival, each in as few words as its layout needs. Its owner counts them.
 class RowLog {
  public:

@@ -28,12 +28,6 @@ StoredRelation::StoredRelation(const StorageContext& storage, std::vector<Range>
   truncate(rows);
 }
 
-planner::RowLayout StoredRelation::plain_layout(std::size_t arity) {
-  planner::RowLayout layout = planner::lay_out_rows(std::vector(arity, Range::all()));
-  for (relational::Column& column : layout.columns) column.base = 0;
-  return layout;
-}
-
 void StoredRelation::require_set() {
   needs_set_ = true;
   // A probe that misses walks to the end of its cluster, which is short only in a sparse table.
@@ -42,8 +36,10 @@ void StoredRelation::require_set() {
 }
 
 void StoredRelation::build_set(u64 capacity) {
+  purge_log();
   set_.build(storage_, layout(), log_.first(cursor_.tail), capacity, bitmap_bytes_ + earned_bitmap_bytes(cursor_.tail),
              needs_set_ ? planner::TableUse::Set : planner::TableUse::RangeCheck);
+  hashed_ = cursor_.tail + cursor_.purged;
 }
 
 bool StoredRelation::has_earned_bitmap() const {
@@ -66,45 +62,13 @@ std::unique_ptr<StoredRelation> StoredRelation::replicate(const StorageContext& 
 void StoredRelation::move_to(const StorageContext& storage) {
   const bool grows = high_water_ != ~u64{0};
   set_.clear();
+  purge_log();
   storage_.backend = storage.backend;
   storage_.workers = storage.workers;
   const u64 capacity = grows ? std::max(capacity_for(high_water_, layout()), cursor_.tail) : cursor_.tail;
   log_ = log_.copy(backend(), capacity, cursor_.tail);
   fit_to_log();
   if (grows) build_set(capacity);
-}
-
-Vector<relational::RowRef> StoredRelation::find(StoredRelation& wanted, relational::RowSpan span) const {
-  wanted.require_set();
-  const relational::RowsView searched{rows().words.slice(span.begin, span.end - span.begin), rows().columns};
-  // A list may have a row more than once.
-  for (u64 room = wanted.size();;) {
-    const auto places = Vector<relational::RowRef>::uninitialised(backend(), room);
-    const auto count = Vector<u64>::zeros(backend(), 1);
-    backend().run(relational::FindRows{searched, span.begin, wanted.view().set, places.view(), count.data()});
-    room = count.to_host().front();
-    if (room > places.rows()) continue;
-    auto found = Vector<relational::RowRef>::copy_of(backend(), places.view().slice(0, room));
-    if (room > 1) backend().sort(found.view(), {});
-    return found;
-  }
-}
-
-void StoredRelation::remove_rows(StoredRelation& doomed, std::span<u64> positions) {
-  const Vector<relational::RowRef> places = find(doomed, {0, size()});
-  if (places.rows() == 0) return;
-  const auto on_device = Vector<u64>::from_host(backend(), positions);
-  backend().run(relational::ShiftPositions{on_device.view(), places.view()});
-  const std::vector<u64> shifted = on_device.to_host();
-
-  RowLog log(backend(), layout(), log_.capacity());
-  backend().run(relational::CopyOtherRows{rows().words, places.view(), log.first(size()).words});
-  const bool is_bitmap = set_.is_built() && set_.kind() == relational::TableKind::Bitmap;
-  if (is_bitmap) backend().run(relational::ClearBits{view().set, places.view()});
-  log_ = std::move(log);
-  truncate(size() - places.rows());
-  std::ranges::copy(shifted, positions.begin());
-  if (set_.is_built() && !is_bitmap) build_set(set_.capacity());
 }
 
 relational::RelationView StoredRelation::view() const {

@@ -4,13 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "runtime/evaluation/storage/row_log.hpp"
-#include "runtime/evaluation/storage/row_set.hpp"
+#include "runtime/evaluation/storage/removed_rows.hpp"
 
 namespace warplog::runtime {
 
 /// What every kind of relation is made of: a log, a set, and the cursor that a launch moves. By itself, it is a
 /// relation that no longer changes.
+///
+/// A removed row leaves the set at once, and the log only when that is **purged**, which must come before the log is
+/// read.
 class StoredRelation {
  public:
   StoredRelation(const StorageContext& storage, std::vector<Range> ranges, RowLog log, u64 rows = 0);
@@ -21,7 +23,10 @@ class StoredRelation {
   [[nodiscard]] Backend& backend() const { return *storage_.backend; }
   /// As rules see it: without the rows of an unfinished round.
   [[nodiscard]] u64 size() const { return cursor_.end; }
-  /// With those rows.
+  /// Of those, how many wait to be purged. A list may have each more than once.
+  [[nodiscard]] u64 removed_rows() const { return removed_.size(); }
+  [[nodiscard]] bool has_removed_rows() const { return removed_rows() > 0; }
+  /// With the rows of an unfinished round.
   [[nodiscard]] u64 rows_so_far() const { return cursor_.tail; }
   [[nodiscard]] relational::RowsView rows() const { return log_.first(size()); }
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
@@ -33,7 +38,7 @@ class StoredRelation {
   [[nodiscard]] virtual const StoredRelation& history() const { return *this; }
 
   /// Builds the set, if the relation has done without so far.
-  void require_set();
+  virtual void require_set();
   void drop_set() { set_.clear(); }
   /// Makes `rows` the size, with no delta.
   void truncate(u64 rows) { cursor_.delta_begin = cursor_.end = cursor_.tail = rows; }
@@ -45,10 +50,13 @@ class StoredRelation {
   /// Takes all that it has to another back end. Its indexes become invalid.
   virtual void move_to(const StorageContext& storage);
 
-  /// The places, in order, of the rows in the span that `wanted` has too.
-  [[nodiscard]] Vector<relational::RowRef> find(StoredRelation& wanted, relational::RowSpan span) const;
-  /// Takes out the rows that `doomed` has. Its indexes become invalid. A list stays as it was if this throws.
-  virtual void remove(StoredRelation& doomed) { remove_rows(doomed, {}); }
+  /// The places, in order, of the rows in the span that the other has too, or lacks.
+  [[nodiscard]] Vector<relational::RowRef> find(StoredRelation& other, relational::RowSpan span,
+                                                relational::Membership wanted = relational::Membership::Present) const;
+  [[nodiscard]] Tensor<Value> gather(const Vector<relational::RowRef>& places) const;
+  /// The set must have each of the rows, and they must differ. Nothing has changed if this throws.
+  void erase(relational::TensorView<const Value> rows);
+  void purge();
 
   // For a launch.
 
@@ -63,9 +71,6 @@ class StoredRelation {
   void forget_round() { cursor_.tail = cursor_.end; }
 
  protected:
-  /// Full-width columns from 0, in which a row has the very bytes of its values.
-  static planner::RowLayout plain_layout(std::size_t arity);
-
   /// With room for the rows that are on their way when a launch pauses at `high_water`.
   [[nodiscard]] u64 capacity_for(u64 high_water, const planner::RowLayout& layout) const;
   /// Makes room for so many rows before a launch must pause.
@@ -74,14 +79,18 @@ class StoredRelation {
   [[nodiscard]] bool has_earned_bitmap() const;
   /// Lets what has an entry for each row follow the log's capacity.
   virtual void fit_to_log() {}
-  /// Also turns positions in the log into those that they become.
-  void remove_rows(StoredRelation& doomed, std::span<u64> positions);
+  /// Those in the log that must follow when it is purged.
+  virtual std::vector<u64*> positions() { return {}; }
+  /// Leaves a row hash invalid.
+  void purge_log();
 
   StorageContext storage_;
   std::vector<Range> ranges_;
   RowLog log_;
   RowSet set_;
+  RemovedRows removed_;
   relational::RelationCursor cursor_;
+  u64 hashed_ = 0;  ///< Where the log ended when the set was built, with the rows that had been purged.
   u64 high_water_ = ~u64{0};
   bool needs_set_ = true;
   u64 bitmap_bytes_ = 0;  ///< What a bitmap may take before the rows have shown that it pays.

@@ -1,0 +1,24 @@
+"""Each program of docs/recipes.md gives the rows that stand below it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import warplog
+
+TEXT = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text()
+RECIPES = re.findall(r"^## (.*?)\n.*?```prolog\n(.*?)```\n```\n(.*?)```", TEXT, re.DOTALL | re.MULTILINE)
+
+
+def test_every_section_is_a_recipe():
+    assert len(RECIPES) == TEXT.count("\n## ") >= 12
+
+
+@pytest.mark.parametrize(("program", "rows"), [pytest.param(*rest, id=title) for title, *rest in RECIPES])
+def test_recipe(device, program, rows):
+    db = warplog.Database(program, device=device)
+    assert db.run().status == "converged"
+    outputs = re.findall(r"\.output (\w+)", program)
+    assert [f"{name}({json.dumps(row)[1:-1]})" for name in outputs for row in db[name]] == rows.strip().split("  ")
