@@ -21,7 +21,7 @@ class CheckpointWriter {
   void run() {
     write_dictionary();
     const std::string source = session_.draft().source();
-    tables_.write_texts({{"table", "program"}}, 1, [&](std::size_t) { return source; });
+    tables_.write_texts({{"table", "program"}}, 1, [&](std::size_t) { return OptionalText(source); });
     for (RelationId id = 0; id < session_.program().relations.size(); ++id) {
       evaluator_.query([&](QueryContext& context) {
         write_facts(context, id);

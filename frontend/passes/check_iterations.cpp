@@ -21,6 +21,9 @@ void check_iteration(const Iteration& iteration, const Marks& is_inline, const U
   for (const RelationId id : iteration.relations) {
     const Relation& relation = unit.program.relations[id];
     const Signature& signature = unit.signatures[id];
+    // A row is stored with its round.
+    if (relation.columns.size() == kMaxArity)
+      refuse(signature.declaration, id, fmt::format("have more than {} columns", kMaxArity - 1));
     if (relation.is_equivalence) refuse(signature.declaration, id, "be an 'eqrel'");
     if (!relation.choice_domains.empty()) refuse(signature.declaration, id, "have a 'choice-domain'");
     if (!signature.lattices.empty()) refuse(signature.declaration, id, "have a column of a lattice");

@@ -1,5 +1,5 @@
-// The container of a checkpoint: a line that names its format, and then tables. Each is a stream of Arrow's IPC format,
-// followed by the CRC-32 of all bytes so far, as eight bytes. docs/changes.md lists the tables.
+// The container of a checkpoint: a line that names its format, tables, and the CRC-32 of all that, as eight bytes. Each
+// table is a stream of Arrow's IPC format. docs/changes.md lists the tables.
 #pragma once
 
 #include <cstdint>
@@ -54,7 +54,7 @@ class TableWriter {
   std::uint64_t checksum_ = 0;
 };
 
-/// Its members throw InputError. What they hand out may be damaged until they have returned.
+/// Its members throw InputError.
 class TableReader {
  public:
   explicit TableReader(const std::filesystem::path& file);

@@ -1,15 +1,19 @@
 #include <fmt/format.h>
 #include <nanoarrow/nanoarrow_ipc.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <cstdio>
 #include <cstring>
-#include <fstream>
+#include <exception>
 #include <future>
 #include <nanoarrow/nanoarrow.hpp>
 #include <system_error>
+#include <thread>
 
 #include "runtime/checkpoint/table_file.hpp"
 #include "warplog/errors.hpp"
@@ -17,11 +21,56 @@
 namespace warplog::runtime {
 
 struct TableReader::State {
-  std::size_t read(void* to, std::size_t bytes) {
-    const auto count =
-        static_cast<std::size_t>(file.read(static_cast<char*>(to), static_cast<std::streamsize>(bytes)).gcount());
-    if (count > 0) checksum = crc32_z(checksum, static_cast<const Bytef*>(to), count);
+  /// Several threads may call this at once.
+  std::size_t read_at(std::uint64_t offset, void* to, std::size_t count) const {
+    std::size_t done = 0;
+    while (done < count) {
+      const ssize_t got =
+          pread(fileno(file.get()), static_cast<char*>(to) + done, count - done, static_cast<off_t>(offset + done));
+      if (got < 0) fail_to_read();
+      if (got == 0) break;
+      done += static_cast<std::size_t>(got);
+    }
+    return done;
+  }
+
+  std::size_t read(void* to, std::size_t count) {
+    count = read_at(position, to, std::min<std::uint64_t>(count, end - position));
+    position += count;
     return count;
+  }
+
+  [[nodiscard]] uLong checksum_of(std::uint64_t first, std::uint64_t count) const {
+    std::vector<Bytef> block(std::min<std::uint64_t>(count, 1 << 18));
+    uLong checksum = 0;
+    for (std::uint64_t done = 0; done < count; done += block.size())
+      checksum = crc32_z(checksum, block.data(),
+                         read_at(first + done, block.data(), std::min<std::uint64_t>(block.size(), count - done)));
+    return checksum;
+  }
+
+  /// Comes first, because the decoder trusts the offsets in what it is given.
+  void verify_checksum() {
+    std::uint64_t stored = 0;
+    if (end < position + sizeof stored) refuse("it ends early");
+    end -= sizeof stored;
+    read_at(end, &stored, sizeof stored);
+    constexpr std::uint64_t kLeastPart = 1 << 23;
+    const std::uint64_t part = std::max(kLeastPart, end / std::max(std::thread::hardware_concurrency(), 1U) + 1);
+    std::vector<std::pair<std::future<uLong>, std::uint64_t>> parts;
+    for (std::uint64_t first = 0; first < end; first += part) {
+      const std::uint64_t count = std::min(part, end - first);
+      parts.emplace_back(std::async(first == 0 ? std::launch::deferred : std::launch::async,
+                                    [this, first, count] { return checksum_of(first, count); }),
+                         count);
+    }
+    uLong checksum = 0;
+    for (auto& [sum, count] : parts) checksum = crc32_combine(checksum, sum.get(), static_cast<z_off_t>(count));
+    if (checksum != stored) refuse("its checksum does not match, so it was cut short or altered");
+  }
+
+  [[noreturn]] void fail_to_read() const {
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
@@ -29,7 +78,8 @@ struct TableReader::State {
   }
 
   void check(ArrowErrorCode code) const {
-    if (code != NANOARROW_OK) refuse(file.eof() ? "it ends early" : "a table cannot be decoded");
+    if (failure) std::rethrow_exception(failure);
+    if (code != NANOARROW_OK) refuse("a table cannot be decoded");
   }
 
   nanoarrow::UniqueArray next_batch() {
@@ -38,7 +88,7 @@ struct TableReader::State {
     return batch;
   }
 
-  /// One thread reads and sums a batch while the caller's takes the one before.
+  /// One thread reads a batch while the caller's takes the one before.
   void for_each_batch(const std::function<void(const ArrowArrayView&)>& take) {
     nanoarrow::UniqueArrayView view;
     check(ArrowArrayViewInitFromSchema(view.get(), schema.get(), nullptr));
@@ -50,10 +100,6 @@ struct TableReader::State {
       take(*view.get());
       batch = following.get();
     }
-    const std::uint64_t expected = checksum;
-    std::uint64_t stored = 0;
-    if (read(&stored, sizeof stored) < sizeof stored) refuse("it ends early");
-    if (stored != expected) refuse("a checksum does not match");
   }
 
   void require_columns(std::size_t count, std::string_view formats) const {
@@ -66,8 +112,10 @@ struct TableReader::State {
   }
 
   std::filesystem::path path;
-  std::ifstream file;
-  std::uint64_t checksum = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+  std::uint64_t position = 0;
+  std::uint64_t end = 0;  ///< Of the tables.
+  std::exception_ptr failure;
   nanoarrow::UniqueArrayStream stream;
   nanoarrow::UniqueSchema schema;
   TableProperties properties;
@@ -75,9 +123,10 @@ struct TableReader::State {
 
 TableReader::TableReader(const std::filesystem::path& file) : state_(std::make_unique<State>()) {
   state_->path = file;
-  state_->file.open(file, std::ios::binary);
-  if (!state_->file)
-    throw InputError(fmt::format("cannot read {}: {}", file.string(), std::generic_category().message(errno)));
+  state_->file.reset(std::fopen(file.c_str(), "rbe"));
+  struct stat status{};
+  if (!state_->file || fstat(fileno(state_->file.get()), &status) != 0) state_->fail_to_read();
+  state_->end = static_cast<std::uint64_t>(status.st_size);
   std::string heading(kHeadingBytes, '\0');
   heading.resize(state_->read(heading.data(), heading.size()));
   unsigned format = 0;
@@ -89,14 +138,12 @@ TableReader::TableReader(const std::filesystem::path& file) : state_(std::make_u
     throw InputError(
         fmt::format("{} has stored format {}, of a later version of warplog; this one reads up to format {}",
                     file.string(), format, kCheckpointFormat));
+  state_->verify_checksum();
 }
 
 TableReader::~TableReader() = default;
 
-std::uint64_t TableReader::file_bytes() const {
-  std::error_code ignored;
-  return std::filesystem::file_size(state_->path, ignored);
-}
+std::uint64_t TableReader::file_bytes() const { return state_->end; }
 
 void TableReader::refuse(std::string_view cause) const { state_->refuse(cause); }
 
@@ -104,8 +151,14 @@ const TableProperties& TableReader::next() {
   State& state = *state_;
   const auto read = [](ArrowIpcInputStream* stream, std::uint8_t* to, std::int64_t bytes, std::int64_t* count,
                        ArrowError* /*error*/) -> ArrowErrorCode {
-    *count = static_cast<std::int64_t>(static_cast<State*>(stream->private_data)->read(to, bytes));
-    return NANOARROW_OK;
+    State& self = *static_cast<State*>(stream->private_data);
+    try {
+      *count = static_cast<std::int64_t>(self.read(to, bytes));
+      return NANOARROW_OK;
+    } catch (...) {
+      self.failure = std::current_exception();
+      return EIO;
+    }
   };
   ArrowIpcInputStream input{read, [](ArrowIpcInputStream* stream) { stream->release = nullptr; }, &state};
   ArrowIpcArrayStreamReaderOptions options{.field_index = -1, .use_shared_buffers = 1};
@@ -150,7 +203,7 @@ void TableReader::read_texts(const std::function<void(OptionalText)>& sink) {
 }
 
 void TableReader::require_end() {
-  if (state_->file.peek() != std::ifstream::traits_type::eof()) refuse("more follows its end");
+  if (state_->position != state_->end) refuse("more follows its end");
 }
 
 }  // namespace warplog::runtime

@@ -63,11 +63,7 @@ class TableWriter::Stream {
     check(ArrowIpcWriterWriteArrayView(writer_.get(), view.get(), nullptr));
   }
 
-  void finish() {
-    check(ArrowIpcWriterWriteArrayView(writer_.get(), nullptr, nullptr));
-    const std::uint64_t checksum = owner_.checksum_;
-    owner_.write({reinterpret_cast<const char*>(&checksum), sizeof checksum});
-  }
+  void finish() { check(ArrowIpcWriterWriteArrayView(writer_.get(), nullptr, nullptr)); }
 
   void check(ArrowErrorCode code) const {
     if (failure_) std::rethrow_exception(failure_);
@@ -145,6 +141,7 @@ void TableWriter::write_texts(const TableProperties& properties, std::size_t cou
 }
 
 void TableWriter::publish() {
+  file_.write({reinterpret_cast<const char*>(&checksum_), sizeof checksum_});
   file_.close();
   file_.publish();
 }

@@ -71,6 +71,14 @@ TEST_CASE("a component that iterates has no state but its rows") {
        "have a column of a lattice"},
   };
   for (const auto& [text, what] : refusals) CHECK(outcome(text) == Strings{"'p' iterates, so it cannot " + what});
+  std::string columns = "c0: number";
+  std::string zeros = "0";
+  for (int column = 1; column < 64; ++column) {
+    columns += ", c" + std::to_string(column) + ": number";
+    zeros += ", 0";
+  }
+  CHECK(outcome(".decl p(" + columns + ") .iterate p p(" + zeros + ") :- !p(" + zeros + ").") ==
+        Strings{"'p' iterates, so it cannot have more than 63 columns"});
   CHECK(outcome(plain + " eqrel .iterate p p(x, 1) :- p(x, 2).").empty());
   CHECK(outcome(plain + " .iterate p, p(n=3)").front() == "'.iterate' takes no parameters");
 }

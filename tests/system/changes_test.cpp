@@ -61,6 +61,22 @@ void check_costs(Device device) {
 TEST_CASE("a small change under a negation or an aggregate has little to do", "[changes]") { check_costs(Device::Cpu); }
 TEST_CASE("a small change has little to do on the GPU", "[changes][gpu]") { check_costs(gpu()); }
 
+TEST_CASE("a relation with every row that its ranges allow can lose them and get them back", "[changes]") {
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
+  const planner::Tuning tuning{.rows_worth_updating = 0, .patience = kEndless, .removed_share = kEndless};
+  Database database(".decl e(x: number, y: number) .decl out(x: number) out(x) :- e(x, _).", {.device = Device::Cpu});
+  database.insert("e", {{6, 0}, {7, 0}});
+  converge(database);
+  for (int step = 0; step < 40; ++step) {
+    database.remove("e", {{7, step}});
+    database.insert("e", {{7, step + 1}});
+    REQUIRE(database.run({.tuning = &tuning}).status == Status::Converged);
+    CHECK(database["out"].added().empty());
+    CHECK(database["out"].removed().empty());
+  }
+  CHECK(rows_of(database["out"].rows()) == Table{{6}, {7}});
+}
+
 TEST_CASE("a run tells its net difference", "[changes]") {
   Database database = closure_of_chain(2, Device::Cpu);
   const Relation path = database["path"];

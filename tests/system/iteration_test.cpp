@@ -17,7 +17,7 @@ constexpr const char* kDistances = R"(.decl edge(x: number, y: number) .decl dis
 )";
 
 void check_roll_up(Device device) {
-  Database database(R"(.decl price(part: symbol, cost: number) .decl uses(part: symbol, sub: symbol, count: number)
+  Database database(R"(.decl price(part: symbol, cost: number) .decl uses(part: symbol, sub: symbol, n: number)
     .decl cost(part: symbol, cost: number) .iterate cost
     cost(p, c) :- price(p, c).
     cost(p, c) :- uses(p, _, _), c = sum n * k : { uses(p, s, n), cost(s, k) }.)",

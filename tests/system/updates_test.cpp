@@ -131,7 +131,6 @@ class Player {
       REQUIRE(relation.size() == now_[number].size());
       if (reads_all || relation.is_on_demand()) REQUIRE(print(relation.rows()) == oracle::print_rows(now_[number]));
     }
-    knows_changes_ = true;
   }
 
   void abandon_changes(const oracle::Program& model) {
@@ -152,6 +151,7 @@ class Player {
   void reopen(const oracle::Program& model) {
     program_.reopen(options_);
     before_ = now_;
+    knows_changes_ = true;
     INFO("after opening a checkpoint");
     check(model);
     // Another tuning than the default may take other rules, and so start from nothing.

@@ -22,7 +22,7 @@ bool Changes::settle() {
     const auto difference = [&](std::optional<RelationId> from, std::optional<RelationId> without,
                                 const char* adjective) -> std::optional<RelationId> {
       if (!from || !has_rows(from)) return std::nullopt;
-      if (!has_rows(without) && from != noted.id) return from;
+      if (!has_rows(without) && from != noted.id) return catalog_.purged(*from).size() > 0 ? from : std::nullopt;
       if (from != noted.id) used_up.push_back(*from);
       const RelationId rest = scratch_.add_like(*from, adjective);
       strata.push_back(planner::difference_stratum(*from, without, rest, catalog_.schema()));

@@ -73,7 +73,9 @@ void StoredRelation::move_to(const StorageContext& storage) {
 
 relational::RelationView StoredRelation::view() const {
   const relational::RowsView log = log_.first(log_.capacity());
-  return {.log = log, .set = set_.table().view(log.words), .high_water = high_water_, .cursor = cursor_};
+  // A log with room for every possible row can still be filled by rows that are removed and come back.
+  const u64 high_water = std::min(high_water_, log_.capacity());
+  return {.log = log, .set = set_.table().view(log.words), .high_water = high_water, .cursor = cursor_};
 }
 
 void StoredRelation::list_buffers(BufferList& buffers) const {
@@ -82,7 +84,9 @@ void StoredRelation::list_buffers(BufferList& buffers) const {
 }
 
 u64 StoredRelation::capacity_for(u64 high_water, const planner::RowLayout& layout) const {
-  return std::min(high_water + std::min(high_water, storage_.rows_in_flight()), planner::key_space(layout.columns));
+  const u64 wished = high_water + std::min(high_water, storage_.rows_in_flight());
+  // A row that comes back stands twice in the log until that is purged.
+  return has_removed_rows() ? wished : std::min(wished, planner::key_space(layout.columns));
 }
 
 void StoredRelation::make_room() {
