@@ -43,4 +43,8 @@ Database open_database(const Arguments& arguments) {
   return open(options_for_repl(arguments.options));
 }
 
+Database open_stored(const std::filesystem::path& path, const Arguments& arguments) {
+  return Database::open(path, options_for_repl(arguments.options));
+}
+
 }  // namespace warplog::cli

@@ -19,5 +19,7 @@ constexpr std::string_view kStandardOutput = "-";
 
 /// Compiles the program, or an empty one, into a database that can do all that is asked of it. Throws ProgramError.
 [[nodiscard]] Database open_database(const Arguments& arguments);
+/// A checkpoint or a saved folder, for the REPL.
+[[nodiscard]] Database open_stored(const std::filesystem::path& path, const Arguments& arguments);
 
 }  // namespace warplog::cli

@@ -10,7 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(warplog_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN warplog
   native/callbacks.cpp native/database.cpp native/errors.cpp native/explanations.cpp native/facts.cpp
-  native/interruption.cpp native/module.cpp native/results.cpp native/runs.cpp native/tensors.cpp native/values.cpp)
+  native/interruption.cpp native/module.cpp native/results.cpp native/runs.cpp native/tensors.cpp
+  native/transactions.cpp native/values.cpp)
 target_link_libraries(warplog_python PRIVATE warplog::warplog)
 target_include_directories(warplog_python SYSTEM PRIVATE
                            $<TARGET_PROPERTY:warplog_nanoarrow,INTERFACE_INCLUDE_DIRECTORIES>)

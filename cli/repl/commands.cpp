@@ -80,6 +80,16 @@ void save(const Call& call) {
       fmt::format("run it with: warplog -F {} {}", directory.string(), (directory / "program.dl").string()));
 }
 
+void checkpoint(const Call& call) { call.shell.workspace.up_to_date(call.stop).checkpoint(path_of(call.words[0])); }
+
+void open(const Call& call) { call.shell.workspace.open(path_of(call.words[0])); }
+
+void begin(const Call& call) { call.shell.workspace.begin(call.stop); }
+
+void commit(const Call& call) { call.shell.workspace.commit(call.stop); }
+
+void roll_back(const Call& call) { call.shell.workspace.roll_back(); }
+
 void watch(const Call& call) {
   Workspace& workspace = call.shell.workspace;
   if (!call.words.empty()) return workspace.set_watched(call.words[0], true);
@@ -115,7 +125,12 @@ constexpr auto kCommands = std::to_array<Command>({
     {".import", "RELATION FILE", "Give a relation the facts of a file", 2, 2, import_file},
     {".export", "RELATION FILE", "Write a relation's rows to a file", 2, 2, export_file},
     {".save", "DIR", "Write the program and its given facts", 1, 1, save},
-    {".watch", "[RELATION]", "Show each round's new rows, or list what is watched", 0, 1, watch},
+    {".checkpoint", "FILE", "Write the whole database, with its results", 1, 1, checkpoint},
+    {".open", "FILE", "Go on with a checkpoint or a saved folder instead", 1, 1, open},
+    {".begin", "", "Start a transaction", 0, 0, begin},
+    {".commit", "", "Keep the entries since .begin", 0, 0, commit},
+    {".rollback", "", "Take the entries since .begin back", 0, 0, roll_back},
+    {".watch", "[RELATION]", "Show the rows that come and go, or list what is watched", 0, 1, watch},
     {".unwatch", "[RELATION]", "Stop watching a relation, or all", 0, 1, unwatch},
     {".receipt", "", "Show what the last run took", 0, 0, show_receipt},
     {".profile", "", "Show what each rule cost in the last run", 0, 0, show_profile},

@@ -51,7 +51,7 @@ class Repl {
       take_entries();
       if (!has_input || is_kept_waiting(*lines)) catch_up();
     }
-    if (!was_interrupted_ && std::cout) shell_.workspace.finish(Interruption().token());
+    if (!was_interrupted_ && std::cout) finish();
     if (pipe_was_closed()) return ExitStatus::ClosedPipe;
     if (!std::cout) throw OutputError("cannot write to standard output");
     if (was_interrupted_) return ExitStatus::Interrupted;
@@ -66,6 +66,15 @@ class Repl {
     screen_.show_note("Type .help for help, and Ctrl-D to leave.");
     return std::make_unique<LineEditor>(
         [this](std::string_view line) { return complete(line, shell_.workspace.relations()); }, screen_.has_colour());
+  }
+
+  void finish() {
+    if (shell_.workspace.is_in_transaction()) {
+      screen_.complain("error: the transaction was not committed, so it is rolled back");
+      has_failed_ = true;
+      shell_.workspace.roll_back();
+    }
+    shell_.workspace.finish(Interruption().token());
   }
 
   [[nodiscard]] bool is_over() const { return shell_.has_quit || was_interrupted_ || !std::cout; }

@@ -116,6 +116,23 @@ void Screen::show_round(const DebugEvent& event) const {
     static_cast<void>(show_framed(event.rows()));
 }
 
+void Screen::show_change(const Relation& relation, std::uint64_t rows_in_rounds, const std::stop_token& stop) const {
+  const Rows added = relation.added();
+  const Rows removed = relation.removed();
+  if (!is_interactive_) {
+    show_rows(added, relation.name() + "\t+\t", stop);
+    show_rows(removed, relation.name() + "\t-\t", stop);
+    return;
+  }
+  const auto show = [&](const Rows& rows, std::string_view verb, bool needs_table) {
+    if (rows.empty()) return;
+    show_text(fmt::format("{}: {} {}\n", relation.name(), count_rows(rows.size()), verb));
+    if (needs_table && !rows.columns().empty()) static_cast<void>(show_framed(rows));
+  };
+  show(added, "added", added.size() != rows_in_rounds);
+  show(removed, "removed", true);
+}
+
 void Screen::show_rows(const Rows& rows, std::string_view lead, const std::stop_token& stop) const {
   std::string line;
   for (const Row& row : rows) {

@@ -9,6 +9,7 @@
 
 #include "cli/repl/table.hpp"
 #include "warplog/debug_listener.hpp"
+#include "warplog/relation.hpp"
 
 namespace warplog::cli {
 
@@ -30,6 +31,8 @@ class Screen {
 
   void show_answer(const Rows& rows, const std::stop_token& stop) const;
   void show_round(const DebugEvent& event) const;
+  /// What a run has done to a watched relation, whose rounds have shown so many rows.
+  void show_change(const Relation& relation, std::uint64_t rows_in_rounds, const std::stop_token& stop) const;
   void show_table(const Table& table) const;
   void show_text(std::string_view lines) const;
   /// Lends a stream for long text, which fails on `stop`.

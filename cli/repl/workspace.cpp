@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "cli/progress_line.hpp"
 #include "cli/repl/tokens.hpp"
@@ -17,15 +18,17 @@ namespace {
 
 class RoundPrinter final : public DebugListener {
  public:
-  explicit RoundPrinter(const Screen& screen) : screen_(screen) {}
+  RoundPrinter(const Screen& screen, std::map<std::string, std::uint64_t>& rows) : screen_(screen), rows_(rows) {}
 
   bool on_rows(const DebugEvent& event) override {
     screen_.show_round(event);
+    rows_[std::string(event.relation)] += static_cast<std::uint64_t>(event.tensor.shape[0]);
     return std::cout.flush().good();
   }
 
  private:
   const Screen& screen_;
+  std::map<std::string, std::uint64_t>& rows_;
 };
 
 /// What `IO=stdin` reads.
@@ -151,14 +154,58 @@ void Workspace::retract(std::span<const Source> statements, const std::stop_toke
 }
 
 void Workspace::reset() {
+  require_no_transaction();
   arguments_.program.reset();
   database_.reset();
   database_.emplace(open_database(arguments_));
+  start_afresh();
+}
+
+void Workspace::open(const std::filesystem::path& path) {
+  require_no_transaction();
+  database_ = open_stored(path, arguments_);
+  start_afresh();
+}
+
+void Workspace::start_afresh() {
   macros_ = Macros(arguments_.options.include_directories);
   receipt_.reset();
   relations_.clear();
+  list_relations();
   watched_.clear();
   is_up_to_date_ = has_typed_outputs_ = outputs_are_stale_ = false;
+}
+
+void Workspace::begin(const std::stop_token& stop) {
+  require_no_transaction();
+  open_ = OpenTransaction{up_to_date(stop).transaction(), macros_, relations_, has_typed_outputs_};
+}
+
+void Workspace::commit(const std::stop_token& stop) {
+  // The commit's own run then has nothing to do, so a stop leaves the transaction open.
+  if (open_) static_cast<void>(up_to_date(stop));
+  const Receipt receipt = take_transaction().transaction.commit();
+  if (receipt.status != Status::Converged) throw RunFailure(receipt);
+}
+
+void Workspace::roll_back() {
+  OpenTransaction ended = take_transaction();
+  for (const std::string& relation : std::set(watched_))
+    if (!ended.relations.contains(relation)) set_watched(relation, false);
+  macros_ = std::move(ended.macros);
+  relations_ = std::move(ended.relations);
+  outputs_are_stale_ = has_typed_outputs_ = ended.has_typed_outputs;
+  is_up_to_date_ = false;
+  ended.transaction.roll_back();
+}
+
+void Workspace::require_no_transaction() const {
+  if (open_) throw UsageError("a transaction is open; end it with .commit or .rollback");
+}
+
+Workspace::OpenTransaction Workspace::take_transaction() {
+  if (!open_) throw UsageError("no transaction is open; .begin starts one");
+  return std::exchange(open_, std::nullopt).value();
 }
 
 void Workspace::finish(const std::stop_token& stop) {
@@ -228,11 +275,13 @@ void Workspace::evaluate(const std::stop_token& stop) {
   if (receipt.status != Status::Converged) throw RunFailure(receipt);
   // Neither loading nor a short run checks for a stop request, so it is checked here.
   if (stop.stop_requested()) throw RunFailure({.status = Status::Cancelled, .message = "cancelled"});
+  show_changes(stop);
   outputs_are_stale_ = has_typed_outputs_;
 }
 
 Receipt Workspace::run(RunOptions options, bool is_watched) {
-  database_->set_debug_listener(is_watched ? std::make_shared<RoundPrinter>(screen_) : nullptr);
+  rows_in_rounds_.clear();
+  database_->set_debug_listener(is_watched ? std::make_shared<RoundPrinter>(screen_, rows_in_rounds_) : nullptr);
   options.profile = true;
   Receipt receipt = [&] {
     ProgressLine progress;
@@ -241,6 +290,16 @@ Receipt Workspace::run(RunOptions options, bool is_watched) {
   }();
   warn(receipt.warnings);
   return receipt;
+}
+
+void Workspace::show_changes(const std::stop_token& stop) {
+  for (const std::string& name : watched_) {
+    try {
+      screen_.show_change(database_.value()[name], rows_in_rounds_[name], stop);
+    } catch (const UsageError&) {
+      // Runs do not derive a relation that is on demand or inline.
+    }
+  }
 }
 
 void Workspace::write_outputs(const std::stop_token& stop) {

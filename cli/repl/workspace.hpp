@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -39,6 +40,15 @@ class Workspace {
   /// Each is one fact or rule.
   void retract(std::span<const Source> statements, const std::stop_token& stop);
   void reset();
+  /// Takes a stored database in place of this one.
+  void open(const std::filesystem::path& path);
+
+  /// Within a transaction too, each change is evaluated at once, and one that throws is rejected by itself.
+  void begin(const std::stop_token& stop);
+  void commit(const std::stop_token& stop);
+  void roll_back();
+  [[nodiscard]] bool is_in_transaction() const { return open_.has_value(); }
+
   /// A program that is typed or piped has its `.output` above its rules, so its files are written again.
   void finish(const std::stop_token& stop);
 
@@ -60,6 +70,18 @@ class Workspace {
   void warn(const std::vector<std::string>& warnings) const;
 
  private:
+  /// With what the workspace had when it began.
+  struct OpenTransaction {
+    Transaction transaction;
+    Macros macros;
+    std::set<std::string> relations;
+    bool has_typed_outputs = false;
+  };
+
+  void require_no_transaction() const;
+  [[nodiscard]] OpenTransaction take_transaction();
+  /// For a new database.
+  void start_afresh();
   /// The facts of a saved database are in its folder, and its outputs are not wanted.
   void add(const Source& source, const std::optional<std::filesystem::path>& saved_in, const std::stop_token& stop);
   /// Gives `read` a text for which the library takes no Origin, and places the errors in it.
@@ -67,6 +89,7 @@ class Workspace {
   void change(const std::function<void()>& action);
   void evaluate(const std::stop_token& stop);
   [[nodiscard]] Receipt run(RunOptions options, bool is_watched);
+  void show_changes(const std::stop_token& stop);
   void write_outputs(const std::stop_token& stop);
   void list_relations();
 
@@ -77,6 +100,8 @@ class Workspace {
   Macros macros_;
   std::set<std::string> relations_;
   std::set<std::string> watched_;
+  std::map<std::string, std::uint64_t> rows_in_rounds_;  ///< Of each watched relation, in the last run.
+  std::optional<OpenTransaction> open_;
   bool is_up_to_date_ = false;
   bool has_typed_outputs_ = false;
   bool outputs_are_stale_ = false;

@@ -18,6 +18,7 @@ void bind_explanations(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_tensors(nb::module_& module);
+void bind_transactions(nb::module_& module);
 void translate_errors();
 
 /// A database's lock may be held by a run that is waiting for the GIL, so nobody may wait for that lock with the GIL.

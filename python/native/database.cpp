@@ -204,6 +204,8 @@ void bind_database(nb::module_& module) {
       .def("export_file", export_file)
       .def(
           "save", [](Held database, const Path& directory) { database->save(directory); }, blocks)
+      .def(
+          "checkpoint", [](Held database, const Path& file) { database->checkpoint(file); }, blocks)
       .def("run", run)
       .def("cancel", [](Held database) { database.cancellation().cancel(); })
       .def("prepare", prepare)
@@ -216,6 +218,9 @@ void bind_database(nb::module_& module) {
       .def("write_outputs", write_outputs);
   module.def("arrow_names", arrow_names);
   module.def("compile", compile);
+  module.def("open", [](const Path& path, const Options& options) {
+    return Owner(without_gil([&] { return Database::open(path, options); }));
+  });
   module.def("compile_file", [](const Path& path, const Options& options) {
     return Owner(without_gil([&] { return Database::from_file(path, options); }));
   });

@@ -13,6 +13,7 @@ NB_MODULE(_native, module) {
   warplog::python::bind_debug_event(module);
   warplog::python::bind_runs(module);
   warplog::python::bind_database(module);
+  warplog::python::bind_transactions(module);
   module.def("version", &warplog::version);
   module.def("built_with_cuda", &warplog::built_with_cuda);
 }

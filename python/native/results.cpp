@@ -95,6 +95,10 @@ void bind_results(nb::module_& module) {
       .def(
           "is_on_demand", [](Held relation) { return relation->is_on_demand(); }, blocks)
       .def("size", [](Held relation) { return without_gil([&whole = derived(relation)] { return whole.size(); }); })
+      .def(
+          "added", [](Held relation) { return relation->added(); }, blocks)
+      .def(
+          "removed", [](Held relation) { return relation->removed(); }, blocks)
       .def("contains", contains, nb::arg().none())
       .def(
           "rows",

@@ -9,6 +9,7 @@ from ._errors import (
     Diagnostic,
     Error,
     InputError,
+    NotConvergedError,
     NotReadyError,
     OutOfMemoryError,
     OutputError,
@@ -24,6 +25,7 @@ from ._profile import Profile
 from ._query import Query
 from ._receipt import Receipt, Stratum
 from ._tables import Relation, Rows, Tensor
+from ._transaction import Transaction
 from ._values import Branch, Column
 
 __version__ = _native.version()
@@ -41,6 +43,7 @@ __all__ = [
     "Error",
     "GraphFlags",
     "InputError",
+    "NotConvergedError",
     "NotReadyError",
     "OutOfMemoryError",
     "OutputError",
@@ -57,6 +60,7 @@ __all__ = [
     "Stratum",
     "Tensor",
     "TensorView",
+    "Transaction",
     "UnknownNameError",
     "UsageError",
     "WhyNot",

@@ -59,6 +59,7 @@ class Callbacks:
     def __init__(self) -> None:
         # One that was replaced stays too, as a run on another thread may still be calling it.
         self.functors: list[Callable[..., Any]] = []
+        self.functors_by_name: dict[str, Callable[..., Any]] = {}
         self.listener: Callable[[DebugEvent], object] | None = None
 
     def on_rows(self, relation: str, round: int, loan: _native.EventLoan) -> bool:

@@ -2,17 +2,21 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self, Unpack
+from contextlib import suppress
+from typing import Any, Self, TypeAlias, Unpack
 
-from . import _facts, _native
+from . import _facts, _native, _pickling
 from ._callbacks import Callbacks, DebugEvent
-from ._errors import ProgramWarning, UsageError
+from ._errors import ProgramWarning, UnknownNameError, UsageError
 from ._explanations import GraphFlags, Proof, Rule, WhyNot, make_proof, make_why_not
 from ._options import Options, Path, check_timeout, run_options, to_native
 from ._profile import Profile
 from ._query import Query
 from ._receipt import Receipt
 from ._tables import Relation, Rows
+from ._transaction import Transaction
+
+_State: TypeAlias = tuple[bytes, Options, dict[str, Callable[..., Any]], dict[str, Any]]
 
 
 class Database:
@@ -22,24 +26,48 @@ class Database:
     """
 
     def __init__(self, source: str, **options: Unpack[Options]) -> None:
-        self._open(_native.compile, source, options)
+        self._start(_native.compile, source, options)
+        _warn(self._native.warnings())
 
     @classmethod
     def from_file(cls, path: Path, **options: Unpack[Options]) -> Self:
         database = cls.__new__(cls)
-        database._open(_native.compile_file, path, options)
+        database._start(_native.compile_file, path, options)
+        _warn(database._native.warnings())
         return database
 
-    def _open(
-        self, compile: Callable[[Any, _native.Options], _native.Database], program: Path, options: Options
+    @classmethod
+    def open(cls, path: Path, **options: Unpack[Options]) -> Self:
+        """Open a checkpoint, with its results if it has any, or a folder that `save` wrote, which is then run."""
+        database = cls.__new__(cls)
+        database._start(_native.open, path, options)
+        return database
+
+    def _start(
+        self, make: Callable[[Any, _native.Options], _native.Database], source: object, options: Options
     ) -> None:
         settings = to_native(options)
-        self._native = compile(program, settings)
+        self._native = make(source, settings)
+        self._options = options.copy()
         self._gpu = settings.gpu
         self._callbacks = Callbacks()
         self._device: str | None = None
         self._profile: Profile | None = None
-        _warn(self._native.warnings(), depth=2)
+
+    def __getstate__(self) -> _State:
+        """A checkpoint, with the options, the functors and a subclass's attributes, but not the debug listener."""
+        own = {"_native", "_options", "_gpu", "_callbacks", "_device", "_profile"}
+        attributes = {name: value for name, value in vars(self).items() if name not in own}
+        return _pickling.to_bytes(self._native), self._options, self._callbacks.functors_by_name.copy(), attributes
+
+    def __setstate__(self, state: _State) -> None:
+        checkpoint, options, functors, attributes = state
+        vars(self).update(attributes)
+        self._start(_pickling.from_bytes, checkpoint, options)
+        for name, function in functors.items():
+            # A rollback may have taken its declaration away.
+            with suppress(UnknownNameError):
+                self.register_functor(name, function)
 
     def __getitem__(self, name: str) -> Relation:
         return Relation(self, self._native.relation(name))
@@ -79,6 +107,7 @@ class Database:
         _require_callable(function)
         self._callbacks.functors.append(function)
         self._native.register_functor(name, function)
+        self._callbacks.functors_by_name[name] = function
 
     def load_inputs(self, directory: Path = ".") -> None:
         """Add the facts that the `.input` directives name."""
@@ -104,6 +133,10 @@ class Database:
         """Write `program.dl`, which has every relation as an output, and the given facts."""
         self._native.save(directory)
 
+    def checkpoint(self, file: Path) -> None:
+        """Write the program, the given facts and any results into one file, which replaces an earlier one atomically."""
+        self._native.checkpoint(file)
+
     def run(
         self,
         *,
@@ -117,6 +150,20 @@ class Database:
         The timeout is in seconds. The memory limit replaces the database's from now on.
         """
         return self._note_run(*self._native.run(run_options(timeout, max_iterations, memory_limit, profile)))
+
+    def transaction(
+        self,
+        *,
+        timeout: float | None = None,
+        max_iterations: int | None = None,
+        memory_limit: int | str | None = None,
+        profile: bool = False,
+    ) -> Transaction:
+        """For a `with` block whose changes take effect together, in a run with these options. Other threads wait.
+
+        If the block raises, or the run does not converge, which raises NotConvergedError, the database is as before.
+        """
+        return Transaction(self, run_options(timeout, max_iterations, memory_limit, profile))
 
     def _note_run(self, receipt: Receipt, profile: Profile | None) -> Receipt:
         self._device = receipt.device
@@ -199,9 +246,9 @@ class Database:
         return self._native.debug_state(relation)
 
 
-def _warn(text: str, depth: int = 1) -> None:
+def _warn(text: str) -> None:
     if text:
-        warnings.warn(text.rstrip(), ProgramWarning, stacklevel=depth + 2)
+        warnings.warn(text.rstrip(), ProgramWarning, stacklevel=3)
 
 
 def _require_callable(function: object) -> None:

@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from ._receipt import Receipt
+
 
 class Error(Exception):
     """The base of all that the library raises."""
@@ -37,6 +39,17 @@ class InputError(Error, ValueError):
 
 class NotReadyError(Error):
     """There are no results, as the database has changed since a run last converged."""
+
+
+class NotConvergedError(Error):
+    """The run at the end of a transaction did not converge, so the transaction was rolled back."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        super().__init__(receipt)
+        self.receipt = receipt
+
+    def __str__(self) -> str:
+        return f"{self.receipt.message}; the transaction was rolled back"
 
 
 class QueryError(Error):

@@ -15,7 +15,14 @@ class Receipt:
     """How a run ended, and what it took."""
 
     status: Literal[
-        "converged", "iteration_limit", "memory_limit", "time_limit", "cancelled", "arithmetic_error", "listener_failed"
+        "converged",
+        "iteration_limit",
+        "memory_limit",
+        "time_limit",
+        "cancelled",
+        "arithmetic_error",
+        "listener_failed",
+        "oscillates",
     ]
     message: str
     """One line for the user, unless the run converged."""

@@ -134,6 +134,16 @@ class Relation(Collection[Row]):
         rows = self.rows()._native
         return chain.from_iterable(rows.slice(at, _ROWS_AT_A_TIME) for at in range(0, rows.size(), _ROWS_AT_A_TIME))
 
+    @property
+    def added(self) -> Rows:
+        """The rows that it has after the last run, and lacked before it."""
+        return Rows(self._native.added())
+
+    @property
+    def removed(self) -> Rows:
+        """The rows that it had before the last run, and lacks after it."""
+        return Rows(self._native.removed())
+
     def rows(self, limit: int | None = None) -> Rows:
         """Bring the rows to the host. With a limit, the first in order or, of several million, any."""
         return Rows(self._native.rows(limit))

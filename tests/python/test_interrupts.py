@@ -73,3 +73,18 @@ def test_cancelling_leaves_other_databases_alone(chain):
     other = warplog.Database("", device="cpu")
     chain.register_functor("started", lambda n: other.cancel() or n)
     assert chain.run().status == "converged"
+
+
+def test_ctrl_c_rolls_a_transaction_back(device):
+    database = interrupted_once_started(STARTED, device)
+    database.run()
+    with pytest.raises(KeyboardInterrupt), database.transaction():
+        database.add(ENDLESS_RUN.removeprefix(STARTED))
+    assert (list(database), len(database.query("1 < 2"))) == ([], 1)
+
+
+def test_another_thread_cancels_a_transaction(device):
+    database = interrupted_once_started(STARTED, device, warplog.Database.cancel)
+    with pytest.raises(warplog.NotConvergedError, match="cancelled"), database.transaction():
+        database.add(ENDLESS_RUN.removeprefix(STARTED))
+    assert list(database) == []

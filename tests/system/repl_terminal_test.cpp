@@ -117,6 +117,17 @@ TEST_CASE("a symbol's control characters never reach the terminal", "[terminal]"
                ContainsSubstring("[2J") && !ContainsSubstring("\033") && !ContainsSubstring("\a"));
 }
 
+TEST_CASE("a watch counts what came and went, and shows no table twice", "[terminal]") {
+  const ScratchDirectory directory;
+  Sitting sitting(directory);
+  sitting.enter("a(1). b(x + 700) :- a(x).");
+  sitting.enter(".watch b");
+  CHECK_THAT(sitting.enter("a(2)."), ContainsSubstring("702") && Catch::Matchers::EndsWith("b: 1 row added\n"));
+  const std::string shown = sitting.enter(".retract a(1).");
+  CHECK_THAT(shown.substr(shown.find("b: 1 row removed\n")), ContainsSubstring("701") && !ContainsSubstring("702"));
+  CHECK_THAT(shown, !ContainsSubstring("added"));
+}
+
 TEST_CASE("colour yields to NO_COLOR and to a dumb terminal", "[terminal]") {
   const ScratchDirectory directory;
   const auto has_colour = [&](const std::string& kind, const std::string& no_colour) {

@@ -172,6 +172,48 @@ TEST_CASE_METHOD(Scripted, "commands tell of the database", "[repl]") {
       answers(kPaths + ".watch path\nedge(0, 1).\n?- edge(0, _).\n.unwatch\nedge(3, 4).\n").ends_with("\t0\t3\n()\n"));
 }
 
+TEST_CASE_METHOD(Scripted, "a watch shows the net difference after the rounds", "[repl]") {
+  CHECK(answers(kPaths + ".watch path\nedge(0, 1).\n")
+            .ends_with("\t0\t3\npath\t+\t0\t1\npath\t+\t0\t2\npath\t+\t0\t3\n"));
+  const std::string out = answers(kPaths + "edge(1, 3).\n.watch path\n.watch edge\n.retract edge(2, 3).\n");
+  CHECK_THAT(out, Catch::Matchers::EndsWith("edge\t-\t2\t3\npath\t-\t2\t3\n") && !ContainsSubstring("+"));
+  CHECK(answers(kPaths + ".demand path\n.watch path\nedge(3, 4).\n?- edge(3, x).\n") == "4\n");
+}
+
+TEST_CASE_METHOD(Scripted, "entries are committed or rolled back together", "[repl]") {
+  const std::string changes = ".begin\n.retract edge(1, 2).\n#define x y\nedge(1, 7).\nfar(x) :- path(1, x).\n";
+  CHECK(answers(kPaths + changes + ".commit\n?- far(z).\n") == "7\n");
+  CHECK(answers(kPaths + changes + "?- far(z).\n.watch far\n.rollback\n?- path(x, y).\nfar(\"new\").\n.watch\n") ==
+        "7\n1\t2\n1\t3\n2\t3\n");
+
+  const std::string rejected = "edge(3, 4). path(a, b + 1) :- path(a, b).\n";
+  for (const auto& [ending, rows] : {std::pair{".commit", "7\n"}, {".rollback", "2\n3\n"}}) {
+    const Finished finished = play(kPaths + changes + rejected + ending + "\n?- path(1, z).\n", "--max-iterations 50");
+    CHECK_THAT(finished.err, ContainsSubstring("the entry on line 9 has changed nothing"));
+    CHECK(finished.out == rows);
+  }
+  for (const char* const entry : {".commit", ".rollback"})
+    CHECK_THAT(play(entry).err, ContainsSubstring("no transaction"));
+  for (const std::string entry : {".begin", ".reset", ".open x"})
+    CHECK_THAT(play(".begin\n" + entry + "\n.commit\n").err, StartsWith("<stdin>:2: error: a transaction is open"));
+
+  const Finished unfinished = play(kPaths + ".output edge\n.begin\nedge(5, 6).\n");
+  CHECK_THAT(unfinished.err, ContainsSubstring("not committed"));
+  CHECK(unfinished.exit_status == 1);
+  CHECK(read_file(path() / "edge.csv") == "1\t2\n2\t3\n");
+}
+
+TEST_CASE_METHOD(Scripted, "a checkpoint or a saved folder is opened in place of the database", "[repl]") {
+  CHECK(answers(kPaths + ".checkpoint 'my paths'\n.save saved\n").empty());
+  for (const std::string store : {"'my paths'", "saved"})
+    CHECK(answers("other(1).\n.open " + store + "\n?- path(1, x).\nedge(3, 4).\nother(\"a\").\n?- path(x, 4).\n") ==
+          "2\n3\n1\n2\n3\n");
+  write("damaged", read_file(path() / "my paths").substr(0, 200));
+  const Finished finished = play("other(1).\n.open damaged\n?- other(x).\n");
+  CHECK_THAT(finished.err, ContainsSubstring("damaged"));
+  CHECK(finished.out == "1\n");
+}
+
 TEST_CASE_METHOD(Scripted, "files are loaded, imported and exported", "[repl]") {
   write("my rules/main.dl", "#include \"edges.dl\"\nfar(x) :- edge(x, FAR).\n");
   write("my rules/edges.dl", "#define FAR 9\n.decl edge(x: number, y: number)\n.input edge\n");
