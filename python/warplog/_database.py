@@ -134,7 +134,7 @@ class Database:
         self._native.save(directory)
 
     def checkpoint(self, file: Path) -> None:
-        """Write the program, the given facts and any results into one file, which replaces an earlier one atomically."""
+        """Write the program, the given facts and any results into one file, atomically."""
         self._native.checkpoint(file)
 
     def run(

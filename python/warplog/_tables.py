@@ -102,10 +102,10 @@ class Rows(Sequence[Row]):
         return numpy.asarray(values.reshape(len(self), len(columns)), dtype)
 
     def __repr__(self) -> str:
-        return _display.as_text("Rows", self.columns, self[: _display.SHOWN_ROWS], self.total)
+        return _display.as_text("Rows", self.columns, self[: _display.SHOWN_ROWS], len(self), self.total)
 
     def _repr_html_(self) -> str:
-        return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], self.total)
+        return _display.as_html("Rows", self.columns, self[: _display.SHOWN_ROWS], len(self), self.total)
 
 
 class _Owner(Protocol):
@@ -176,7 +176,7 @@ class Relation(Collection[Row]):
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):
             return f"<{_display.signature(self.name, self.columns)}, not ready>"
-        return _display.as_text(self.name, self.columns, rows, rows.total)
+        return _display.as_text(self.name, self.columns, rows, rows.total, rows.total)
 
     def _repr_html_(self) -> str | None:
         if self._native.is_on_demand():
@@ -185,7 +185,7 @@ class Relation(Collection[Row]):
             rows = self.rows(_display.SHOWN_ROWS)
         except (NotReadyError, UsageError):
             return None
-        return _display.as_html(self.name, self.columns, rows, rows.total)
+        return _display.as_html(self.name, self.columns, rows, rows.total, rows.total)
 
 
 def _to_dlpack(

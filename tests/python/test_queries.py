@@ -25,7 +25,7 @@ def test_rows_keep_their_order_in_every_form(sales):
     assert pyarrow.table(rows)["shop"].to_pylist() == [4, 3, 5]
     assert polars.DataFrame(rows).rows() == TOP
     assert list(pandas.DataFrame(rows).itertuples(index=False, name=None)) == TOP
-    assert "(4, 9)\n  (3, 7)\n  (5, 7)" in repr(rows)
+    assert repr(rows).endswith("3 of 5 rows>\n  (4, 9)\n  (3, 7)\n  (5, 7)")
     assert "<tbody><tr><td>4</td>" in rows._repr_html_()
 
 
