@@ -3,6 +3,7 @@
 #include <serd/serd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <cstdio>
 #include <exception>
@@ -20,6 +21,7 @@ constexpr std::size_t kPageBytes = 4096;
 /// serd recurses into brackets without a limit.
 constexpr std::uintptr_t kMostStackBytes = 128 << 10;
 constexpr std::string_view kStringType = "^^<http://www.w3.org/2001/XMLSchema#string>";
+constexpr std::string_view kIntegerType = "^^<http://www.w3.org/2001/XMLSchema#integer>";
 constexpr const char* kLabelClash = "labels such as _:b1 and _:B1 cannot be told apart; rename one kind";
 
 std::string_view text_of(const SerdNode& node) { return {reinterpret_cast<const char*>(node.buf), node.n_bytes}; }
@@ -68,9 +70,21 @@ bool has_numbered(std::string_view text, std::string_view start) {
   return false;
 }
 
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+/// Whether the text may have an integer directly before the dot that ends a statement.
+bool has_integer_before_dot(std::string_view text) {
+  for (std::size_t dot = text.find('.', 1); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {
+    if (!is_digit(text[dot - 1]) || (dot + 1 < text.size() && is_digit(text[dot + 1]))) continue;
+    const std::size_t before = text.find_last_not_of("0123456789", dot - 1);
+    if (before != std::string_view::npos && std::isalpha(static_cast<unsigned char>(text[before])) == 0) return true;
+  }
+  return false;
+}
+
 class Parser {
  public:
-  /// With pages of one byte it is slow, but knows the line of a failure that serd does not find itself.
+  /// With pages of one byte it is slow, but knows where it is in the text, which serd does not tell.
   Parser(const RdfText& source, std::size_t page_bytes, TripleSink* sink, Failure& failure)
       : source_(source), page_bytes_(page_bytes), sink_(sink), failure_(failure) {}
 
@@ -147,11 +161,22 @@ class Parser {
     } else if (datatype != nullptr) {
       append_node(*datatype, object.append("^^"));
       if (object.ends_with(kStringType)) object.resize(object.size() - kStringType.size());
+    } else if (is_integer_before_dot(*nodes.back())) {
+      object.append(kIntegerType);
     }
     // serd lets surrogates and overlong forms by.
     if (!std::ranges::all_of(terms_, is_utf8))
       throw std::runtime_error("found a surrogate, or bytes that are not UTF-8");
     if (sink_ != nullptr && !sink_->add({terms_[0], terms_[1], terms_[2]})) has_failed_ = was_stopped_ = true;
+  }
+
+  /// serd 0.30 gives `42.` no datatype. It has then read the dot and, if there is one, the next byte.
+  [[nodiscard]] bool is_integer_before_dot(const SerdNode& node) const {
+    if (page_bytes_ != 1 || node.type != SERD_LITERAL || node.n_bytes == 0 || !is_digit(text_of(node).back()))
+      return false;
+    const std::string written = std::string(text_of(node)) + '.';
+    return source_.text.substr(0, position_).ends_with(written) ||
+           source_.text.substr(0, position_ - 1).ends_with(written);
   }
 
   void append_node(const SerdNode& node, std::string& term) const {
@@ -206,7 +231,7 @@ class Parser {
 
 bool parse(const RdfText& source, TripleSink& sink, Failure& failure) noexcept {
   try {
-    Parser parser(source, kPageBytes, &sink, failure);
+    Parser parser(source, source.is_turtle && has_integer_before_dot(source.text) ? 1 : kPageBytes, &sink, failure);
     if (parser.parse()) return true;
     if (failure.line == 0 && !parser.was_stopped()) Parser(source, 1, nullptr, failure).parse();
   } catch (const std::exception& error) {

@@ -59,7 +59,8 @@ frontend::Rule ScheduleBuilder::add_facts(RelationId id) {
   Stratum stratum{.relations = {facts}};
   add(facts_rule(id, facts), stratum);
   finish(std::move(stratum));
-  return copy_rule(schema(), facts, id, program_.relations[id].position);
+  const Rule copy = copy_rule(schema(), facts, id, program_.relations[id].position);
+  return static_cast<const frontend::Rule&>(copy);
 }
 
 void ScheduleBuilder::add(Rule rule, Stratum& stratum) {

@@ -90,7 +90,8 @@ class CheckpointWriter {
     const DerivedRelation& derived = catalog.derived(stored);
     std::vector<Value> marks;
     for (const RoundMark& mark : derived.rounds())
-      marks.insert(marks.end(), {static_cast<Value>(mark.round), static_cast<Value>(mark.end)});
+      if (marks.empty() || marks.back() != static_cast<Value>(mark.end))
+        marks.insert(marks.end(), {static_cast<Value>(mark.round), static_cast<Value>(mark.end)});
     write_values({{"table", "rounds"}, {"relation", name}}, numbers({"round", "end"}), marks);
     if (&derived.history() != &derived)
       write_rows(context, "history", id, context.scratch().adopt(stored, "all of", derived.history().rows_from(0)));

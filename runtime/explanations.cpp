@@ -159,6 +159,11 @@ std::string Database::plan(const std::string& rule) {
     std::string plan;
     session_->current_evaluator().query([&](runtime::QueryContext& context) {
       plan = plan_present_rules(positions, context);
+      const frontend::Program& program = session_->program();
+      for (const frontend::Rule& present : program.rules)
+        if (program.relations[present.head.relation].iterates && std::ranges::count(positions, present.position) > 0)
+          plan += "  it iterates: a round runs it for the groups that changed. For all groups, it would be\n" +
+                  plan_new_rule(present, program, context);
       for (const frontend::Rule& new_rule : new_rules) plan += plan_new_rule(new_rule, with_rule, context);
     });
     return plan.empty() ? "  it reads an empty relation, so it is not run\n" : plan;

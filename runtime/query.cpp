@@ -27,6 +27,10 @@ struct PreparedQuery {
   std::vector<Column> columns;
   std::optional<Lookup> lookup;
   SymbolCollector::Hold constants;
+  std::string text;
+  std::vector<std::string> parameter_names;
+  u64 reversions = 0;                                        ///< The session's, when it was compiled.
+  mutable std::shared_ptr<const PreparedQuery> replacement;  ///< Compiled after a later one.
 };
 
 namespace {
@@ -102,6 +106,16 @@ Fetched answer(QueryContext& context, const PreparedQuery& query, std::span<cons
   return some;
 }
 
+/// A rollback may have taken back the declarations that the query was compiled against.
+const PreparedQuery& up_to_date(const PreparedQuery& query, Session& session) {
+  if (query.reversions == session.reversions()) return query;
+  if (!query.replacement || query.replacement->reversions != session.reversions())
+    query.replacement = prepare_query(session, query.text, query.parameter_names);
+  if (query.replacement->columns != query.columns || query.replacement->parameters != query.parameters)
+    throw UsageError("the query was prepared for declarations that have been rolled back; prepare it again");
+  return *query.replacement;
+}
+
 }  // namespace
 
 std::shared_ptr<const PreparedQuery> prepare_query(Session& session, const std::string& text,
@@ -112,6 +126,9 @@ std::shared_ptr<const PreparedQuery> prepare_query(Session& session, const std::
   query->columns = describe(query->compiled.columns, session.dictionary());
   query->lookup = as_lookup(query->compiled, session.program());
   query->constants = session.hold_constants();
+  query->text = text;
+  query->parameter_names = parameters;
+  query->reversions = session.reversions();
   return query;
 }
 
@@ -124,22 +141,23 @@ const std::vector<Column>& Query::parameters() const { return prepared_->paramet
 
 Rows Query::run(const Row& arguments, const QueryOptions& options) const {
   return session_->call([&] {
-    const std::vector<runtime::OrderKey> order = runtime::find_keys(options.order_by, prepared_->columns);
+    const runtime::PreparedQuery& query = runtime::up_to_date(*prepared_, *session_);
+    const std::vector<runtime::OrderKey> order = runtime::find_keys(options.order_by, query.columns);
     runtime::Evaluator& evaluator = session_->current_evaluator();
-    session_->bind_functors(frontend::called_functors(prepared_->compiled.rules));
+    session_->bind_functors(frontend::called_functors(query.compiled.rules));
     runtime::Dictionary dictionary = session_->open_dictionary();
     std::vector<frontend::Value> values;
     try {
-      runtime::encode(arguments, prepared_->compiled.parameters, dictionary, values);
+      runtime::encode(arguments, query.compiled.parameters, dictionary, values);
     } catch (const InputError& cause) {
       throw InputError(std::string("the query's parameters: ") + cause.what());
     }
     runtime::Fetched fetched;
     runtime::with_deadline(options.stop, options.timeout, [&](const std::stop_token& stop) {
-      evaluator.query(
-          [&](auto& context) { fetched = runtime::answer(context, *prepared_, values, options.limit, order); }, stop);
+      evaluator.query([&](auto& context) { fetched = runtime::answer(context, query, values, options.limit, order); },
+                      stop);
     });
-    return runtime::make_rows(std::move(fetched), prepared_->compiled.columns, dictionary, options.limit, order);
+    return runtime::make_rows(std::move(fetched), query.compiled.columns, dictionary, options.limit, order);
   });
 }
 

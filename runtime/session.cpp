@@ -168,6 +168,12 @@ void Session::set_revision(ProgramRevision revision, SymbolCollector::Hold const
   constants_ = std::move(constants);
 }
 
+void Session::revert_to(ProgramRevision revision, SymbolCollector::Hold constants) {
+  if (revision_ == revision) return;
+  ++reversions_;
+  set_revision(std::move(revision), std::move(constants));
+}
+
 std::string Session::add(frontend::Text text) {
   // Rules are identified by their positions, so each text needs a name of its own.
   if (text.name.empty()) text.name = fmt::format("<added {}>", ++unnamed_texts_);
@@ -188,7 +194,7 @@ void Session::atomically(const std::function<void()>& action) {
   try {
     action();
   } catch (...) {
-    if (revision_ != revision) set_revision(revision, constants);
+    revert_to(revision, constants);
     evaluator_.value().take_back(point);
     throw;
   }
@@ -239,6 +245,7 @@ Receipt Session::run(const RunOptions& options) {
   settings.gpu = placement_.gpu_source();
   if (profiler) profiler->timer().end_placing();
   const Evaluation evaluation = evaluator.run(settings);
+  if (evaluator.keeps_journal() && evaluator.is_current()) note_run_in_transaction();
   const bool is_on_gpu = evaluation.has_used_gpu || &evaluator.backend() == placement_.gpu();
   Receipt receipt = make_receipt(evaluation, is_on_gpu ? Device::Gpu : Device::Cpu, program());
   if (const auto& flipping = evaluation.flipping) {

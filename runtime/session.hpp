@@ -119,6 +119,8 @@ class Session {
   TransactionStart begin_transaction();
   void commit_transaction();
   void roll_back(const TransactionStart& start);
+  /// How often declarations may have been taken back, so that their numbers now mean something else.
+  [[nodiscard]] u64 reversions() const { return reversions_; }
 
   void register_functor(const std::string& name, Functor functor);
   /// Throws ProgramError.
@@ -152,11 +154,14 @@ class Session {
   /// For a revision that this call has made from the present one.
   void advance_to(ProgramRevision next);
   void set_revision(ProgramRevision revision, SymbolCollector::Hold constants);
+  void revert_to(ProgramRevision revision, SymbolCollector::Hold constants);
+  void note_run_in_transaction();
   Evaluator::Filler filler(RelationId relation, const Source& source);
 
   CallSerializer calls_;
   unsigned unnamed_texts_ = 0;
   std::size_t first_added_transfer_ = 0;
+  u64 reversions_ = 0;
   Options options_;
   Shortcuts shortcuts_ = Shortcuts::all(options_.outputs_only);
   Placement placement_{options_, shortcuts_.chooses_device_by_stratum};
@@ -168,6 +173,7 @@ class Session {
   std::optional<SymbolCollector> collector_;
   SymbolCollector::Hold constants_;
   std::optional<Evaluator> evaluator_;  // Refers to the members above, so it must be destroyed before them.
+  std::shared_ptr<const RunChanges> transaction_changes_;  ///< Of all the open transaction's runs, if it has had one.
 };
 
 }  // namespace warplog::runtime

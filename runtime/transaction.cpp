@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/evaluation/query_context.hpp"
 #include "runtime/session.hpp"
 
 namespace warplog::runtime {
@@ -53,13 +54,29 @@ Session::TransactionStart Session::begin_transaction() {
   return {revision_, constants_, placement_.memory_limit(), evaluator.is_current() ? evaluator.changes() : nullptr};
 }
 
-void Session::commit_transaction() { evaluator_.value().end_journal(); }
+void Session::note_run_in_transaction() {
+  Evaluator& evaluator = evaluator_.value();
+  if (!transaction_changes_) {
+    transaction_changes_ = evaluator.changes();
+    return;
+  }
+  evaluator.query([&](QueryContext& context) {
+    transaction_changes_ = combine(transaction_changes_, evaluator.changes(), context.catalog().storage());
+  });
+}
+
+void Session::commit_transaction() {
+  evaluator_.value().end_journal();
+  evaluator_.value().set_changes(std::exchange(transaction_changes_, nullptr));
+}
 
 void Session::roll_back(const TransactionStart& start) {
   Evaluator& evaluator = evaluator_.value();
   placement_.set_memory_limit(start.memory_limit);
+  // The results that were out of date are gone, and the next run must not report a difference from the transaction's.
+  if (std::exchange(transaction_changes_, nullptr) && !start.changes) evaluator.forget_results();
   evaluator.undo_journal();
-  if (revision_ != start.revision) set_revision(start.revision, start.constants);
+  revert_to(start.revision, start.constants);
   if (!start.changes) return;
   // An update costs as little as the changes did. Only a run that failed has left nothing to update.
   const Evaluation evaluation = evaluator.run({.tuning = evaluator.tuning()});

@@ -35,6 +35,7 @@ void Evaluator::give(RelationId relation, std::span<const Value> values, u64 cou
 }
 
 u64 Evaluator::withdraw(RelationId relation, const Filler& fill) {
+  constexpr u64 kScannedPerRemoval = 4096;
   catalog_.use(*backend_);
   const RelationId given = schema().given(relation);
   const std::size_t arity = schema()[given].columns.size();
@@ -50,7 +51,14 @@ u64 Evaluator::withdraw(RelationId relation, const Filler& fill) {
     if (has_results_) {
       std::unique_ptr<FactList>& withdrawn = edits_.withdrawn[relation];
       if (!withdrawn) withdrawn = std::make_unique<FactList>(catalog_.storage(), arity);
-      withdrawn->append(rows.view());
+      // Rows that the last run never had would only keep their symbols alive, which is not worth a long scan.
+      const StoredRelation& facts = catalog_.relation(given);
+      const u64 settled = catalog_.settled_rows(given);
+      if (settled < facts.size() && settled <= kScannedPerRemoval * count) {
+        withdrawn->append(facts.gather(facts.find(catalog_.relation(named), {0, settled})).view());
+      } else {
+        withdrawn->append(rows.view());
+      }
     }
     if (journal_) journal_->reserve(journal_->size() + 1);
     catalog_.remove_rows(given, rows.view());

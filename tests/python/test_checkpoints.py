@@ -83,3 +83,17 @@ def lengthened(database):
 def test_a_database_goes_to_another_process_and_back(chain):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert list(pool.submit(lengthened, chain).result().query("path(x, 5)")) == [(1,), (2,), (3,), (4,)]
+
+
+def test_a_checkpoint_does_not_grow_with_the_updates_before_it(tmp_path):
+    database = warplog.Database(".decl e, p(x: number, y: number) p(x, y) :- e(x, y).", device="cpu")
+    database.insert("e", [(x, x) for x in range(30_000)])
+    sizes = []
+    for _ in range(2):
+        for _ in range(100):
+            for edit in database.insert, database.remove:
+                edit("e", [(1, 2)])
+                database.run()
+        database.checkpoint(tmp_path / "state")
+        sizes.append((tmp_path / "state").stat().st_size)
+    assert sizes[1] - sizes[0] < 200

@@ -209,3 +209,13 @@ def test_the_repl_goes_by_the_name(tmp_path):
     assert (tmp_path / "out.nt").read_text() == LINE
     assert "three symbol columns" in result.stderr
     assert not (tmp_path / "e.nt").exists()
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_an_integer_directly_before_the_dot_keeps_its_datatype(tmp_path, end):
+    (tmp_path / "t.ttl").write_text('@prefix : <x:> . :a :p 42. :b :p "42". :c :p "". :d :p 1.5. :e :p -7.' + end)
+    database = warplog.Database(".decl t(s: symbol, p: symbol, o: symbol)", device="cpu")
+    database.import_file("t", tmp_path / "t.ttl")
+    xsd = "^^<http://www.w3.org/2001/XMLSchema#"
+    expected = [f'"42"{xsd}integer>', '"42"', '""', f'"1.5"{xsd}decimal>', f'"-7"{xsd}integer>']
+    assert [row[2] for row in database["t"]] == expected

@@ -22,3 +22,11 @@ def test_recipe(device, program, rows):
     assert db.run().status == "converged"
     outputs = re.findall(r"\.output (\w+)", program)
     assert [f"{name}({json.dumps(row)[1:-1]})" for name in outputs for row in db[name]] == rows.strip().split("  ")
+
+
+def test_the_plan_of_a_rule_that_iterates_says_so():
+    rule = "p(x, n) :- e(x), n = count : { p(y, _), y < x }."
+    program = f".decl e(x: number) .decl p(x: number, n: number) .iterate p e(1). e(2). {rule}"
+    database = warplog.Database(program, device="cpu")
+    database.run()
+    assert "iterates" in database.plan(rule) and "not run" not in database.plan(rule)

@@ -111,3 +111,41 @@ def test_only_its_own_thread_ends_a_transaction(chain):
         chain.insert("edge", [(4, 5)])
         assert isinstance(pool.submit(transaction.__exit__, None, None, None).exception(), warplog.UsageError)
     assert (1, 5) in chain["path"]
+
+
+def test_a_commit_tells_the_net_difference_of_all_its_runs(chain):
+    with chain.transaction():
+        chain.insert("edge", [(0, 1), (7, 8)])
+        chain.remove("edge", [(3, 4)])
+        chain.run()
+        chain.remove("edge", [(7, 8), (2, 3)])
+        chain.insert("edge", [(3, 4)])
+    assert list(chain["path"].added) == [(0, 1), (0, 2)]
+    assert list(chain["path"].removed) == [(1, 3), (1, 4), (2, 3), (2, 4)]
+
+
+def test_a_row_that_was_never_committed_is_not_reported_as_removed(chain):
+    chain.insert("edge", [(4, 5)])
+    with pytest.raises(KeyError), chain.transaction():
+        chain.insert("edge", [(9, 9)])
+        chain.run()
+        raise KeyError
+    chain.run()
+    assert list(chain["path"].removed) == []
+    assert (4, 5) in list(chain["path"].added)
+
+
+def test_a_prepared_query_does_not_read_what_took_the_place_of_a_rolled_back_relation(chain):
+    with pytest.raises(KeyError), chain.transaction():
+        chain.add(".decl z(a: number, b: number)")
+        gone, kept = chain.prepare("z(a, b)"), chain.prepare("path(a, b)")
+        raise KeyError
+    chain.add(".decl other(a: number) other(7).")
+    chain.run()
+    with pytest.raises(warplog.ProgramError, match="z"):
+        gone.run()
+    assert list(kept.run()) == CHAIN_PATHS
+    chain.add(".decl z(a: symbol, b: number)")
+    chain.run()
+    with pytest.raises(warplog.UsageError, match="prepare it again"):
+        gone.run()

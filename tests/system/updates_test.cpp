@@ -96,7 +96,11 @@ class Player {
     for (int step = 0; step < kSteps; ++step) {
       std::optional<Transaction> transaction;
       if (dice_.percent(25)) transaction = program_.database().transaction();
-      const std::string change = step == 0 ? "" : program_.change();
+      std::string change = step == 0 ? "" : program_.change();
+      if (transaction && step > 0 && dice_.percent(50) && oracle::solve(program_.model(), kRowBudget / 4)) {
+        REQUIRE(program_.database().run(run_).status == Status::Converged);
+        change += "then a run, and " + program_.change();
+      }
       const oracle::Program model = program_.model();
       std::optional<oracle::Solution> solution = oracle::solve(model, kRowBudget / 4);
       if (!solution) break;

@@ -32,7 +32,43 @@ std::vector<planner::Rule> pairs_only_in(RelationId labels, RelationId others, R
   return rules;
 }
 
+using RowsPointer = std::unique_ptr<StoredRelation>;
+
+/// Adds the `rows` that `others` lacks. Any of the three may be null.
+void add_difference(const RowsPointer& rows, const RowsPointer& others, const StorageContext& storage,
+                    std::unique_ptr<FactList>& to) {
+  if (!rows) return;
+  FactList none(storage, rows->ranges().size());
+  const auto places = rows->find(others ? *others : none, {0, rows->size()}, relational::Membership::Absent);
+  if (places.rows() == 0) return;
+  if (!to) to = std::make_unique<FactList>(storage, rows->ranges().size());
+  to->append(rows->gather(places).view());
+}
+
 }  // namespace
+
+std::shared_ptr<const RunChanges> combine(const std::shared_ptr<const RunChanges>& first,
+                                          const std::shared_ptr<const RunChanges>& second,
+                                          const StorageContext& storage) {
+  if (first->is_everything || (!second->is_everything && second->of_relation.empty())) return first;
+  if (second->is_everything || first->of_relation.empty()) return second;
+  auto both = std::make_shared<RunChanges>();
+  for (const RunChanges* run : {first.get(), second.get()})
+    for (const auto& [id, rows] : run->of_relation) both->of_relation.try_emplace(id);
+  const RunChanges::Rows unchanged;
+  for (auto& [id, net] : both->of_relation) {
+    const RunChanges::Rows& earlier = first->of_relation.contains(id) ? first->of_relation.at(id) : unchanged;
+    const RunChanges::Rows& later = second->of_relation.contains(id) ? second->of_relation.at(id) : unchanged;
+    std::unique_ptr<FactList> added;
+    std::unique_ptr<FactList> removed;
+    for (const auto& [one, other] : {std::pair(&earlier, &later), std::pair(&later, &earlier)}) {
+      add_difference(one->added, other->removed, storage, added);
+      add_difference(one->removed, other->added, storage, removed);
+    }
+    net = {std::move(added), std::move(removed)};
+  }
+  return both;
+}
 
 RelationId list_changes(QueryContext& context, const RunChanges& changes, RelationId relation, Change change) {
   if (changes.is_everything && change == Change::Added) return context.rows_of(relation);

@@ -21,6 +21,11 @@ struct RunChanges {
   std::map<frontend::RelationId, Rows> of_relation;
 };
 
+/// The net difference of two runs, one after the other.
+std::shared_ptr<const RunChanges> combine(const std::shared_ptr<const RunChanges>& first,
+                                          const std::shared_ptr<const RunChanges>& second,
+                                          const StorageContext& storage);
+
 enum class Change : std::uint8_t { Added, Removed };
 
 /// A relation with those rows of one of the program's, which must be as the run left it.
