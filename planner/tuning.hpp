@@ -87,6 +87,8 @@ struct Tuning {
   std::uint64_t rows_worth_updating = 20'000;
   /// It is also once finding what to delete and to rederive has taken this share of what computing it took.
   double patience = 0.4;
+  /// An update tries so many values for each worker sooner than it builds an index.
+  double cheap_probes = 512;
   /// Removed rows wait in the log until they are this share of it. With 0, each removal rewrites it.
   double removed_share = 0.125;
   /// The most rounds that an iteration takes before it first looks for a state that has returned.

@@ -21,8 +21,6 @@ constexpr double kCostOfCandidate = 1.25;
 
 /// Of the cost of an index that later updates will use too.
 constexpr double kShareOfKeptIndex = 1.0 / 64;
-/// An update tries so many values for each worker sooner than it builds an index.
-constexpr double kCheapProbes = 512;
 
 /// Of a run that is left at its first match. It may have none, so this only decides between orders of like cost.
 constexpr double kShareUntilMatch = 0.25;
@@ -121,7 +119,7 @@ class OrderSearch {
     const Atom& atom = atoms_[number];
     const double rows = rows_of(number);
     const Bindings& bindings = prefix.estimate.bindings();
-    const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_);
+    const auto sweep = choose_sweep(atom, *variant_.rule, prefix.estimate, stratum_, statistics_, tuning_);
     const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
     const auto is_new = [&](const IndexKey& key) { return !planned_.contains(key) && !statistics_.has_index(key); };
     const bool stops_early = !prefix.order.empty() && is_existence_test(number, bindings);
@@ -223,7 +221,7 @@ std::optional<IndexKey> index_for(const Atom& atom, ColumnSet known, bool binds,
 }
 
 std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
-                                  Statistics& statistics) {
+                                  Statistics& statistics, const Tuning& tuning) {
   if (!rule.is_one_shot || stratum.derives(atom.relation) || !statistics.has_set(atom.relation)) return std::nullopt;
   const ColumnSet known = estimate.bindings().known_columns(atom);
   const ColumnSet lacking = all_columns(atom.terms.size()) & ~known;
@@ -235,7 +233,7 @@ std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Esti
   const double probes = std::max(estimate.rows(), 1.0) * (static_cast<double>(values.span()) + 1);
   const u64 rows = statistics.rows(atom.relation);
   if (values.high == INT64_MAX || probes > static_cast<double>(rows)) return std::nullopt;
-  if (rule.keeps_indexes && probes > kCheapProbes * static_cast<double>(statistics.workers()) &&
+  if (rule.keeps_indexes && probes > tuning.cheap_probes * static_cast<double>(statistics.workers()) &&
       rows * sizeof(Value) < statistics.spare_bytes())
     return std::nullopt;
   return Sweep{column, values};

@@ -41,7 +41,7 @@ struct Sweep {
 
 /// The sweep that serves the atom next, if that costs less than building its index.
 std::optional<Sweep> choose_sweep(const Atom& atom, const Rule& rule, const Estimate& estimate, const Stratum& stratum,
-                                  Statistics& statistics);
+                                  Statistics& statistics, const Tuning& tuning);
 
 /// Whether the lookup had better go to an ordered index than read whole runs.
 bool prefers_search(const Atom& atom, const Estimate::Lookup& lookup, const Variant& variant, Statistics& statistics,

@@ -92,7 +92,7 @@ class StageWriter {
 
   void join(u32 number) {
     const Atom& atom = rule_.body.atoms[number];
-    if (const auto sweep = choose_sweep(atom, rule_, estimate_, stratum_, statistics_);
+    if (const auto sweep = choose_sweep(atom, rule_, estimate_, stratum_, statistics_, tuning_);
         sweep && !pipeline_.stages.empty()) {
       join_by(*sweep, atom);
       return;

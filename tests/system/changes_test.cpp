@@ -35,7 +35,9 @@ void check_costs(Device device) {
       "out(x, y) :- edge(x, _), y = x + 5, !path(x, y).", "out(x, 0) :- path(x, _), !path(_, x).");
   INFO(reader);
   const std::string source = kClosure + (".decl out(x: number, n: number)\n" + reader);
-  const planner::Tuning tuning{.rows_worth_updating = 0, .patience = std::numeric_limits<double>::infinity()};
+  // A GPU has so many workers that it would try each node sooner than build an index.
+  const planner::Tuning tuning{
+      .rows_worth_updating = 0, .patience = std::numeric_limits<double>::infinity(), .cheap_probes = 0};
   Database database(source, {.device = device});
   Table edges = chains(1500);
   database.insert("edge", edges);
