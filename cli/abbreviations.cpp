@@ -20,6 +20,10 @@ const FlagName* find_by_start(const std::string& start, std::span<const FlagName
   std::set<std::string> meanings;
   for (const FlagName& flag : flags)
     if (flag.spelling.starts_with(start)) meanings.insert(flag.spelling);
+  // A flag that only adds words to another does not take that one's abbreviations away.
+  if (!meanings.empty())
+    std::erase_if(meanings,
+                  [stem = *meanings.begin() + '-'](const std::string& name) { return name.starts_with(stem); });
   if (meanings.size() > 1)
     throw std::invalid_argument(fmt::format("{} is ambiguous: it may be {}", start, fmt::join(meanings, " or ")));
   return meanings.empty() ? nullptr : find_exactly(*meanings.begin(), flags);

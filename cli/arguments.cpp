@@ -76,6 +76,10 @@ double parse_amount(const std::string& flag, const std::string& text, std::strin
   return amount;
 }
 
+std::uint64_t parse_size(const std::string& flag, const std::string& text) {
+  return static_cast<std::uint64_t>(parse_amount(flag, text, "kmgt", "a size such as 200M or 40G"));
+}
+
 Device parse_device(const std::string& name) {
   if (const std::optional<Device> device = standalone::device_named(name)) return *device;
   throw CLI::ValidationError("--device", "expected auto, gpu or cpu, found " + name);
@@ -149,10 +153,11 @@ void declare_run(const Section& section, Arguments& arguments) {
   section.option("-L,--library-dir", "DIR", "Look for those libraries in DIR",
                  [&](Text path) { options.library_directories.emplace_back(path); });
   section.option("--memory-limit", "SIZE",
-                 "Stop before evaluating or writing takes more than SIZE, such as 200M or 40G", [&](Text size) {
-                   options.memory_limit = static_cast<std::uint64_t>(
-                       parse_amount("--memory-limit", size, "kmgt", "a size such as 200M or 40G"));
-                 });
+                 "Stop before evaluating or writing takes more than SIZE, such as 200M or 40G",
+                 [&](Text size) { options.memory_limit = parse_size("--memory-limit", size); });
+  section.option("--device-memory", "SIZE",
+                 "Use only SIZE of the device's memory, and the host's for the rest (default: what is free)",
+                 [&](Text size) { options.device_memory = parse_size("--device-memory", size); });
   section.option("--timeout", "SECONDS", "Stop evaluating after SECONDS", [&](Text seconds) {
     arguments.timeout.emplace(parse_amount("--timeout", seconds, "", "a number of seconds above 0"));
   });
@@ -243,6 +248,12 @@ void declare_generation(const Section& section, Generation& generation) {
   });
   section.flag("--souffle-prefix", "Print the folder that has bin/souffle and include/souffle, and exit",
                [] { throw CLI::CallForVersion(standalone::find_souffle_prefix().string(), 0); });
+}
+
+void declare_ranks(const Section& section, Arguments& arguments) {
+  section.option(
+      "--split-rows", "N", "Spread a stratum from N rows on; 0 spreads all (default: 1048576)",
+      [&](Text count) { arguments.split_rows = parse_count("--split-rows", count, std::uint64_t{1} << 60); });
 }
 
 void check_generation(const CLI::App& app, const Generation& generation) {
@@ -360,15 +371,18 @@ void finish(const CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv,
-                                                    std::optional<standalone::Image> image) {
+                                                    std::optional<standalone::Image> image, Variant variant) {
   const std::string name = argc > 0 ? std::filesystem::path(argv[0]).filename() : "";
   Arguments arguments = defaults_for(name, std::move(image));
   // Tools that call Soufflé treat any text on standard error as a failure.
   WarningFlags warnings{.are_all_off = arguments.serves_tool};
   CLI::App app("Runs " + (arguments.image ? arguments.image->source : "a Datalog program") +
                    " to its fixpoint, on a GPU or on the CPU.",
-               arguments.serves_tool ? name : "warplog");
+               arguments.serves_tool     ? name
+               : variant == Variant::Mpi ? "warplog-mpi"
+                                         : "warplog");
   declare_options(app, arguments, warnings);
+  if (variant == Variant::Mpi) declare_ranks({app, "ACROSS RANKS"}, arguments);
   try {
     app.parse(words_for(app, {argv + std::min(argc, 1), argv + argc}));
     finish(app, arguments);

@@ -46,10 +46,14 @@ struct Arguments {
   Options options{.outputs_only = true};
   std::optional<std::uint64_t> max_iterations;
   std::optional<std::chrono::duration<double>> timeout;
+  std::optional<std::uint64_t> split_rows;
 };
+
+enum class Variant : std::uint8_t { Plain, Mpi };
 
 /// Gives an exit status instead where it has answered by itself: with the help, the version or a usage error.
 [[nodiscard]] std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv,
-                                                                  std::optional<standalone::Image> image);
+                                                                  std::optional<standalone::Image> image,
+                                                                  Variant variant = Variant::Plain);
 
 }  // namespace warplog::cli

@@ -4,6 +4,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "warplog/receipt.hpp"
 
@@ -17,12 +18,20 @@ struct PhaseSeconds {
   double write = 0;
 };
 
+struct RankReport {
+  Device device = Device::Cpu;
+  std::uint64_t peak_bytes = 0;
+  std::uint64_t spilled_bytes = 0;
+  std::uint64_t sent_bytes = 0;
+};
+
 /// What `--receipt` tells.
 struct Report {
   std::string status;
   std::string message;             ///< Empty if all went well.
   std::optional<Receipt> receipt;  ///< None if the command failed before it evaluated.
   PhaseSeconds seconds;
+  std::vector<RankReport> ranks;  ///< Empty unless it ran under MPI.
 };
 
 /// The gist, in a line or two.

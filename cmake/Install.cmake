@@ -9,6 +9,10 @@ block()
   set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/warplog")
 
   install(TARGETS warplog)
+  # It needs the MPI of the machine that built it, so a release leaves it out.
+  if(WARPLOG_HAS_MPI AND NOT WARPLOG_RELEASE)
+    install(TARGETS warplog-mpi)
+  endif()
   install(TARGETS warplog_shared EXPORT warplog INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   warplog_install_private_libraries("${CMAKE_INSTALL_LIBDIR}" cpp)
   install(DIRECTORY warplog TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")

@@ -26,6 +26,8 @@ install_system_packages() {
   local missing
   mapfile -t missing < <(missing_system_libraries)
   command -v g++ >/dev/null || missing+=(g++)
+  # The system's, so that the mpirun on the path is the one that goes with it.
+  [[ ${WARPLOG_WITH_MPI:-1} == 0 ]] || command -v mpicc >/dev/null || missing+=(libopenmpi-dev openmpi-bin)
   python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3-venv ca-certificates)
   ((${#missing[@]})) || return 0
   require_apt "${missing[@]}"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <vector>
 
 #include "cpu/tiles.hpp"
 #include "relational/team.hpp"
@@ -112,6 +113,14 @@ class Lanes {
   template <class F>
   void step_cells(u32 by, F cell, Local<u32>& old) const {
     each([&](u32 lane) { old[lane] = relational::atomic::add(cell(lane), by); });
+  }
+
+  void take_places(u64* ends, u32 lists, const Local<u32>& list, Local<u64>& places) const {
+    std::vector<u64> firsts(lists);
+    each([&](u32 lane) { places[lane] = firsts[list[lane]]++; });
+    for (u32 at = 0; at < lists; ++at)
+      if (firsts[at] > 0) firsts[at] = relational::atomic::add(ends[at], firsts[at]);
+    each([&](u32 lane) { places[lane] += firsts[list[lane]]; });
   }
 
   void merge_tiles(Local<u64>& sum, const u64* tiles, const Local<u32>& rows) const {

@@ -82,6 +82,16 @@ class GpuBackend final : public relational::Backend {
             }};
   }
 
+  std::shared_ptr<void> allocate_pinned(u64 bytes) override {
+    const ContextScope scope = device_->enter();
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, std::max<u64>(bytes, 1), cudaHostAllocMapped), "mapping host memory");
+    return {memory, [device = device_](void* block) {
+              const ContextScope freeing = device->enter();
+              check_later(cudaFreeHost(block));
+            }};
+  }
+
   void finish() override {
     const ContextScope scope = device_->enter();
     flush();
@@ -264,6 +274,11 @@ class GpuBackend final : public relational::Backend {
 };
 
 }  // namespace
+
+int count_devices() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
 
 std::unique_ptr<relational::Backend> open(int number, Driving driving) {
   try {

@@ -12,6 +12,9 @@ enum class Driving : std::uint8_t {
   FromHost,  ///< The host launches the same kernels, for profilers that cannot see into a conditional graph.
 };
 
+/// 0 if there is no usable driver.
+int count_devices();
+
 /// Opens the device of that number, as CUDA counts. Throws DeviceUnavailable.
 std::unique_ptr<relational::Backend> open(int number, Driving driving);
 

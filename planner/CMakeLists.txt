@@ -6,6 +6,7 @@ warplog_library(planner
           rewrite/folding.cpp rewrite/fused_calls.cpp
           rewrite/identifiers.cpp rewrite/independent_parts.cpp rewrite/lowering.cpp rewrite/renumbering.cpp
           rewrite/iteration.cpp rewrite/touched_groups.cpp rewrite/sequences.cpp rewrite/simplify.cpp rewrite/update_rules.cpp
+          partition/pivots.cpp partition/reads.cpp partition/slicing.cpp
           stratum/chains.cpp stratum/distinct_rows.cpp stratum/early_projection.cpp stratum/encoder.cpp
           stratum/estimate.cpp stratum/feedback.cpp stratum/first_match.cpp stratum/improvements.cpp
           stratum/join_order.cpp stratum/layout.cpp

@@ -44,6 +44,7 @@ struct Record : frontend::Construction {
   RelationId table = 0;
   /// If no rule adds to the table any more: a relation that lists its numbers.
   std::optional<RelationId> all_numbers;
+  bool exists = false;  ///< Only one that exists can match, so none is made.
 };
 
 struct Stratum;

@@ -49,8 +49,13 @@ struct Call {
 /// The last one gives the answer.
 using Calls = std::vector<Call>;
 
+/// An answer may be a new symbol or record, so the first of several ranks gives it, and numbers those for all.
+struct SharedValues {
+  std::optional<RelationId> calls;  ///< The memo whose calls it makes. Without one, it packs the request as a record.
+};
+
 /// Who answers the requests in a relation.
-using Responder = std::variant<Calls, Aggregation, Folding, Numbering, LatticeJoin>;
+using Responder = std::variant<Calls, Aggregation, Folding, Numbering, LatticeJoin, SharedValues>;
 
 struct Signature {
   std::string name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Stratum {
   std::size_t number = 0;          ///< Its place in the schedule, from 1, or 0.
   bool has_own_rules = false;      ///< Beyond those that copy given facts.
   bool is_resumed = false;         ///< Its relations have most of their rows already.
+  std::map<RelationId, u64> expected_rows;  ///< Where an earlier run tells how many there will be.
 
   [[nodiscard]] bool derives(RelationId relation) const;
   [[nodiscard]] bool is_unfinished(RelationId relation) const;

@@ -38,6 +38,8 @@ struct Tuning {
   bool packed_hashes = true;
   /// Duplicates are removed where a variable dies if at least this much work is expected to follow.
   double distinct_work = 20'000;
+  /// What a plan's duplicate filters may take for each row of its relations.
+  std::uint64_t filter_bytes_per_row = 64;
   /// Whether rules that are chains run as such, and not in the interpreter.
   bool chains = true;
   /// A recursive rule that composes two binary relations may run on bit rows, where they are dense.
@@ -103,6 +105,14 @@ struct Tuning {
   std::uint32_t slice = 32;
   /// Nanoseconds after which a launch yields. With 0, only a back end that needs it does.
   std::uint64_t launch_time_limit = 0;
+  /// Where rows may be spilled: whether every stratum and every sort is treated as if it had outgrown the device.
+  bool always_spills = false;
+  /// Among ranks: whether the rows of a key that is too frequent for one are spread over all.
+  bool splits_heavy_keys = true;
+  /// Whether a recursion may keep the keys that a rank owns under local numbers.
+  bool numbers_locally = true;
+  /// Whether a rule is cut into joins with one key each, where it would otherwise need a large relation on every rank.
+  Forced shuffles = Forced::No;
 
   static constexpr std::uint64_t kDefaultInitialRows = 1024;
 

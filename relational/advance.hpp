@@ -214,7 +214,7 @@ WARPLOG_SHARED void choose_next_phase(const Loop& loop) {
   }
   u32 next = static_cast<u32>(control.phase) + (control.contest_open != 0 ? 0 : 1);
   if (control.phase == Phase::Derive && control.has_contenders == 0) ++next;
-  control.phase_begun = control.only_askers = false;
+  control.phase_begun = control.only_askers = control.has_all_rows = false;
   control.contest_passes = control.contest_open != 0 ? control.contest_passes + 1 : 0;
   if (control.contest_passes > loop.most_contest_passes) control.convergence.stop(Status::Contended);
   control.parts = 1;
@@ -254,6 +254,8 @@ WARPLOG_SHARED bool advance(Group group, const Loop& loop) {
     });
   } else if (control.phase == Phase::Derive && control.tier < loop.tier_ends.columns()) {
     end_tier(group, loop);
+  } else if (loop.exchanges_rows && control.phase == Phase::Derive && !control.has_all_rows) {
+    group.alone([&] { control.convergence.stop(Status::NeedsRows); });
   } else {
     control.phase == Phase::Derive ? move_deltas(group, loop) : commit_deletes(group, loop);
     group.alone([&] {

@@ -37,6 +37,9 @@ class Backend {
   /// Memory outside the pool, which may outlive the back end and be let go on any thread.
   virtual std::shared_ptr<void> allocate_detached(u64 bytes) = 0;
 
+  /// The same in the host's memory, where jobs can reach it too.
+  virtual std::shared_ptr<void> allocate_pinned(u64 bytes) { return allocate_detached(bytes); }
+
   /// The host's memory may be reused as soon as the call returns.
   virtual void upload(void* to, const void* from, u64 bytes) = 0;
   virtual void download(void* to, const void* from, u64 bytes) = 0;

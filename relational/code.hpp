@@ -118,6 +118,7 @@ struct alignas(16) Step {
   bool in_segments = false;
   bool descends = false;
   bool is_in_order = false;    ///< Of a found: the first match is the least or the greatest, so none is dropped.
+  bool only_finds = false;     ///< Of a pack: it makes no record, and drops the binding if there is none.
   bool is_transposed = false;  ///< Of a product's emit: the key of its rows is the second column.
 
   bool operator==(const Step&) const = default;

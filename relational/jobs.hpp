@@ -9,6 +9,7 @@
 #include "relational/exchange_jobs.hpp"
 #include "relational/fingerprints.hpp"
 #include "relational/ordering.hpp"
+#include "relational/partition_jobs.hpp"
 #include "relational/removal_jobs.hpp"
 #include "relational/row_order.hpp"
 #include "relational/selection_jobs.hpp"
@@ -153,9 +154,10 @@ struct ListRows {
   }
 };
 
-using Job = std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, SampleRows, ListRowsUpTo,
-                         CopyLiveRows, NumberRequests, CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows,
-                         CopyOtherRows, ShiftPositions, MergePositions, AppendPosition, EraseKeys, FilterRuns,
-                         StoreAnswers, FingerprintRounds, ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise>;
+using Job =
+    std::variant<RepackRows, FillSet, MeasureRanges, GatherRows, ListRows, SampleRows, ListRowsUpTo, CopyLiveRows,
+                 NumberRequests, CountOff, FoldBindings, SumInOrder, FinishAnswers, FindRows, CopyOtherRows,
+                 ShiftPositions, MergePositions, AppendPosition, EraseKeys, FilterRuns, StoreAnswers, FingerprintRounds,
+                 ImportColumn, UnpackRows, MarkValues, LookUpKey, Summarise, SelectRows, PartitionRows, InsertRows>;
 
 }  // namespace warplog::relational

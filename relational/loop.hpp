@@ -92,9 +92,10 @@ struct Control {
   ConvergenceControl convergence;
   Phase phase = Phase::Derive;
   bool phase_begun = false;
-  bool only_askers = false;  ///< The other rules have run to their end in this phase.
-  u32 asking_passes = 0;     ///< Since then.
-  bool folding = false;      ///< The pass runs the rules that fold.
+  bool only_askers = false;   ///< The other rules have run to their end in this phase.
+  u32 asking_passes = 0;      ///< Since then.
+  bool folding = false;       ///< The pass runs the rules that fold.
+  bool has_all_rows = false;  ///< Those that other ranks have derived in this round have been added.
   u32 tier = 0;
   /// Deriving may scan a part of the rows at a time, so that the host can forget the requests of each.
   u32 part = 0;
@@ -201,6 +202,7 @@ struct Loop {
   u64 time_limit = 0;  ///< In nanoseconds, or 0 for none.
   Repetition repetition = Repetition::Once;
   bool has_copies = false;  ///< What the first tier derives joins the delta of the same round.
+  bool exchanges_rows = false;
   bool has_size_limits = false;
   bool reports_progress = false;
   bool orderings_grow = false;

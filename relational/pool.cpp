@@ -65,8 +65,8 @@ u64 Pool::bytes_around(const void* address) const {
 
 void Pool::charge(u64 bytes) {
   const u64 added = bytes - lesser(bytes, charged_);
-  const bool is_unbounded = !allocator_.is_host_memory() && added <= own_limit() - lesser(own_limit(), used_);
-  if (added > 0 && !is_unbounded && !make_room(added)) refuse(added);
+  const u64 most = lesser(own_limit(), allocator_.is_host_memory() ? budget_ : ~u64{0});
+  if (added > most - lesser(most, used_) && !make_room(added)) refuse(added);
   used_ = used_ - std::exchange(charged_, bytes) + bytes;
   peak_ = greater(peak_, used_ + other_bytes_);
 }
@@ -77,9 +77,12 @@ void Pool::refuse(u64 bytes) {
   measure_budget();
   const auto mebibytes = [](u64 amount) { return static_cast<double>(amount) / (1 << 20); };
   bytes = greater<u64>(bytes, (1 << 20) / 10);  // The least that the message can show.
+  const bool is_by_limit = own_limit() <= own_budget();
+  const char* const bound = is_by_limit ? "the limit" : capacity_ < budget_ ? "the device's memory" : budget_name_;
   throw OutOfMemory(fmt::format("no room for {:.1f} MiB more, with {:.1f} MiB in use; {} is {:.1f} MiB",
-                                mebibytes(bytes), mebibytes(used_), limit_ < budget_ ? "the limit" : budget_name_,
-                                mebibytes(lesser(budget_, limit_))));
+                                mebibytes(bytes), mebibytes(used_ + (is_by_limit ? other_bytes_ : 0)), bound,
+                                mebibytes(is_by_limit ? limit_ : capacity())),
+                    is_by_limit);
 }
 
 bool Pool::make_room(u64 bytes) {
@@ -92,6 +95,8 @@ bool Pool::make_room(u64 bytes) {
 void Pool::record(const std::shared_ptr<Buffer::Block>& block, u64 added_bytes) {
   used_ += added_bytes;
   peak_ = greater(peak_, used_ + other_bytes_);
+  buffer_peak_ = greater(buffer_peak_, buffer_bytes());
+  recent_peak_ = greater(recent_peak_, buffer_bytes());
   blocks_.emplace(block->data, block);
 }
 

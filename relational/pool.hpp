@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "relational/portable.hpp"
 
@@ -82,16 +83,25 @@ class Pool {
   void measure_budget();
   /// It counts as far as it is below the budget.
   void set_limit(u64 bytes) { limit_ = bytes; }
+  /// Makes the device seem no larger than this. Unlike the limit, it counts only the pool's own buffers.
+  void set_capacity(u64 bytes) { capacity_ = bytes; }
+  /// What its buffers may take in all, whatever the limit.
+  [[nodiscard]] u64 capacity() const { return lesser(budget_, capacity_); }
   [[nodiscard]] u64 used() const { return used_; }
+  [[nodiscard]] u64 buffer_bytes() const { return used_ - charged_; }
   [[nodiscard]] u64 peak() const { return peak_; }
-  [[nodiscard]] u64 available() const {
-    return greater(lesser(budget_ + charged_elsewhere(), own_limit()), used_) - used_;
-  }
+  [[nodiscard]] u64 buffer_peak() const { return buffer_peak_; }
+  /// The same since it was last called.
+  u64 take_recent_peak() { return std::exchange(recent_peak_, buffer_bytes()); }
+  [[nodiscard]] u64 available() const { return greater(lesser(own_budget(), own_limit()), used_) - used_; }
 
  private:
   friend class Buffer;
 
-  [[nodiscard]] u64 charged_elsewhere() const { return allocator_.is_host_memory() ? 0 : charged_; }
+  /// With what is charged.
+  [[nodiscard]] u64 own_budget() const {
+    return lesser(capacity() + charged_, allocator_.is_host_memory() ? budget_ : ~u64{0});
+  }
   [[nodiscard]] u64 own_limit() const { return limit_ - lesser(limit_, other_bytes_); }
   bool make_room(u64 bytes);
   [[noreturn]] void refuse(u64 bytes);
@@ -102,10 +112,13 @@ class Pool {
   u64 budget_;
   const char* budget_name_;
   u64 limit_ = ~u64{0};
+  u64 capacity_ = ~u64{0};
   u64 charged_ = 0;
   u64 other_bytes_ = 0;
   u64 used_ = 0;
   u64 peak_ = 0;
+  u64 buffer_peak_ = 0;
+  u64 recent_peak_ = 0;
   std::map<const void*, std::weak_ptr<Buffer::Block>> blocks_;
 };
 

@@ -19,6 +19,7 @@ enum class Status : u32 {
   OverBudget,    ///< The plan has taken `amount` batches, and a better one may exist.
   Yielded,       ///< The launch has taken as long as one may, or a part of the rows is done.
   Contended,     ///< Choice domains take many passes to settle.
+  NeedsRows,     ///< The round's rules have run, and other ranks may have rows for it.
 };
 
 /// How a launch ended: the one record that the host reads to learn it.

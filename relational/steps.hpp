@@ -331,8 +331,21 @@ class Batch {
     }
   }
 
+  /// Nothing may add to the table meanwhile.
+  WARPLOG_SHARED void find_record(const Step& step) {
+    const Table& records = loop_.relations[step.target].set;
+    Local<Team, u64> codes;
+    encode(team_, records, key(step), codes);
+    team_.keep([&, result = slot(step.result)](u32 lane) {
+      const u64 place = find_slot(records, codes[lane], key(step), lane);
+      if (place != kAbsent) result[lane] = static_cast<Value>(row_slot::row_of(records.slots[place]) + 1);
+      return place != kAbsent;
+    });
+  }
+
   /// Packs a record, or asks.
   WARPLOG_SHARED void intern(const Step& step) {
+    if (step.only_finds) return find_record(step);
     Local<Team, u64> rows;
     emitter_.intern(team_, step.target, key(step), rows);
     Value* const result = slot(step.result);

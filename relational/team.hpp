@@ -18,6 +18,8 @@
 //                              makes n lanes live, with the places of the set bits from number `at` on in a tile
 //   fetch(local, from, f)      f(lane, local[from[lane]]) for each live lane
 //   step_cells(by, cell, old)  adds `by` to cell(lane) atomically for each live lane, and old[lane] is what it held
+//   take_places(ends, n, list, places)
+//                              places[lane] is the next number of ends[list[lane]], which is one of n shared counters
 //   merge_tiles(sum, at, rows) sum[word] |= at[rows[lane] * kTileWords + word], for each live lane and each word
 //   lane_of_rank(n)            the live lane that has n before it
 //   stride(n, f)               f(i) for each i < n, whichever lanes are live

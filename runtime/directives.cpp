@@ -20,15 +20,15 @@ namespace {
 
 using Action = frontend::Directive::Action;
 
-void load(Session& session, const Transfer& transfer, const Origin& origin, bool has_outputs, Warnings& warnings) {
+void load(Session& session, const Transfer& transfer, const Origin& origin, const InputReader& read, bool has_outputs,
+          Warnings& warnings) {
   const frontend::Relation& relation = session.program().relations[transfer.relation];
   Dictionary dictionary = session.open_dictionary();
   const auto give = [&](std::span<const frontend::Value> values, std::uint64_t count) {
     session.evaluator_so_far().give(transfer.relation, values, count);
   };
   try {
-    std::ranges::move(format_of(transfer.medium).read(transfer, relation, origin, dictionary, give),
-                      std::back_inserter(warnings));
+    std::ranges::move(read(transfer, relation, origin, dictionary, give), std::back_inserter(warnings));
   } catch (const InputError& error) {
     // Soufflé never reads such an input, so programs come without its file.
     std::error_code ignored;
@@ -105,8 +105,13 @@ Transfer transfer_for_file(const Session& session, Action action, RelationId rel
   return transfer;
 }
 
+Warnings read_input(const Transfer& transfer, const frontend::Relation& relation, const Origin& origin,
+                    Dictionary& dictionary, const RowSink& sink) {
+  return format_of(transfer.medium).read(transfer, relation, origin, dictionary, sink);
+}
+
 void load_inputs(Session& session, std::span<const Transfer> transfers, const std::filesystem::path& directory,
-                 std::istream& console) {
+                 std::istream& console, const InputReader& read) {
   const TraceRange range("load");
   const Origin origin{directory, console, count_threads(session.options().threads)};
   // Without an output, the user loads inputs in order to query them, so a missing file is an error.
@@ -120,7 +125,7 @@ void load_inputs(Session& session, std::span<const Transfer> transfers, const st
         transfer.dialect.is_verbatim = true;
         transfer.dialect.header_policy = Dialect::HeaderPolicy::Warn;
       }
-      load(session, transfer, origin, has_outputs, warnings);
+      load(session, transfer, origin, read, has_outputs, warnings);
     }
     session.evaluator();
   });

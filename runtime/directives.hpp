@@ -11,8 +11,15 @@
 
 namespace warplog::runtime {
 
+/// As Format::read.
+using InputReader =
+    std::function<Warnings(const Transfer&, const frontend::Relation&, const Origin&, Dictionary&, const RowSink&)>;
+/// In the transfer's own format.
+Warnings read_input(const Transfer& transfer, const frontend::Relation& relation, const Origin& origin,
+                    Dictionary& dictionary, const RowSink& sink);
+
 void load_inputs(Session& session, std::span<const Transfer> transfers, const std::filesystem::path& directory,
-                 std::istream& console);
+                 std::istream& console, const InputReader& read = read_input);
 
 /// Without a directory, the rows meant for files go to the console too.
 Warnings write_outputs(Session& session, std::span<const Transfer> transfers,

@@ -64,8 +64,8 @@ Placement::Placement(const Options& options, bool chooses_by_stratum)
       gpu_number_(options.gpu),
       chooses_(chooses_by_stratum && options.device == Device::Auto && !options.waits_for_gpu),
       memory_limit_(options.memory_limit),
-      cpu_(open_cpu(options.threads)) {
-  limit_memory(*cpu_);
+      device_memory_(options.device_memory) {
+  set_threads(options.threads);
   if (wanted_ == Device::Cpu) return;
   opening_ = may_have_gpu()
                  ? std::make_unique<Opening>(gpu_number_, chooses_ ? kHeadStartOfCpu : std::chrono::milliseconds{})
@@ -88,7 +88,10 @@ void Placement::take_gpu_if_ready() {
 
 void Placement::settle() { chooses_ ? take_gpu_if_ready() : take_gpu(); }
 
-void Placement::set_threads(unsigned threads) { limit_memory(*(cpu_ = open_cpu(threads))); }
+void Placement::set_threads(unsigned threads) {
+  limit_memory(*(cpu_ = open_cpu(threads)));
+  if (device_memory_ && (wanted_ == Device::Cpu || !may_have_gpu())) limit_memory(*(small_cpu_ = open_cpu(threads)));
+}
 
 void Placement::give_up_gpu() {
   opening();
@@ -100,6 +103,7 @@ void Placement::give_up_gpu() {
 void Placement::set_memory_limit(std::optional<std::uint64_t> bytes) {
   memory_limit_ = bytes;
   limit_memory(*cpu_);
+  if (small_cpu_) limit_memory(*small_cpu_);
   if (gpu_) limit_memory(*gpu_);
 }
 
@@ -153,6 +157,7 @@ std::optional<std::string> Placement::take_note() {
 
 void Placement::limit_memory(relational::Backend& backend) const {
   backend.pool().set_limit(memory_limit_.value_or(~std::uint64_t{0}));
+  if (device_memory_ && &backend != cpu_.get()) backend.pool().set_capacity(*device_memory_);
 }
 
 }  // namespace warplog::runtime

@@ -22,7 +22,11 @@ class Placement {
   ~Placement();
 
   /// Where facts go and runs start.
-  [[nodiscard]] relational::Backend& backend() const { return gpu_ && !chooses_ ? *gpu_ : *cpu_; }
+  [[nodiscard]] relational::Backend& backend() const {
+    return gpu_ && !chooses_ ? *gpu_ : small_cpu_ ? *small_cpu_ : *cpu_;
+  }
+  /// Where rows may wait that the device has no room for.
+  [[nodiscard]] relational::Backend& host() const { return *cpu_; }
   /// Null unless it has been taken.
   [[nodiscard]] relational::Backend* gpu() const { return gpu_.get(); }
   /// For a run, if it is to choose by stratum.
@@ -61,7 +65,10 @@ class Placement {
   int gpu_number_;
   bool chooses_;
   std::optional<std::uint64_t> memory_limit_;
+  std::optional<std::uint64_t> device_memory_;
   std::unique_ptr<relational::Backend> cpu_;
+  /// Where there is to be no GPU but the device's memory is bounded: the CPU with that much.
+  std::unique_ptr<relational::Backend> small_cpu_;
   std::unique_ptr<relational::Backend> gpu_;
   relational::ProcessMark gpu_process_;
   std::optional<std::string> why_no_gpu_;

@@ -95,7 +95,7 @@ Evaluator& Session::evaluator_so_far() {
   placement_.take_gpu_if_ready();
   if (!evaluator_)
     evaluator_.emplace(program(), symbols_, records_, functions_.value(), placement_.backend(), shortcuts_,
-                       count_threads(options_.threads));
+                       count_threads(options_.threads), shortcuts_.spills ? &placement_.host() : nullptr);
   if (&evaluator_->backend() != &placement_.backend()) evaluator_->move_to(placement_.backend());
   return *evaluator_;
 }
@@ -224,13 +224,14 @@ void Session::start_over(Device device, unsigned threads) {
   if (std::exchange(options_.threads, threads) != threads) placement_.set_threads(threads);
 }
 
-Receipt Session::run(const RunOptions& options) {
+Receipt Session::run(const RunOptions& options, const std::function<void(FreshRun&)>& distribute) {
   const TraceRange range("evaluate");
   std::optional<Profiler> profiler;
   EvaluationOptions settings{.describe_plans = options.describe_plans,
                              .timeout = options.timeout,
                              .stop = options.stop,
-                             .progress = options.progress};
+                             .progress = options.progress,
+                             .distribute = distribute};
   if (options.profile) settings.profiler = &profiler.emplace();
   if (options.max_iterations) settings.max_rounds = *options.max_iterations;
   if (options.tuning != nullptr) settings.tuning = *options.tuning;
@@ -255,7 +256,8 @@ Receipt Session::run(const RunOptions& options) {
   }
   if (profiler)
     add_rule_texts(receipt.profile.emplace(std::move(*profiler).finish()), program(), revision_.written_rules());
-  receipt.warnings = std::exchange(load_warnings, {});
+  receipt.warnings.insert(receipt.warnings.begin(), load_warnings.begin(), load_warnings.end());
+  load_warnings.clear();
   if (auto note = placement_.take_note()) receipt.warnings.push_back(std::move(*note));
   std::ranges::move(functions_.value().take_warnings(), std::back_inserter(receipt.warnings));
   return receipt;

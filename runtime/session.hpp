@@ -50,6 +50,8 @@ class Session {
   }
   static Database as_database(std::shared_ptr<Session> session) { return Database(std::move(session)); }
 
+  static Session& of(const Database& database) { return *database.session_; }
+
   /// Every other member must be used within this, which serialises calls and turns exceptions into public ones.
   template <class Action>
   auto call(const Action& action) {
@@ -64,8 +66,8 @@ class Session {
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Shortcuts& shortcuts() const { return shortcuts_; }
-  /// For a caller that reads more than the outputs. It holds for evaluators that are made from now on.
-  void set_frees_intermediates(bool frees) { shortcuts_.frees_intermediates = frees; }
+  /// For a caller that must do without some. A change holds for evaluators that are made from then on.
+  [[nodiscard]] Shortcuts& shortcuts() { return shortcuts_; }
 
   /// Of the present revision.
   [[nodiscard]] const CompiledProgram& compiled() const { return revision_.compiled(); }
@@ -79,6 +81,9 @@ class Session {
   [[nodiscard]] Dictionary dictionary() { return {program().types, symbols_, records_}; }
   [[nodiscard]] const SymbolTable& symbols() const { return symbols_; }
   [[nodiscard]] const RecordTable& records() const { return records_; }
+  // For a caller that numbers values as another session has. The host's records may lack those that rules have made.
+  [[nodiscard]] SymbolTable& symbols() { return symbols_; }
+  [[nodiscard]] RecordTable& records() { return records_; }
   [[nodiscard]] HostFunctions& functions() { return functions_.value(); }
   /// For making values too: it first fetches the records that rules have made.
   [[nodiscard]] Dictionary open_dictionary();
@@ -128,7 +133,8 @@ class Session {
 
   /// With `outputs_only`: drops all rows but the program's own facts. The device may change only to the CPU.
   void start_over(Device device, unsigned threads);
-  Receipt run(const RunOptions& options);
+  /// See EvaluationOptions::distribute.
+  Receipt run(const RunOptions& options, const std::function<void(FreshRun&)>& distribute = {});
   [[nodiscard]] u64 peak_bytes() const { return evaluator_ ? evaluator_->peak_bytes() : 0; }
 
   DebugEvents debug_events;

@@ -38,8 +38,8 @@ void sort_on_host(Catalog& catalog, const RowSource& source, u64 rows, std::span
 
 }  // namespace
 
-void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
-                const std::stop_token& stop) {
+void with_sorted_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
+                      const std::stop_token& stop, const std::function<void(const RowSource&)>& use) {
   const frontend::Relation& relation = session.program().relations[transfer.relation];
   const Dictionary dictionary = session.dictionary();
   const auto stoppable = [&](const RowSink& sink) -> RowSink {
@@ -65,11 +65,18 @@ void write_rows(Session& session, const Transfer& transfer, Part part, Destinati
     const HostReservation buffers(catalog, destination.buffer_bytes);
 
     const auto unsorted = [&](const RowSink& sink) { context.read_unsorted(id, stoppable(sink)); };
-    const auto sorted = [&](const RowSink& sink) {
+    use([&](const RowSink& sink) {
       sorts_on_host ? sort_on_host(catalog, unsorted, rows, relation.columns, dictionary, stoppable(sink))
                     : context.read_sorted(id, stoppable(sink));
-    };
-    format_of(transfer.medium).write(transfer, relation, sorted, dictionary, destination);
+    });
+  });
+}
+
+void write_rows(Session& session, const Transfer& transfer, Part part, Destination& destination,
+                const std::stop_token& stop) {
+  with_sorted_rows(session, transfer, part, destination, stop, [&](const RowSource& rows) {
+    format_of(transfer.medium)
+        .write(transfer, session.program().relations[transfer.relation], rows, session.dictionary(), destination);
   });
 }
 

@@ -126,7 +126,7 @@ class DrivenProgram final : public souffle::SouffleProgram {
   /// Unless the run prunes, the driver may read any relation afterwards.
   void run_program(bool prunes) {
     const std::scoped_lock lock(mutex_);
-    session_->call([&] { session_->set_frees_intermediates(prunes); });
+    session_->call([&] { session_->shortcuts().frees_intermediates = prunes; });
     const std::string profile = setting("profile", profiling_.file);
     const Receipt receipt = evaluate_somewhere({.profile = !profile.empty()});
     if (!profile.empty()) profiling_.write(receipt, profile);
@@ -155,10 +155,7 @@ class DrivenProgram final : public souffle::SouffleProgram {
   Receipt evaluate_somewhere(const RunOptions& options) {
     const Options& settings = session_->options();
     try {
-      Receipt receipt = evaluate(settings.device, options);
-      if (receipt.status != Status::MemoryLimit || !falls_back_to_cpu(settings, receipt.device)) return receipt;
-    } catch (const MemoryError&) {
-      if (!falls_back_to_cpu(settings, std::nullopt)) throw;
+      return evaluate(settings.device, options);
     } catch (const DeviceFailureError&) {
       if (!falls_back_to_cpu(settings, Device::Gpu)) throw;
     }

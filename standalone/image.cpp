@@ -90,7 +90,8 @@ void visit_fields(auto& image, auto& visit) {
   auto& options = image.options;
   const auto each = [&](auto&... fields) { (visit(fields), ...); };
   each(image.source, image.column_types, options.device, options.gpu, options.threads, options.memory_limit,
-       options.legacy, options.pragmas, options.libraries, options.library_directories, image.text);
+       options.device_memory, options.legacy, options.pragmas, options.libraries, options.library_directories,
+       image.text);
 }
 
 }  // namespace

@@ -44,8 +44,8 @@ struct Translation {
 /// What WARPLOG_DEVICE names, if it is set. Throws UsageError if that is no device.
 [[nodiscard]] std::optional<Device> device_of_environment();
 
-/// Whether a run that has run out of memory, or whose GPU has failed, is worth another try on the CPU. Tools start many
-/// processes at once, which may leave a GPU no room. `used` is the device of the run, if it came as far as a receipt.
+/// Whether a run whose GPU has failed is worth another try on the CPU. `used` is the device of the run, if it came as
+/// far as a receipt.
 [[nodiscard]] inline bool falls_back_to_cpu(const Options& options, std::optional<Device> used) {
   return options.device == Device::Auto && !options.memory_limit && used != Device::Cpu;
 }

@@ -47,6 +47,9 @@ struct Options {
   std::vector<std::filesystem::path> library_directories;
 
   int gpu = 0;  ///< Which one, as CUDA numbers them.
+  /// In bytes: how much of the device's memory to use. By default, what is free. With `outputs_only`, a run that needs
+  /// more goes on, with rows in the host's memory. Otherwise it ends as at the memory limit.
+  std::optional<std::uint64_t> device_memory;
 };
 
 /// How far a run has come.

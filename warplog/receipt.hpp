@@ -44,6 +44,8 @@ struct Receipt {
   /// Of the run, such as an invalid pattern, and of the loading before it. A line each.
   std::vector<std::string> warnings;
   std::optional<Profile> profile;  ///< If RunOptions::profile asked for it, however the run ended.
+  /// The most that the host has held for a run that outgrew the device. `peak_bytes` is then the device's alone.
+  std::uint64_t spilled_bytes = 0;
 };
 
 /// `converged`, `iteration_limit`, `memory_limit`, `time_limit`, `cancelled`, `arithmetic_error`, `listener_failed` or

@@ -293,7 +293,9 @@ class StageWriter {
       read({.step = {.kind = StepKind::Unpack}, .relation = record.table, .inputs = {record.record}}, record.fields,
            estimate_.bindings());
     } else {
-      define({.step = {.kind = StepKind::Pack}, .relation = record.table, .inputs = record.fields},
+      define({.step = {.kind = StepKind::Pack, .only_finds = record.exists},
+              .relation = record.table,
+              .inputs = record.fields},
              record.record.variable());
     }
   }

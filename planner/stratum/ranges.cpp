@@ -40,6 +40,18 @@ std::optional<Range> exact_range(const Computation& computation, const std::vect
   return Range{std::max({Value{0}, a.low, -a.high}), std::max(-a.low, a.high)};
 }
 
+void narrow_by_constants(const Rule& rule, std::vector<Range>& ranges) {
+  using enum frontend::Comparator;
+  for (const auto& [op, kind, left, right] : rule.body.comparisons) {
+    if (kind != Kind::Number || op == Equal || op == NotEqual) continue;
+    const auto [low, high] = op == Less || op == LessEqual ? std::pair(left, right) : std::pair(right, left);
+    if (low.is_constant() && high.is_variable())
+      ranges[high.variable()] = ranges[high.variable()].overlap({low.value, INT64_MAX});
+    if (low.is_variable() && high.is_constant())
+      ranges[low.variable()] = ranges[low.variable()].overlap({INT64_MIN, high.value});
+  }
+}
+
 }  // namespace
 
 std::vector<Range> variable_ranges(const Rule& rule,
@@ -86,6 +98,7 @@ std::vector<Range> variable_ranges(const Rule& rule,
                                    ranges[definition.result] = *exact;
                              },
                              [](const Atom& /*negation*/) {}});
+  narrow_by_constants(rule, ranges);
   return ranges;
 }
 

@@ -5,7 +5,8 @@ warplog_library(evaluation
           execution/device_chooser.cpp execution/executor.cpp
           execution/host_answers.cpp execution/launch_buffers.cpp execution/launcher.cpp execution/mail_server.cpp
           execution/responders.cpp execution/sizing.cpp execution/stratum_run.cpp execution/watchdog.cpp
-          execution/work_budget.cpp
+          execution/attempts.cpp execution/slices.cpp execution/spilling.cpp execution/work_budget.cpp
+          storage/catalog_spilling.cpp storage/range_reader.cpp storage/row_reading.cpp
           maintenance/aggregates.cpp maintenance/changes.cpp maintenance/run_changes.cpp maintenance/update.cpp
           observation/launch_recorder.cpp observation/observer.cpp observation/profiler.cpp
           observation/progress_meter.cpp observation/step_tallies.cpp observation/trace_range.cpp

@@ -22,6 +22,13 @@ bool may_have_gpu() {
          (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
 }
 
+int count_gpus() {
+#ifdef WARPLOG_WITH_CUDA
+  if (may_have_gpu()) return gpu::count_devices();
+#endif
+  return 0;
+}
+
 std::unique_ptr<relational::Backend> open_gpu([[maybe_unused]] int number) {
 #ifdef WARPLOG_WITH_CUDA
   // compute-sanitizer sets the second, and would crash on a conditional graph.

@@ -16,6 +16,8 @@ unsigned count_threads(unsigned threads);
 /// False if `open_gpu` is sure to be quick, as there is no sign of a driver.
 bool may_have_gpu();
 
+int count_gpus();
+
 /// Throws DeviceUnavailable, also in a build without CUDA. The first call in a process takes some tenths of a second.
 /// The back end may then be used from any one thread at a time.
 std::unique_ptr<relational::Backend> open_gpu(int number = 0);

@@ -19,6 +19,7 @@
 
 namespace warplog::runtime {
 
+class FreshRun;
 class Profiler;
 
 /// Lets a run that starts on the CPU take strata to a GPU, which may still be closed.
@@ -44,6 +45,8 @@ struct EvaluationOptions {
   Watcher watcher;
   Profiler* profiler = nullptr;
   std::optional<GpuSource> gpu;
+  /// If set, it carries out a fresh run, together with other processes.
+  std::function<void(FreshRun&)> distribute;
 };
 
 struct StratumReport {
@@ -51,6 +54,7 @@ struct StratumReport {
   std::size_t number = 0;  ///< The stratum's.
   bool updated = false;
   bool has_begun = false;
+  bool has_finished = false;
   /// A recursive stratum counts the turns of its loop, the last of which finds nothing new. Any other counts 1.
   std::uint64_t rounds = 0;
   std::uint64_t launches = 0;
@@ -66,7 +70,12 @@ struct Evaluation {
   std::uint64_t rounds = 0;
   std::uint64_t launches = 0;
   std::uint64_t peak_bytes = 0;
+  std::uint64_t spilled_bytes = 0;
   bool has_used_gpu = false;
+  /// The run has ended for want of the device's memory, and not by the limit.
+  bool is_device_full = false;
+  /// The names of the strata that the host has derived, as they did not fit the device.
+  std::vector<std::string> moved_to_host;
   /// If an iteration oscillates: a relation and a row of it that comes and goes.
   std::optional<std::pair<frontend::RelationId, std::vector<frontend::Value>>> flipping;
   /// The strata that have rules and had work to do, as far as the run came.

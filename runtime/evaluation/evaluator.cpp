@@ -1,7 +1,5 @@
 #include "runtime/evaluation/evaluator.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -35,11 +33,13 @@ std::map<RelationId, RelationId> lasting_relations(const planner::Schedule& old_
 }
 
 /// None if there are none, as the run itself is then what is wanted.
-std::optional<std::set<RelationId>> outputs_of(const frontend::Program& program) {
-  std::set<RelationId> outputs;
+std::optional<Outputs> outputs_of(const frontend::Program& program) {
+  using Action = frontend::Directive::Action;
+  Outputs outputs;
   for (const frontend::Directive& directive : program.directives)
-    if (directive.action != frontend::Directive::Action::Input) outputs.insert(directive.relation);
-  return outputs.empty() ? std::nullopt : std::optional(std::move(outputs));
+    if (directive.action != Action::Input)
+      (directive.action == Action::Output ? outputs.written : outputs.counted).insert(directive.relation);
+  return outputs.written.empty() && outputs.counted.empty() ? std::nullopt : std::optional(std::move(outputs));
 }
 
 /// Whoever watches or limits the rounds of a batch run gets those of the rules as they are written.
@@ -64,13 +64,15 @@ std::vector<std::pair<RelationId, std::size_t>> components_of(const frontend::Pr
 }  // namespace
 
 Evaluator::Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records,
-                     HostFunctions& functions, Backend& backend, const Shortcuts& shortcuts, unsigned host_threads)
+                     HostFunctions& functions, Backend& backend, const Shortcuts& shortcuts, unsigned host_threads,
+                     Backend* host)
     : program_(&program),
       shortcuts_(shortcuts),
       backend_(&backend),
       host_{symbols, functions, program.types, host_threads},
       schedule_(planner::make_schedule(program, shortcuts.skips_unobserved, {})),
       catalog_(schedule_.schema, symbols, records, backend, !shortcuts.skips_updates, host_threads) {
+  if (host != nullptr) catalog_.allow_spilling(*host);
   if (shortcuts.renumbers_identifiers) identifiers_ = planner::find_identifiers(program);
   for (RelationId id = 0; id < program.relations.size(); ++id)
     give(id, program.relations[id].facts, program.relations[id].fact_count);
@@ -134,8 +136,11 @@ void Evaluator::distrust_results() {
 void Evaluator::move_to(Backend& backend) {
   forget_results();
   catalog_.use(*(backend_ = &backend));
-  for (RelationId id = schema().first_given; schema().is_given(id); ++id)
-    if (catalog_.has_storage(id)) catalog_.relation(id);
+  for (RelationId id = schema().first_given; schema().is_given(id); ++id) {
+    if (!catalog_.has_storage(id)) continue;
+    turn_to_facts(catalog_.peek(id).rows().words.bytes());
+    catalog_.relation(id);
+  }
 }
 
 void Evaluator::set_schedule(planner::Schedule schedule) {
@@ -194,6 +199,7 @@ Evaluation Evaluator::run(const EvaluationOptions& options) {
     evaluation = attempt_run(rest);
   }
   evaluation.peak_bytes = peak_bytes();
+  evaluation.spilled_bytes = catalog_.spilled_bytes();
   return evaluation;
 }
 
@@ -214,12 +220,13 @@ Evaluation Evaluator::attempt_run(const EvaluationOptions& options) {
       changes_ = std::make_shared<RunChanges>(run_update(executor, schedule_, std::exchange(edits_, {})));
     } else {
       edits_ = {};
-      run_afresh(executor, schedule_, shortcuts_.frees_intermediates ? outputs_of(*program_) : std::nullopt);
+      FreshRun fresh(executor, schedule_, shortcuts_.frees_intermediates ? outputs_of(*program_) : std::nullopt);
+      options.distribute ? options.distribute(fresh) : fresh.run();
       changes_ = std::make_shared<RunChanges>(RunChanges{.is_everything = true});
     }
     catalog_.settle_lists();
   } catch (const relational::OutOfMemory& shortage) {
-    executor.fail(Status::MemoryLimit, fmt::format("out of memory ({})", shortage.what()));
+    executor.fail_by_memory(shortage);
   } catch (...) {
     forget_results();
     throw;

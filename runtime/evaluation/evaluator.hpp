@@ -22,9 +22,10 @@ class Evaluator {
   /// Appends rows, which may repeat, to a list.
   using Filler = std::function<void(FactList& list)>;
 
-  /// Also gives the relations the program's own constant facts. `records` must start with the program's own.
+  /// Also gives the relations the program's own constant facts. `records` must start with the program's own. With a
+  /// `host`, what does not fit another back end is spilled to that one.
   Evaluator(const frontend::Program& program, SymbolTable& symbols, RecordTable& records, HostFunctions& functions,
-            Backend& backend, const Shortcuts& shortcuts, unsigned host_threads = 1);
+            Backend& backend, const Shortcuts& shortcuts, unsigned host_threads = 1, Backend* host = nullptr);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator() = default;
@@ -102,6 +103,8 @@ class Evaluator {
     Change change = Change::Added;
   };
 
+  /// Has the catalog use the back end that is to take so many more bytes of facts.
+  void turn_to_facts(u64 bytes);
   Evaluation attempt_run(const EvaluationOptions& options);
   void fit_schedule(const planner::Tuning& wanted);
   void set_schedule(planner::Schedule schedule);

@@ -8,8 +8,18 @@
 
 namespace warplog::runtime {
 
+void Evaluator::turn_to_facts(u64 bytes) {
+  // A list grows by half, and may be copied for that.
+  constexpr u64 kShareOfFacts = 3;
+  catalog_.use(catalog_.has_spilled() ? *catalog_.host() : *backend_);
+  const relational::Pool& pool = catalog_.backend().pool();
+  if (catalog_.host() != nullptr && &catalog_.backend() != catalog_.host() &&
+      pool.buffer_bytes() + bytes > pool.capacity() / kShareOfFacts)
+    catalog_.spill();
+}
+
 void Evaluator::give(RelationId relation, const Filler& fill) {
-  catalog_.use(*backend_);
+  turn_to_facts(0);
   FactList& list = catalog_.list(schema().given(relation));
   if (journal_) list.require_set();
   const u64 before = list.size();
@@ -31,7 +41,9 @@ void Evaluator::give(RelationId relation, const Filler& fill) {
 }
 
 void Evaluator::give(RelationId relation, std::span<const Value> values, u64 count) {
-  if (count > 0) give(relation, [&](FactList& list) { list.append(values, count); });
+  if (count == 0) return;
+  turn_to_facts(values.size_bytes());
+  give(relation, [&](FactList& list) { list.append(values, count); });
 }
 
 u64 Evaluator::withdraw(RelationId relation, const Filler& fill) {

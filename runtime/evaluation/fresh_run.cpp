@@ -2,49 +2,53 @@
 
 #include <utility>
 
-#include "runtime/evaluation/demand.hpp"
 #include "runtime/evaluation/results.hpp"
-#include "runtime/evaluation/scheduler.hpp"
 
 namespace warplog::runtime {
 namespace {
 
-/// What is read after the run: the outputs in all their forms, and the given facts for another run.
-std::vector<bool> read_after_run(const planner::Schedule& schedule, const std::set<RelationId>& outputs) {
-  std::vector<bool> lasts(schedule.schema.size());
-  for (RelationId id = 0; id < lasts.size(); ++id) lasts[id] = schedule.schema.is_given(id) || outputs.contains(id);
-  for (const RelationId output : outputs) {
-    if (schedule.pair_counts.contains(output)) lasts[schedule.pair_counts.at(output)] = true;
-    if (!schedule.views.contains(output)) continue;
-    for (const RelationId id : planner::dependencies_of(schedule.views.at(output), schedule.schema).all())
-      lasts[id] = true;
-  }
-  return lasts;
+/// What is read after the run: the written outputs in all their forms, what tells the size of an equivalence relation,
+/// and the given facts for another run.
+std::vector<bool> read_after_run(const planner::Schedule& schedule, const Outputs& outputs) {
+  std::vector<bool> is_read(schedule.schema.size());
+  for (RelationId id = 0; id < is_read.size(); ++id)
+    is_read[id] = schedule.schema.is_given(id) || outputs.written.contains(id);
+  for (const auto& [relation, count] : schedule.pair_counts)
+    is_read[count] = outputs.written.contains(relation) || outputs.counted.contains(relation);
+  for (const auto& [relation, view] : schedule.views)
+    if (outputs.written.contains(relation))
+      for (const RelationId id : planner::dependencies_of(view, schedule.schema).all()) is_read[id] = true;
+  return is_read;
 }
 
 }  // namespace
 
-void run_afresh(Executor& executor, const planner::Schedule& schedule,
-                const std::optional<std::set<RelationId>>& outputs) {
-  Scratch scratch(executor);
-  Demand demand(schedule, executor, scratch);
-  const auto derive = [&](Scheduler::Wave wave) {
+FreshRun::FreshRun(Executor& executor, const planner::Schedule& schedule, std::optional<Outputs> outputs)
+    : executor(executor), schedule(schedule), outputs(std::move(outputs)) {}
+
+void FreshRun::run(const Deriver& derive, const Releaser& release) {
+  const Scheduler scheduler(schedule.strata, schedule.schema);
+  const auto take_wave = [&](Scheduler::Wave wave) {
     executor.observer.note_strata(wave.size(), schedule.strata.size());
     std::vector<StratumReport> reports(wave.size());
-    demand.derive(wave, reports);
+    derive(wave, reports);
     for (std::size_t at = 0; at < wave.size(); ++at) publish(executor, schedule, *wave[at], std::move(reports[at]));
     for (const planner::Stratum* stratum : wave) settle_memos(executor.catalog, *stratum);
     return executor.ok();
   };
-  std::function<void(RelationId)> release;
-  if (outputs) {
-    release = [&executor, lasts = read_after_run(schedule, *outputs)](RelationId id) {
-      const ActivityScope scope = executor.observer.spend_on(Activity::Growing);
-      if (Profiler* const profiler = executor.observer.profiler()) profiler->note_relation(id, executor.catalog);
-      lasts[id] ? executor.catalog.drop_lookups(id) : executor.catalog.drop(id);
-    };
-  }
-  Scheduler(schedule.strata, schedule.schema).run(derive, release);
+  if (!outputs) return static_cast<void>(scheduler.run(take_wave));
+
+  const std::vector<bool> is_read = read_after_run(schedule, *outputs);
+  for (const planner::Stratum& stratum : schedule.strata)
+    for (const RelationId id : stratum.relations)
+      if (!is_read[id] && !scheduler.has_readers(id)) executor.only_counted.insert(id);
+  scheduler.run(take_wave, [&](RelationId id) {
+    const ActivityScope scope = executor.observer.spend_on(Activity::Growing);
+    if (Profiler* const profiler = executor.observer.profiler()) profiler->note_relation(id, executor.catalog);
+    const bool lasts = is_read[id] || outputs->counted.contains(id);
+    if (release) release(id, lasts);
+    lasts ? executor.catalog.drop_lookups(id) : executor.catalog.drop(id);
+  });
 }
 
 }  // namespace warplog::runtime

@@ -14,39 +14,11 @@ using frontend::CompiledQuery;
 
 /// The host sorts this many rows in the time of a few launches.
 constexpr u64 kFewRows = 2048;
-constexpr u64 kValuesPerChunk = u64{1} << 20;
-constexpr u64 kLeastChunkRows = 64;
 
 std::vector<frontend::Kind> kinds_of(const std::vector<frontend::Column>& columns) {
   std::vector<frontend::Kind> kinds(columns.size());
   std::ranges::transform(columns, kinds.begin(), &frontend::Column::kind);
   return kinds;
-}
-
-/// Brings rows to the host in chunks that the free memory can hold. `unpack` fills one, from the given row on.
-void read_in_chunks(Catalog& catalog, u64 rows, u32 arity, const RowSink& sink,
-                    const std::function<void(u64 first, relational::TensorView<Value> chunk)>& unpack) {
-  Backend& backend = catalog.backend();
-  // A chunk is held twice: by the back end, and by the host.
-  const u64 chunk_values = std::min(kValuesPerChunk, backend.pool().available() / 4 / sizeof(Value));
-  const u64 chunk_rows = std::clamp<u64>(chunk_values / std::max(arity, 1U), std::min(rows, kLeastChunkRows), rows);
-  const auto chunk = Tensor<Value>::uninitialised(backend, chunk_rows, arity);
-  const HostReservation copy(catalog, chunk.view().bytes());
-  std::vector<Value> values;
-  for (u64 first = 0; first < rows; first += chunk_rows) {
-    const u64 count = std::min(chunk_rows, rows - first);
-    unpack(first, chunk.view().slice(0, count));
-    values.resize(count * arity);
-    backend.download(values.data(), chunk.data(), values.size() * sizeof(Value));
-    sink(values, count);
-  }
-}
-
-void read_listed(Catalog& catalog, relational::RowsView rows, relational::VectorView<relational::RowRef> list,
-                 const RowSink& sink) {
-  read_in_chunks(catalog, list.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
-    catalog.backend().run(relational::GatherRows{rows, list.slice(first, chunk.rows()), chunk});
-  });
 }
 
 }  // namespace
@@ -85,6 +57,10 @@ RelationId QueryContext::rows_of(RelationId relation) {
   executor_.use(catalog_.backend_of(schedule_.schema.stored(relation)));
   const RelationId rows = list_view(executor_, schedule_, relation);
   require_success();
+  executor_.use(catalog_.backend_of(rows));
+  if (catalog_.can_spill() && &catalog_.backend() != catalog_.host() &&
+      !has_room_to_sort(catalog_, rows, symbols().size()))
+    catalog_.spill();
   return rows;
 }
 
@@ -203,19 +179,13 @@ bool QueryContext::has_row(RelationId id, std::span<const Value> row) {
 void QueryContext::read_sorted(RelationId id, const RowSink& sink) {
   if (readable_rows(id) == 0) return;
   exports_records(id);
-  const StoredRelation& relation = catalog_.relation(id);
-  const auto list = sort_rows(catalog_.backend(), relation.rows(), relation.ranges(), kinds(id), catalog_.ranks(),
-                              SymbolOrder::ByText);
-  read_listed(catalog_, relation.rows(), list.view(), sink);
+  runtime::read_sorted(catalog_, id, sink);
 }
 
 void QueryContext::read_unsorted(RelationId id, const RowSink& sink) {
   if (readable_rows(id) == 0) return;
   exports_records(id);
-  const relational::RowsView rows = catalog_.relation(id).rows();
-  read_in_chunks(catalog_, rows.words.rows(), rows.arity(), sink, [&](u64 first, auto chunk) {
-    catalog_.backend().run(relational::UnpackRows{{rows.words.slice(first, chunk.rows()), rows.columns}, 0, chunk});
-  });
+  read_log(catalog_, catalog_.relation(id).rows(), sink);
 }
 
 std::shared_ptr<void> QueryContext::snapshot(RelationId id, u32 first_column, u32 columns) {

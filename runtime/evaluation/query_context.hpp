@@ -9,6 +9,7 @@
 #include "planner/schedule.hpp"
 #include "runtime/evaluation/demand.hpp"
 #include "runtime/evaluation/storage/first_rows.hpp"
+#include "runtime/evaluation/storage/row_reading.hpp"
 #include "runtime/evaluation/storage/sorted_rows.hpp"
 
 namespace warplog::runtime {
@@ -21,9 +22,6 @@ class QueryFailed : public std::runtime_error {
 
 /// Of more, a limit without an order takes any.
 inline constexpr u64 kMostRowsToCut = u64{4} << 20;
-
-/// Receives `count` rows, one after the other. The memory is valid during the call.
-using RowSink = std::function<void(std::span<const Value> values, std::uint64_t count)>;
 
 /// Rows on the host.
 struct Fetched {

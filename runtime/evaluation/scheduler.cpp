@@ -12,6 +12,7 @@ Scheduler::Scheduler(std::span<const planner::Stratum> strata, const planner::Sc
   for (const planner::Stratum& stratum : strata) {
     const planner::Dependencies& needs = dependencies_.emplace_back(planner::dependencies_of(stratum, schema));
     const std::set<RelationId> inputs = needs.all();
+    read_.insert(inputs.begin(), inputs.end());
     // Strata that use autoinc keep their order, which shows in its numbers.
     std::size_t wave = needs.uses_autoinc ? counter_ready_at : 0;
     for (const RelationId id : inputs) wave = std::max(wave, ready_at[id]);

@@ -23,6 +23,9 @@ class Scheduler {
     return dependencies_[&stratum - strata_.data()];
   }
 
+  /// Whether another stratum than its own reads it.
+  [[nodiscard]] bool has_readers(RelationId relation) const { return read_.contains(relation); }
+
   /// Returns false as soon as `derive` does. `release` hears of each relation once no later wave uses it.
   bool run(const std::function<bool(Wave)>& derive, const std::function<void(RelationId)>& release = {}) const;
 
@@ -31,6 +34,7 @@ class Scheduler {
   std::vector<planner::Dependencies> dependencies_;
   std::vector<std::vector<const planner::Stratum*>> waves_;
   std::vector<std::vector<RelationId>> last_used_;  ///< By wave.
+  std::set<RelationId> read_;
 };
 
 }  // namespace warplog::runtime

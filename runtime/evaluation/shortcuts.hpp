@@ -10,8 +10,9 @@ struct Shortcuts {
   bool skips_updates = false;              ///< Each run starts afresh.
   bool frees_intermediates = false;        ///< A relation that is no output is freed after its last reader.
   bool chooses_device_by_stratum = false;  ///< With `Device::Auto`, each stratum runs where it is fastest.
+  bool spills = false;                     ///< What does not fit the device waits in the host's memory.
 
-  [[nodiscard]] static constexpr Shortcuts all(bool taken) { return {taken, taken, taken, taken, taken, taken}; }
+  [[nodiscard]] static constexpr Shortcuts all(bool taken) { return {taken, taken, taken, taken, taken, taken, taken}; }
 };
 
 }  // namespace warplog::runtime

@@ -34,6 +34,9 @@ struct Origin {
   std::filesystem::path directory;
   std::istream& console;
   unsigned threads = 1;
+  /// Of a text's rows, only those in this one of so many parts are read.
+  unsigned part = 0;
+  unsigned parts = 1;
 };
 
 /// Changes that take effect together, or not at all.

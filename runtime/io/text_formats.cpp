@@ -25,14 +25,13 @@ constexpr std::string_view kDoubleRule = "===============\n";
 Warnings read_file(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
                    const RowSink& sink) {
   const std::filesystem::path file = origin.directory / transfer.file;
-  return read_text(open_file(file, relation), file.native(), relation, transfer.dialect, origin.threads, dictionary,
-                   sink);
+  return read_text(open_file(file, relation), file.native(), relation, transfer.dialect, origin, dictionary, sink);
 }
 
 Warnings read_console(const Transfer& transfer, const Relation& relation, const Origin& origin, Dictionary& dictionary,
                       const RowSink& sink) {
-  return read_text(open_input(origin.console, "<stdin>", relation), "<stdin>", relation, transfer.dialect,
-                   origin.threads, dictionary, sink);
+  return read_text(open_input(origin.console, "<stdin>", relation), "<stdin>", relation, transfer.dialect, origin,
+                   dictionary, sink);
 }
 
 /// What an import would skip as the header of a text that starts so.

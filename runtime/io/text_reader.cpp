@@ -175,9 +175,10 @@ void renumber_symbols(Part& part, const frontend::Relation& relation, Dictionary
 
 }  // namespace
 
-Warnings read_text(const InputBytes& bytes, std::string_view origin, const frontend::Relation& relation,
-                   const Dialect& dialect, unsigned threads, Dictionary& dictionary, const RowSink& sink) {
-  TextReader reader(bytes.view(), origin, relation, dialect);
+Warnings read_text(const InputBytes& bytes, std::string_view name, const frontend::Relation& relation,
+                   const Dialect& dialect, const Origin& origin, Dictionary& dictionary, const RowSink& sink) {
+  const unsigned threads = origin.threads;
+  TextReader reader(bytes.view(), name, relation, dialect);
   Warnings warnings;
   std::string_view rest = reader.body(warnings);
   // Records are numbered in one table.
@@ -190,8 +191,15 @@ Warnings read_text(const InputBytes& bytes, std::string_view origin, const front
     sink(part.rows.values, part.rows.count);
     doubts.merge(part.doubts);
   });
-  while (!rest.empty()) {
-    work.add([&, piece = reader.take_piece(rest)] {
+  for (const std::size_t size = rest.size(); !rest.empty();) {
+    const std::size_t owner = (size - rest.size()) * origin.parts / size;
+    if (owner > origin.part) break;
+    const std::string_view piece = reader.take_piece(rest);
+    if (owner < origin.part) {
+      bytes.put_aside(piece);
+      continue;
+    }
+    work.add([&, piece] {
       Part part;
       RecordTable no_records;
       Dictionary own({}, part.symbols, no_records);

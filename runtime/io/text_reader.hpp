@@ -7,8 +7,9 @@
 
 namespace warplog::runtime {
 
-/// Reads all of a fact file's text, which messages call `origin`. Throws InputError.
-[[nodiscard]] Warnings read_text(const InputBytes& bytes, std::string_view origin, const frontend::Relation& relation,
-                                 const Dialect& dialect, unsigned threads, Dictionary& dictionary, const RowSink& sink);
+/// Reads a fact file's text, which messages call `name`. Throws InputError.
+[[nodiscard]] Warnings read_text(const InputBytes& bytes, std::string_view name, const frontend::Relation& relation,
+                                 const Dialect& dialect, const Origin& origin, Dictionary& dictionary,
+                                 const RowSink& sink);
 
 }  // namespace warplog::runtime

@@ -16,7 +16,7 @@ class DeviceChooser {
   DeviceChooser(Catalog& catalog, const std::optional<GpuSource>& gpu)
       : catalog_(catalog), source_(gpu), cpu_(catalog.backend()) {}
 
-  [[nodiscard]] bool is_active() const { return source_.has_value(); }
+  [[nodiscard]] bool is_active() const { return source_.has_value() && !is_paused; }
 
   /// Where the plan had best start, by its estimates.
   [[nodiscard]] Backend& choose(const planner::Plan& plan);
@@ -39,8 +39,10 @@ class DeviceChooser {
   /// Where the plan had best go on.
   [[nodiscard]] Backend& review(const planner::Plan& plan, const Work& work, Account& account);
 
+  bool is_paused = false;  ///< Memory decides, and not speed.
+
  private:
-  [[nodiscard]] Backend* gpu() const { return source_ ? source_->if_open() : nullptr; }
+  [[nodiscard]] Backend* gpu() const { return is_active() ? source_->if_open() : nullptr; }
   [[nodiscard]] double cpu_threads() const;
   [[nodiscard]] Seconds cost_of_bringing(const planner::Plan& plan, const Backend& backend) const;
 

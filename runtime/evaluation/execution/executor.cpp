@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "runtime/evaluation/execution/spilling.hpp"
 #include "runtime/evaluation/execution/stratum_run.hpp"
+#include "support/scoped_value.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -24,12 +26,21 @@ Executor::Executor(Catalog& catalog, Host& host, EvaluationOptions options)
       observer(catalog, this->options),
       chooser(catalog, this->options.gpu) {}
 
-bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports) {
+bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports,
+                      u64 most_rows) {
+  return is_deriving_ || catalog.host() == nullptr ? derive_in_memory(strata, reports, most_rows)
+                                                   : derive_with_spilling(*this, strata, reports, most_rows);
+}
+
+bool Executor::derive_in_memory(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports,
+                                u64 most_rows) {
+  const ScopedValue deriving(is_deriving_, true);
+  for (StratumReport& report : reports) report.has_finished = false;
   if (strata.size() > 1) measure_inputs(strata);
   std::vector<SeededStratum> batch;
   double recursive_work = 0;
   const auto run = [&](std::vector<SeededStratum> members) {
-    if (!members.empty()) StratumRun(*this, std::move(members)).run();
+    if (!members.empty()) StratumRun(*this, std::move(members), {.most_rows = most_rows}).run();
     return ok();
   };
   for (std::size_t at = 0; at < strata.size(); ++at) {
@@ -40,7 +51,8 @@ bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span
       next.seeds = planner::plan_seeds(*next.stratum, catalog, options.tuning);
       next.report->time += std::chrono::steady_clock::now() - start;
     }
-    if (!next.seeds.has_derivations()) continue;
+    next.report->has_finished = !next.seeds.has_derivations();
+    if (next.report->has_finished) continue;
     // Each stratum's plan is shown by itself, and a limit on rounds is checked before each stratum's.
     const bool is_batched = next.seeds.work() < options.tuning.work_of_small_stratum && !options.describe_plans &&
                             max_rounds == EvaluationOptions{}.max_rounds;
@@ -60,6 +72,15 @@ bool Executor::derive(std::span<const planner::Stratum* const> strata, std::span
 bool Executor::derive(const planner::Stratum& stratum, StratumReport& report) {
   const planner::Stratum* const only = &stratum;
   return derive({&only, 1}, {&report, 1});
+}
+
+bool Executor::derive_with(Peers& peers, const planner::Stratum& stratum, StratumReport& report) {
+  const ScopedValue deriving(is_deriving_, true);
+  const ScopedValue joined(peers_, &peers);
+  report.has_finished = false;
+  StratumRun(*this, {{&stratum, &report, planner::plan_seeds(stratum, catalog, options.tuning)}}, {.peers = &peers})
+      .run();
+  return ok();
 }
 
 void Executor::extend_indexes(RelationId relation, std::vector<planner::IndexKey> keys) {
@@ -90,6 +111,11 @@ void Executor::measure_inputs(std::span<const planner::Stratum* const> strata) {
 void Executor::fail(Status status, std::string message) {
   evaluation.status = status;
   evaluation.message = std::move(message);
+}
+
+void Executor::fail_by_memory(const relational::OutOfMemory& shortage, const std::string& details) {
+  fail(Status::MemoryLimit, fmt::format("out of memory ({}){}", shortage.what(), details));
+  evaluation.is_device_full = !shortage.is_by_limit && catalog.can_spill() && &catalog.backend() != catalog.host();
 }
 
 void Executor::fail_by_rounds(RelationId relation) {

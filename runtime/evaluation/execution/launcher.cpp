@@ -244,6 +244,7 @@ bool Launcher::change_plan(planner::Plan plan) {
 void Launcher::bound_memos() {
   constexpr u32 kSplit = 8;
   constexpr u32 kMostParts = 1 << 21;
+  if (control_.has_all_rows) return;
   std::vector<Memo*> memos;
   u64 requests = 0;
   std::size_t arity = 0;
@@ -290,10 +291,12 @@ void Launcher::follow_catalog() {
 
 /// What the filters have seen may not have reached a relation, so they forget it.
 void Launcher::restart_round() {
-  control_.phase_begun = control_.only_askers = control_.folding = false;
-  control_.unanswered = control_.part = 0;
   control_.convergence.rearm();
   filters_.clear();
+  // Its rules have run to their end.
+  if (control_.has_all_rows) return lay_out_filters();
+  control_.phase_begun = control_.only_askers = control_.folding = false;
+  control_.unanswered = control_.part = 0;
   for (const RelationId id : plan_.tables.relations) {
     StoredRelation& relation = catalog_.relation(id);
     const u64 rows = relation.rows_so_far();
@@ -354,9 +357,8 @@ void Launcher::lay_out_filters() {
   if (filters_.empty()) return;
   // Estimates may be far too high, so the filters' memory is capped by the numbers of workers and of rows.
   constexpr u64 kBytesPerWorker = u64{32} << 20;
-  constexpr u64 kBytesPerRow = 64;
   u64 earned = kBytesPerWorker * storage.workers;
-  for (const RelationId id : plan_.tables.relations) earned += kBytesPerRow * catalog_.rows(id);
+  for (const RelationId id : plan_.tables.relations) earned += storage.tuning.filter_bytes_per_row * catalog_.rows(id);
   const u64 room = std::min(storage.spare_bytes(), earned) / filters_.size();
   for (std::size_t at = 0; at < filters_.size(); ++at) {
     const planner::DuplicateFilter& filter = plan_.filters[at];

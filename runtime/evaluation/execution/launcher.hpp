@@ -39,6 +39,14 @@ class Launcher {
   /// Goes on from where the last launch stopped, or from the start of its round if it lost bindings.
   relational::Receipt launch(LaunchLimits limits, LaunchBuffers& reused, MailServer& mail);
 
+  /// From now on, a launch ends after each round's rules, until `complete_round` says that no more rows will come.
+  void wait_for_rows() { loop_.exchanges_rows = true; }
+  /// If the round `has_changed` a relation elsewhere, the loop goes on even if it has changed none here.
+  void complete_round(bool has_changed) {
+    control_.has_all_rows = true;
+    control_.changed = has_changed ? 1 : 0;
+  }
+
   /// After a launch that ended as contended.
   void settle_contests() { runtime::settle_contests(plan_, catalog_, tier_ends_); }
   /// Keeps the memos of pure functions from growing with the bindings of a join, by deriving in parts and forgetting in

@@ -46,29 +46,6 @@ void assign_numbers(Executor& executor, RelationId id) {
   executor.host.next_number += sorted.rows();
 }
 
-void reduce(Catalog& catalog, const planner::Aggregation& aggregation, const Memo& memo) {
-  Backend& backend = catalog.backend();
-  const std::vector<frontend::Kind>& kinds = catalog.schema()[aggregation.bindings].columns;
-  relational::Bindings bindings{.value_column = static_cast<u32>(kinds.size() - 1),
-                                .aggregator = aggregation.op,
-                                .domain = planner::domain_of(aggregation.kind),
-                                .answers = memo.open_answers()};
-  if (catalog.rows(aggregation.bindings) > 0) {
-    const StoredRelation& relation = catalog.relation(aggregation.bindings);
-    bindings.rows = relation.rows();
-    if (aggregation.kind == frontend::Kind::Symbol)
-      bindings.symbol_keys = catalog.ranks().keys(SymbolOrder::ByText).view(backend);
-    if (bindings.sums_floats()) {
-      const auto sorted = sort_rows(backend, bindings.rows, relation.ranges(), kinds, catalog.ranks(),
-                                    SymbolOrder::ByOccurrence, Records::Ignore);
-      backend.run(relational::SumInOrder{bindings, sorted.view()});
-    } else {
-      backend.run(relational::FoldBindings{bindings});
-    }
-  }
-  backend.run(relational::FinishAnswers{bindings});
-}
-
 void aggregate(Executor& executor, const planner::Aggregation& aggregation, RelationId id, StratumReport& report) {
   Catalog& catalog = executor.catalog;
   Backend& backend = catalog.backend();
@@ -87,7 +64,7 @@ void aggregate(Executor& executor, const planner::Aggregation& aggregation, Rela
     on_host(catalog, catalog.memo(id), true,
             [&](const auto& batch, auto answers) { host.fold(aggregation, batch, answers); });
   } else if (executor.ok()) {
-    reduce(catalog, aggregation, catalog.memo(id));
+    fold_bindings(catalog, aggregation, catalog.memo(id).open_answers());
   }
   catalog.drop(aggregation.pending);
   catalog.drop(aggregation.bindings);
@@ -95,11 +72,38 @@ void aggregate(Executor& executor, const planner::Aggregation& aggregation, Rela
 
 }  // namespace
 
+void fold_bindings(Catalog& catalog, const planner::Aggregation& aggregation, relational::VectorView<Answer> answers) {
+  Backend& backend = catalog.backend();
+  const std::vector<frontend::Kind>& kinds = catalog.schema()[aggregation.bindings].columns;
+  relational::Bindings bindings{.value_column = static_cast<u32>(kinds.size() - 1),
+                                .aggregator = aggregation.op,
+                                .domain = planner::domain_of(aggregation.kind),
+                                .answers = answers};
+  if (catalog.rows(aggregation.bindings) > 0) {
+    const StoredRelation& relation = catalog.relation(aggregation.bindings);
+    bindings.rows = relation.rows();
+    if (aggregation.kind == frontend::Kind::Symbol)
+      bindings.symbol_keys = catalog.ranks().keys(SymbolOrder::ByText).view(backend);
+    if (bindings.sums_floats()) {
+      const auto sorted = sort_rows(backend, bindings.rows, relation.ranges(), kinds, catalog.ranks(),
+                                    SymbolOrder::ByOccurrence, Records::Ignore);
+      backend.run(relational::SumInOrder{bindings, sorted.view()});
+    } else {
+      backend.run(relational::FoldBindings{bindings});
+    }
+  }
+  backend.run(relational::FinishAnswers{bindings});
+}
+
 bool answer_requests(Executor& executor, RelationId memo, StratumReport& report) {
   Catalog& catalog = executor.catalog;
   const planner::Responder& responder = *catalog.schema()[memo].responder;
   const u64 count = catalog.memo(memo).unanswered().words.rows();
   if (count == 0 || std::holds_alternative<planner::Folding>(responder)) return true;
+  if (std::holds_alternative<planner::SharedValues>(responder)) {
+    executor.peers()->answer_requests();
+    return executor.ok();
+  }
   if (const auto* aggregation = std::get_if<planner::Aggregation>(&responder)) {
     aggregate(executor, *aggregation, memo, report);
   } else if (std::holds_alternative<planner::Numbering>(responder)) {

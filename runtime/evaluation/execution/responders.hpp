@@ -8,4 +8,8 @@ namespace warplog::runtime {
 /// `report`. Returns false if that failed; the evaluation then says why.
 bool answer_requests(Executor& executor, RelationId memo, StratumReport& report);
 
+/// Folds an aggregation's bindings, which have been derived, into answers that start as zeros. It is no user's.
+void fold_bindings(Catalog& catalog, const planner::Aggregation& aggregation,
+                   relational::VectorView<relational::Answer> answers);
+
 }  // namespace warplog::runtime

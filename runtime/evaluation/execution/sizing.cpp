@@ -49,6 +49,8 @@ void create_relations(const planner::Stratum& stratum, const planner::Plan& seed
     if (catalog.is_updatable() && !stratum.declared.empty())
       std::ranges::transform(ranges, ranges.begin(), planner::with_headroom);
     catalog.create(id, std::move(ranges), std::max(rows, tuning.initial_rows), derivations, is_recursive);
+    if (const auto known = stratum.expected_rows.find(id); known != stratum.expected_rows.end() && known->second > rows)
+      catalog.derived(id).expect_rows(known->second);
   }
 }
 
@@ -57,10 +59,13 @@ void create_relations(const planner::Stratum& stratum, const planner::Plan& seed
 void prepare_relations(const planner::Stratum& stratum, const planner::Plan& seeds, Catalog& catalog) {
   if (!catalog.is_growing(stratum.relations.front())) return create_relations(stratum, seeds, catalog);
   planner::RangesOfRelations present;
-  for (const RelationId id : stratum.relations) present[id] = catalog.peek(id).ranges();
+  for (const RelationId id : stratum.relations) {
+    if (!catalog.relation(id).set().is_built()) catalog.derived(id).prepare_to_grow();
+    present[id] = catalog.peek(id).ranges();
+  }
   for (auto& [id, ranges] : planner::infer_ranges(stratum, std::move(present), catalog)) {
     if (ranges == catalog.peek(id).ranges()) continue;
-    std::ranges::transform(ranges, ranges.begin(), planner::with_headroom);
+    if (catalog.is_updatable()) std::ranges::transform(ranges, ranges.begin(), planner::with_headroom);
     catalog.lay_out(id, std::move(ranges));
   }
 }

@@ -34,9 +34,9 @@ void StratumRun::run() {
     for (SeededStratum& member : strata_)
       if (member.stratum->loop_rules.empty()) finish(member);
     for (SeededStratum& member : strata_)
-      if (!member.stratum->loop_rules.empty() && !run_loop(member)) return;
+      if (!member.stratum->loop_rules.empty() && !run_loop(member) && !executor_.ok()) return;
   } catch (const relational::OutOfMemory& shortage) {
-    give_up(Status::MemoryLimit, fmt::format("out of memory ({})", shortage.what()));
+    executor_.fail_by_memory(shortage, name_largest());
   }
 }
 
@@ -73,8 +73,9 @@ bool StratumRun::run_loop(SeededStratum& member) {
   const auto start = Clock::now();
   running_ = {&member, 1};
   feedback_ = {};
-  const bool is_empty =
-      std::ranges::all_of(member.stratum->relations, [&](RelationId id) { return catalog_.rows(id) == 0; });
+  const bool is_empty = terms_.peers == nullptr && std::ranges::all_of(member.stratum->relations, [&](RelationId id) {
+                          return catalog_.rows(id) == 0;
+                        });
   if (is_empty && executor_.evaluation.rounds < executor_.max_rounds && !executor_.options.describe_plans) {
     // It needs no launch, but still counts the one round that would find nothing.
     ++member.report->rounds;
@@ -102,6 +103,7 @@ void StratumRun::finish(const SeededStratum& member) {
     member.report->plan += fmt::format("  relation {}: {} rows of {} bytes, {}\n", catalog_.schema()[id].name,
                                        catalog_.rows(id), row_bytes, planner::to_string(kind));
   }
+  member.report->has_finished = true;
 }
 
 planner::Plan StratumRun::combine_seeds() {
@@ -141,6 +143,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
       std::ranges::any_of(running_, [](const auto& member) { return !member.stratum->declared.empty(); });
   Launcher launcher(catalog_, executor_.host.symbols, executor_.observer, std::move(plan), repetition,
                     {executor_.evaluation.rounds, executor_.max_rounds}, needs_rounds && is_declared);
+  if (terms_.peers != nullptr) launcher.wait_for_rows();
   for (DeviceChooser::Account account;;) {
     DeviceChooser::Work work{.turns = launcher.turns(), .batches = launcher.batches()};
     const bool builds_indexes = executor_.patience && launcher.has_indexes_to_build();
@@ -151,6 +154,11 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     if (was_interrupted()) return false;
     if (launcher.has_final_delta() && !tell_listener(is_loop ? receipt.rounds : 0)) return false;
     if (receipt.is_final()) return conclude(receipt, launcher.plan());
+    if (has_too_many_rows()) return false;
+    if (receipt.status == Ending::NeedsRows) {
+      if (!exchange_rows(launcher, is_loop)) return false;
+      continue;
+    }
 
     // The receipt names the first cause. Others may have arisen before the workers stopped, so all are seen to.
     const ActivityScope scope = executor_.observer.spend_on(Activity::Growing);
@@ -216,6 +224,22 @@ bool StratumRun::has_enough() {
   return true;
 }
 
+bool StratumRun::has_too_many_rows() const {
+  if (running_.size() > 1) return false;
+  u64 rows = 0;
+  for (const RelationId id : running_.front().stratum->relations) rows += catalog_.peek(id).rows_so_far();
+  return rows >= terms_.most_rows;
+}
+
+bool StratumRun::exchange_rows(Launcher& launcher, bool is_loop) {
+  const ActivityScope scope = executor_.observer.spend_on(Activity::Exchanging);
+  const Peers::Round round = terms_.peers->exchange_rows();
+  if (round.gives_up) return false;
+  launcher.complete_round(round.has_changed);
+  if (is_loop && round.has_widened) launcher.change_plan(plan_loop(&launcher.plan()));
+  return true;
+}
+
 bool StratumRun::answer(const planner::Plan& plan) {
   const ActivityScope scope = executor_.observer.spend_on(Activity::Answering);
   // In the order of the program, not of the plan, so that counters count alike under every plan.
@@ -237,7 +261,8 @@ bool StratumRun::spend_patience(Seconds time) {
 bool StratumRun::was_interrupted() {
   if (!executor_.watchdog.has_fired()) return false;
   const bool timed_out = executor_.watchdog.timed_out();
-  give_up(timed_out ? Status::TimeLimit : Status::Cancelled, timed_out ? "out of time" : "cancelled");
+  executor_.fail(timed_out ? Status::TimeLimit : Status::Cancelled,
+                 (timed_out ? "out of time" : "cancelled") + name_largest());
   return true;
 }
 
@@ -267,7 +292,7 @@ void StratumRun::describe(const planner::Plan& plan) {
         fmt::format("  index {}: {}\n", planner::to_string(key, catalog_.schema()), catalog_.index(key).layout_name());
 }
 
-void StratumRun::give_up(Status status, const std::string& cause) {
+std::string StratumRun::name_largest() const {
   const auto rows_of = [&](RelationId id) { return catalog_.is_growing(id) ? catalog_.peek(id).rows_so_far() : 0; };
   const auto largest_of = [&](const SeededStratum& member) {
     return std::ranges::max(member.stratum->relations, {}, rows_of);
@@ -275,14 +300,14 @@ void StratumRun::give_up(Status status, const std::string& cause) {
   const SeededStratum& member =
       *std::ranges::max_element(running_, {}, [&](const SeededStratum& one) { return rows_of(largest_of(one)); });
   const RelationId largest = largest_of(member);
-  std::string message = fmt::format("{}: {} has {} rows", cause, catalog_.schema()[largest].name, rows_of(largest));
+  std::string message = fmt::format(": {} has {} rows", catalog_.schema()[largest].name, rows_of(largest));
   const planner::Rule* rule = feeder_ != nullptr && feeder_->head.relation == largest ? feeder_ : nullptr;
   for (const auto* rules : {&member.stratum->loop_rules, &member.stratum->seed_rules})
     for (const planner::Rule& candidate : *rules | std::views::reverse)
       if (rule == nullptr && candidate.head.relation == largest) rule = &candidate;
   if (rule != nullptr && rule->position.line > 0)
     message += fmt::format(", fed by the rule at {}:{}", rule->position.file, rule->position.line);
-  executor_.fail(status, std::move(message));
+  return message;
 }
 
 }  // namespace warplog::runtime

@@ -19,8 +19,14 @@ struct SeededStratum {
 /// loop, and answers the receipts.
 class StratumRun {
  public:
-  StratumRun(Executor& executor, std::vector<SeededStratum> strata)
-      : executor_(executor), catalog_(executor.catalog), strata_(std::move(strata)) {}
+  /// See the executor's members.
+  struct Terms {
+    u64 most_rows = ~u64{0};
+    Peers* peers = nullptr;
+  };
+
+  StratumRun(Executor& executor, std::vector<SeededStratum> strata, const Terms& terms)
+      : executor_(executor), catalog_(executor.catalog), terms_(terms), strata_(std::move(strata)) {}
 
   /// If it does not converge, the evaluation says why.
   void run();
@@ -38,16 +44,19 @@ class StratumRun {
   planner::Plan plan_seeds_again(bool has_counts);
   bool tell_listener(u64 round);
   bool has_enough();
+  [[nodiscard]] bool has_too_many_rows() const;
+  bool exchange_rows(Launcher& launcher, bool is_loop);
   bool answer(const planner::Plan& plan);
   bool spend_patience(Seconds time);
   bool was_interrupted();
   bool conclude(const relational::Receipt& receipt, const planner::Plan& plan);
   void describe(const planner::Plan& plan);
-  /// Says which relation grew the most, and by which rule.
-  void give_up(Status status, const std::string& cause);
+  /// For a message: which relation grew the most, and by which rule.
+  [[nodiscard]] std::string name_largest() const;
 
   Executor& executor_;
   Catalog& catalog_;
+  Terms terms_;
   std::vector<SeededStratum> strata_;
   std::span<SeededStratum> running_ = strata_;  ///< Those of the present plan.
   planner::Feedback feedback_;

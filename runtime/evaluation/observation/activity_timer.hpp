@@ -18,13 +18,14 @@ enum class Activity : std::uint8_t {
   Indexing,
   Steering,
   Answering,
+  Exchanging,
   Listening,
   Profiling,
   Unexplained,
 };
 
-inline constexpr std::array kActivityNames{"placing",  "planning",  "growing",   "launching", "indexing",
-                                           "steering", "answering", "listening", "profiling"};
+inline constexpr std::array kActivityNames{"placing",  "planning",  "growing",    "launching", "indexing",
+                                           "steering", "answering", "exchanging", "listening", "profiling"};
 
 /// Gives each moment to one activity.
 class ActivityTimer {

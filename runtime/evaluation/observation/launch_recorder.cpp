@@ -15,8 +15,8 @@ using relational::StepKind;
 
 constexpr std::array kEndings{"running",       "converged",   "iteration_limit", "interrupted", "error",
                               "needs_answers", "round_ended", "nearly_full",     "full",        "out_of_range",
-                              "index_full",    "over_budget", "yielded",         "contended"};
-static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::Contended) + 1);
+                              "index_full",    "over_budget", "yielded",         "contended",   "needs_rows"};
+static_assert(kEndings.size() == static_cast<std::size_t>(relational::Status::NeedsRows) + 1);
 
 u64 sum(std::span<const StepCounters> tallies, u64 StepCounters::* field) {
   u64 total = 0;

@@ -17,6 +17,8 @@ Profiler::Account& Profiler::account_of(const frontend::Position& rule, const st
 }
 
 void Profiler::note_relation(RelationId id, const Catalog& catalog) {
+  // Slices may have been counted and not kept.
+  if (!catalog.has_storage(id) && catalog.living_rows(id) > 0) relations_[id].rows = catalog.living_rows(id);
   if (!catalog.has_storage(id)) return;
   const ActivityScope scope(&timer_, Activity::Profiling);
   const StoredRelation& stored = catalog.peek(id);

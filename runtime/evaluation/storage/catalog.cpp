@@ -77,6 +77,7 @@ bool Catalog::has_index_on(const planner::IndexKey& key, const Backend& backend)
 }
 
 u64 Catalog::peak_bytes() const {
+  if (has_spilled_) return device()->pool().buffer_peak();
   return std::max(backend().pool().peak(), other_ == nullptr ? 0 : other_->pool().peak());
 }
 
@@ -99,7 +100,8 @@ StoredRelation& Catalog::relation(RelationId id) {
 /// A relation that is complete stays on both back ends, with its indexes. Any other moves.
 void Catalog::bring(RelationId id) {
   Entry& entry = entries_[id];
-  const bool is_complete = !entry.growing && dynamic_cast<DerivedRelation*>(entry.relation.get()) != nullptr;
+  const bool is_complete =
+      !entry.growing && !(*schema_)[id].is_list && dynamic_cast<InternTable*>(entry.relation.get()) == nullptr;
   if (is_complete && !entry.replica) entry.replica = entry.relation->replicate(storage_);
   if (entry.replica) {
     std::swap(entry.relation, entry.replica);
@@ -148,6 +150,17 @@ void Catalog::reopen(RelationId id) {
 void Catalog::lay_out(RelationId id, std::vector<Range> ranges) {
   drop_indexes(id);
   derived(id).lay_out(std::move(ranges));
+}
+
+bool Catalog::insert(RelationId id, relational::RowsView rows) {
+  const bool has_widened = derived(id).insert(rows);
+  if (has_widened) drop_indexes(id);
+  return has_widened;
+}
+
+void Catalog::rewind_round(RelationId id) {
+  drop_indexes(id);
+  dynamic_cast<DerivedRelation&>(*entries_[id].relation).rewind_round();
 }
 
 void Catalog::finish(RelationId id) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "planner/schema.hpp"
@@ -47,6 +48,24 @@ class Catalog final : public planner::Statistics {
   [[nodiscard]] bool has_index_on(const planner::IndexKey& key, const Backend& backend) const;
   [[nodiscard]] u64 peak_bytes() const;
 
+  // Spilling. The other back end is the device.
+
+  /// Lets rows wait in this back end's memory when the device has no room for them.
+  void allow_spilling(Backend& host) { host_ = &host; }
+  /// Null unless it is allowed.
+  [[nodiscard]] Backend* host() const { return host_; }
+  /// Null unless one has been used.
+  [[nodiscard]] Backend* device() const { return &backend() == host_ ? other_ : &backend(); }
+  [[nodiscard]] bool can_spill() const { return host_ != nullptr && device() != nullptr; }
+  [[nodiscard]] bool has_spilled() const { return has_spilled_; }
+  [[nodiscard]] u64 spilled_bytes() const { return has_spilled_ ? host_->pool().buffer_peak() : 0; }
+  /// With its indexes.
+  [[nodiscard]] u64 bytes_on_device(RelationId id) const;
+  /// Turns to the host, and leaves only these relations and their indexes on the device.
+  void spill(const std::set<RelationId>& kept = {});
+  /// For a relation that nothing will read: it has no storage, but this many living rows.
+  void set_row_count(RelationId id, u64 rows) { entries_[id].counted_rows = rows; }
+
   /// Symbols, and `working_bytes` beside them, count against the limit too, or a rule could fill the host with them.
   void charge_host_memory(u64 working_bytes = 0) const;
   [[nodiscard]] SymbolRanks& ranks() { return ranks_; }
@@ -74,6 +93,10 @@ class Catalog final : public planner::Statistics {
   void reopen(RelationId id);
   [[nodiscard]] bool is_growing(RelationId id) const { return entries_[id].growing; }
   void lay_out(RelationId id, std::vector<Range> ranges);
+  /// See DerivedRelation::insert.
+  bool insert(RelationId id, relational::RowsView rows);
+  /// See DerivedRelation::rewind_round. It stays on its back end.
+  void rewind_round(RelationId id);
   void finish(RelationId id);
 
   /// The rows of `others` that the relation has.
@@ -86,7 +109,9 @@ class Catalog final : public planner::Statistics {
   void remove_rows(RelationId id, relational::TensorView<const Value> doomed);
   /// For reading its log.
   StoredRelation& purged(RelationId id);
-  [[nodiscard]] u64 living_rows(RelationId id) { return has_storage(id) ? rows(id) - peek(id).removed_rows() : 0; }
+  [[nodiscard]] u64 living_rows(RelationId id) const {
+    return has_storage(id) ? peek(id).size() - peek(id).removed_rows() : entries_[id].counted_rows;
+  }
   /// Where its log ends, as a mark that outlasts purging if no row after it is removed.
   [[nodiscard]] u64 end_of(RelationId id) const {
     return has_storage(id) ? peek(id).size() + peek(id).cursor().purged : 0;
@@ -160,6 +185,7 @@ class Catalog final : public planner::Statistics {
     std::vector<Range> measured_ranges;
     u64 measured_end = 0;
     std::optional<planner::Sample> sample;
+    u64 counted_rows = 0;
   };
 
   void bring(RelationId id);
@@ -173,6 +199,8 @@ class Catalog final : public planner::Statistics {
   RecordTable& records_;
   StorageContext storage_;
   Backend* other_ = nullptr;
+  Backend* host_ = nullptr;
+  bool has_spilled_ = false;
   bool updatable_;
   SymbolRanks ranks_;
   std::vector<Entry> entries_;

@@ -45,6 +45,40 @@ void DerivedRelation::lay_out(std::vector<Range> ranges) {
   build_set(capacity);
 }
 
+bool DerivedRelation::insert(relational::RowsView rows) {
+  make_room_for(rows.words.rows());
+  for (bool has_widened = false;;) {
+    const auto cursor = Vector<relational::RelationCursor>::from_host(backend(), {&cursor_, 1});
+    const relational::RelationView own = view();
+    backend().run(relational::InsertRows{rows, own.log, own.set, own.wanted, cursor.data()});
+    const relational::RelationCursor after = cursor.to_host().front();
+    if (after.out_of_range != 0) {
+      cursor_.out_of_range = 1;
+      lay_out(wanted_ranges());
+      has_widened = true;
+    } else if (after.overflowed != 0 || (set_.kind() == relational::TableKind::RowHash &&
+                                         !set_.insert(backend(), log_.first(after.tail), cursor_.tail))) {
+      build_set(2 * set_.capacity());
+    } else {
+      cursor_.tail = after.tail;
+      return has_widened;
+    }
+  }
+}
+
+void DerivedRelation::forget_rows(u64 expected) {
+  cursor_ = {};
+  if (!set_.is_built() || set_.kind() != relational::TableKind::Bitmap) expect_rows(expected);
+}
+
+void DerivedRelation::rewind_round() {
+  set_.clear();
+  // It may have been rewound already, with no round ended since.
+  rewound_rows_ = std::max(rewound_rows_, cursor_.end);
+  cursor_ = {.tail = rewound_rows_, .delta_begin = cursor_.delta_begin, .end = cursor_.delta_begin};
+  high_water_ = std::max(cursor_.tail, u64{1});
+}
+
 void DerivedRelation::fit_to_log() {
   if (has_tombstones_) tombstones_ = tombstones_.padded_copy(backend(), log_.capacity(), cursor_.tail);
 }

@@ -36,6 +36,14 @@ class DerivedRelation final : public StoredRelation {
   /// Stores the rows again. Its indexes become invalid.
   void lay_out(std::vector<Range> ranges);
 
+  /// Adds those of some distinct rows that are new to the round under way. Returns whether it had to store its rows
+  /// again, which makes its indexes invalid.
+  bool insert(relational::RowsView rows);
+  /// Empties the log, and makes room for so many rows. A bitmap still knows the old ones, and keeps them out.
+  void forget_rows(u64 expected);
+  /// For when a round has failed: drops the set and that round's rows. The next round to end has the same delta.
+  void rewind_round();
+
   [[nodiscard]] bool has_tombstones() const override { return has_tombstones_; }
   /// The values of the rows from `first` on that have not been deleted.
   [[nodiscard]] Tensor<Value> living_rows(u64 first) const;
@@ -69,6 +77,7 @@ class DerivedRelation final : public StoredRelation {
   [[nodiscard]] std::vector<u32> tombstones_of_delta() const;
 
   Vector<Range> wanted_;
+  u64 rewound_rows_ = 0;
   bool has_tombstones_;
   Vector<u32> tombstones_;
   std::vector<RoundMark> rounds_;

@@ -63,10 +63,12 @@ void StoredRelation::move_to(const StorageContext& storage) {
   const bool grows = high_water_ != ~u64{0};
   set_.clear();
   purge_log();
-  storage_.backend = storage.backend;
+  // A launch that ran out of memory may have lost rows.
+  cursor_.tail = std::min(cursor_.tail, log_.capacity());
   storage_.workers = storage.workers;
   const u64 capacity = grows ? std::max(capacity_for(high_water_, layout()), cursor_.tail) : cursor_.tail;
-  log_ = log_.copy(backend(), capacity, cursor_.tail);
+  log_ = log_.copy(*storage.backend, capacity, cursor_.tail);
+  storage_.backend = storage.backend;
   fit_to_log();
   if (grows) build_set(capacity);
 }
@@ -92,10 +94,28 @@ u64 StoredRelation::capacity_for(u64 high_water, const planner::RowLayout& layou
 void StoredRelation::make_room() {
   const bool lost_rows = std::exchange(cursor_.overflowed, 0) != 0;
   if (!lost_rows && cursor_.tail <= high_water_) return;
-  const u64 affordable = backend().pool().available() / 2 / (sizeof(Word) * std::max(layout().words, 1U));
-  const u64 high_water = next_high_water(std::max(cursor_.tail, high_water_), affordable);
+  const u64 high_water = grown_high_water();
   cursor_.tail = std::min(cursor_.tail, log_.capacity());
   reserve(high_water, lost_rows);
+}
+
+u64 StoredRelation::grown_high_water() const {
+  const u64 affordable = backend().pool().available() / 2 / (sizeof(Word) * std::max(layout().words, 1U));
+  return next_high_water(std::max(cursor_.tail, high_water_), affordable);
+}
+
+void StoredRelation::make_room_for(u64 rows) {
+  if (cursor_.tail + rows > high_water_) reserve(std::max(cursor_.tail + rows, grown_high_water()), false);
+}
+
+void StoredRelation::expect_rows(u64 rows) {
+  high_water_ = std::max({rows, cursor_.tail, storage_.tuning.initial_rows});
+  bitmap_bytes_ = std::max(bitmap_bytes_, earned_bitmap_bytes(rows));
+  // The set comes first, as a bitmap is taken only while there is memory to spare.
+  const u64 capacity = capacity_for(high_water_, layout());
+  build_set(capacity);
+  log_.grow(capacity, cursor_.tail);
+  fit_to_log();
 }
 
 void StoredRelation::reserve(u64 high_water, bool rebuilds_set) {

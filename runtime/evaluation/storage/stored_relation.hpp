@@ -65,6 +65,8 @@ class StoredRelation {
   virtual void take_cursor(const relational::RelationCursor& cursor) { cursor_ = cursor; }
   /// Grows the relation if the last launch left it short of room.
   void make_room();
+  /// Makes room for so many rows at once, and takes the set that they would earn.
+  void expect_rows(u64 rows);
   /// Forgets what a round that is to start again must not find.
   virtual void restart_round() {}
   /// Drops the rows of the round under way, which only a relation without a set can.
@@ -75,6 +77,8 @@ class StoredRelation {
   [[nodiscard]] u64 capacity_for(u64 high_water, const planner::RowLayout& layout) const;
   /// Makes room for so many rows before a launch must pause.
   void reserve(u64 high_water, bool rebuilds_set);
+  /// Grows as `make_room` would, until it can take so many more.
+  void make_room_for(u64 rows);
   void build_set(u64 capacity);
   [[nodiscard]] bool has_earned_bitmap() const;
   /// Lets what has an entry for each row follow the log's capacity.
@@ -83,6 +87,7 @@ class StoredRelation {
   virtual std::vector<u64*> positions() { return {}; }
   /// Leaves a row hash invalid.
   void purge_log();
+  [[nodiscard]] u64 grown_high_water() const;
 
   StorageContext storage_;
   std::vector<Range> ranges_;

@@ -1,0 +1,173 @@
+#include "cluster/exchange.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace warplog::cluster {
+namespace {
+
+using relational::RowsView;
+using relational::Vector;
+using relational::Word;
+using Kind = Distribution::Kind;
+
+/// A CPU's chunk should stay in its caches, while a GPU's must be worth its launches.
+u64 wished_buffer_bytes(relational::Backend& backend) {
+  const u64 wished = u64{backend.stream() == nullptr ? 16U : 64U} << 20;
+  return std::clamp<u64>(backend.pool().available() / 8, u64{64} << 10, wished);
+}
+
+RowsView rows_in(const std::shared_ptr<void>& buffer, u64 first, u64 count, const planner::RowLayout& layout,
+                 const Vector<relational::Column>& columns) {
+  return {{static_cast<Word*>(buffer.get()) + first * layout.words, count, layout.words}, columns.view()};
+}
+
+}  // namespace
+
+u64 Exchange::rows_to_send(const Shipment& shipment) const {
+  const bool has_rows =
+      catalog_.has_storage(shipment.source) && (shipment.from.kind != Kind::OnFirst || ranks_.is_first());
+  return has_rows ? catalog_.peek(shipment.source).rows_so_far() : 0;
+}
+
+std::vector<Exchange::Manifest> Exchange::announce(std::span<const Shipment> shipments) {
+  // As ranges, so that one list holds all: the buffer that it wishes for, then each shipment's rows and columns.
+  std::vector<Range> own{{static_cast<Value>(wished_buffer_bytes(catalog_.backend()))}};
+  for (const Shipment& shipment : shipments) {
+    const u64 rows = rows_to_send(shipment);
+    own.push_back({static_cast<Value>(rows)});
+    const std::vector<Range> ranges = rows == 0
+                                          ? std::vector<Range>(catalog_.schema()[shipment.source].columns.size())
+                                          : shipment.from.value_ranges(catalog_.ranges(shipment.source), ranks_.size());
+    own.insert(own.end(), ranges.begin(), ranges.end());
+  }
+  std::vector<Manifest> manifests(shipments.size());
+  most_buffer_bytes_ = ~u64{0};
+  for (const std::vector<Range>& list : ranks_.all_gather(own)) {
+    auto next = list.begin();
+    most_buffer_bytes_ = std::min(most_buffer_bytes_, static_cast<u64>(next++->low));
+    for (std::size_t at = 0; at < shipments.size(); ++at) {
+      Manifest& manifest = manifests[at];
+      const auto rows = static_cast<u64>(next++->low);
+      manifest.most_rows = std::max(manifest.most_rows, rows);
+      manifest.rows = shipments[at].from.kind == Kind::OnAll ? rows : manifest.rows + rows;
+      manifest.ranges.resize(catalog_.schema()[shipments[at].source].columns.size());
+      for (Range& range : manifest.ranges) range = range.hull(*next++);
+    }
+  }
+  return manifests;
+}
+
+bool Exchange::deliver(std::span<const Shipment> shipments) {
+  const std::vector<Manifest> manifests = announce(shipments);
+  bool has_widened = false;
+  for (std::size_t at = 0; at < shipments.size(); ++at)
+    for (const auto& [to, target] : shipments[at].targets)
+      has_widened |= send(shipments[at], manifests[at], to, target);
+  return has_widened;
+}
+
+void Exchange::copy(const Shipment& shipment) {
+  const Manifest manifest = announce({&shipment, 1}).front();
+  for (const auto& [to, target] : shipment.targets) {
+    const bool has_it = ranks_.is_first() ? target == shipment.source : to.kind == Kind::OnFirst;
+    const bool makes_it = !has_it && !catalog_.schema()[target].is_list && manifest.rows > 0;
+    // A hash gives one rank a little more than its share.
+    const u64 expected = to.is_split() ? manifest.rows / ranks_.size() / 16 * 17 + 16 : manifest.rows;
+    if (makes_it)
+      catalog_.create(target, to.stored_ranges(manifest.ranges, ranks_.size()), expected,
+                      runtime::Derivations::Distinct, false);
+    send(shipment, manifest, to, target);
+    if (!makes_it) continue;
+    runtime::StoredRelation& made = catalog_.relation(target);
+    made.truncate(made.rows_so_far());
+    catalog_.finish(target);
+  }
+}
+
+void Exchange::reserve_buffers(u64 bytes) {
+  relational::Backend& backend = catalog_.backend();
+  if (buffers_.backend == &backend && buffers_.bytes >= bytes) return;
+  bytes = std::bit_ceil(bytes);
+  buffers_ = {};
+  reservation_.reset();
+  reservation_.emplace(catalog_, 2 * bytes);
+  // Not from the pool, whose memory other processes on the node cannot map.
+  const auto allocate = [&] {
+    return Communicator::takes_device_memory() ? backend.allocate_detached(bytes) : backend.allocate_pinned(bytes);
+  };
+  buffers_ = {&backend, bytes, allocate(), allocate()};
+}
+
+bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Distribution& to, RelationId target) {
+  if (manifest.rows == 0) return false;
+  const unsigned rank = ranks_.rank();
+  const planner::RowLayout layout = planner::lay_out_rows(to.stored_ranges(manifest.ranges, ranks_.size()));
+  const auto columns = Vector<relational::Column>::from_host(catalog_.backend(), layout.columns);
+  const u64 row_bytes = layout.words * sizeof(Word);
+  // One rank may own a whole chunk, and may get one from every rank.
+  const u64 bytes_per_row = std::max<u64>(row_bytes, 1) * ranks_.size();
+  const u64 chunk_rows = std::clamp<u64>(most_buffer_bytes_ / bytes_per_row, 1, manifest.most_rows);
+  reserve_buffers(chunk_rows * bytes_per_row);
+
+  const u64 own_rows = rows_to_send(shipment);
+  bool has_widened = false;
+  for (u64 first = 0; first < manifest.most_rows; first += chunk_rows) {
+    std::vector<Communicator::Region> regions(ranks_.size());
+    if (first < own_rows)
+      regions = partition(shipment, to, first, std::min(chunk_rows, own_rows - first),
+                          rows_in(buffers_.outgoing, 0, chunk_rows * ranks_.size(), layout, columns));
+    const Communicator::Region own = std::exchange(regions[rank], {});
+    if (own.rows > 0 && target != shipment.source)
+      has_widened |= receive(target, rows_in(buffers_.outgoing, own.first, own.rows, layout, columns));
+    if (shipment.from.kind == Kind::OnAll) continue;
+    u64 received = 0;
+    for (const u64 rows : ranks_.all_to_all(buffers_.outgoing.get(), regions, buffers_.incoming.get(), row_bytes))
+      if (rows > 0)
+        has_widened |= receive(
+            target, rows_in(buffers_.incoming, std::exchange(received, received + rows), rows, layout, columns));
+  }
+  return has_widened;
+}
+
+std::vector<Communicator::Region> Exchange::partition(const Shipment& shipment, const Distribution& to, u64 first,
+                                                      u64 count, RowsView outgoing) {
+  relational::Backend& backend = catalog_.backend();
+  const unsigned ranks = ranks_.size();
+  const Distribution& from = shipment.from;
+  RowsView rows = catalog_.relation(shipment.source).view().log;
+  rows.words = rows.words.slice(first, count);
+  std::vector<u64> starts(ranks);
+  for (unsigned rank = 0; rank < ranks; ++rank) starts[rank] = rank * (outgoing.words.rows() / ranks);
+  const auto ends = Vector<u64>::from_host(backend, starts);
+  const auto heavy_keys = Vector<Value>::from_host(backend, to.heavy_keys);
+  backend.run(relational::PartitionRows{.from = rows,
+                                        .local_column = from.numbers_locally ? from.column : relational::kNoColumn,
+                                        .rank = ranks_.rank(),
+                                        .local_partitioning = from.partitioning(ranks),
+                                        .key = to.is_split() ? to.column : relational::kNoColumn,
+                                        .partitioning = to.partitioning(ranks),
+                                        .numbers_locally = to.numbers_locally,
+                                        .heavy_keys = heavy_keys.view(),
+                                        .copies_heavy_keys = to.copies_heavy_keys,
+                                        .to = outgoing,
+                                        .ends = ends.data()});
+  const std::vector<u64> reached = ends.to_host();
+  std::vector<Communicator::Region> regions;
+  for (unsigned rank = 0; rank < ranks; ++rank) {
+    const unsigned region = to.kind == Kind::OnAll ? 0 : rank;
+    regions.push_back({starts[region], reached[region] - starts[region]});
+  }
+  return regions;
+}
+
+bool Exchange::receive(RelationId target, RowsView rows) {
+  if (!catalog_.schema()[target].is_list) return catalog_.insert(target, rows);
+  const auto values = catalog_.list(target).append_blank(rows.words.rows());
+  catalog_.backend().run(relational::UnpackRows{rows, 0, values});
+  catalog_.backend().finish();
+  return false;
+}
+
+}  // namespace warplog::cluster
