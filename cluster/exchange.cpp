@@ -18,6 +18,11 @@ u64 wished_buffer_bytes(relational::Backend& backend) {
   return std::clamp<u64>(backend.pool().available() / 8, u64{64} << 10, wished);
 }
 
+/// A hash gives one rank a little more than its share.
+u64 expected_rows(u64 rows, const Distribution& to, unsigned ranks) {
+  return to.is_split() ? rows / ranks / 16 * 17 + 64 : rows;
+}
+
 RowsView rows_in(const std::shared_ptr<void>& buffer, u64 first, u64 count, const planner::RowLayout& layout,
                  const Vector<relational::Column>& columns) {
   return {{static_cast<Word*>(buffer.get()) + first * layout.words, count, layout.words}, columns.view()};
@@ -63,8 +68,11 @@ bool Exchange::deliver(std::span<const Shipment> shipments) {
   const std::vector<Manifest> manifests = announce(shipments);
   bool has_widened = false;
   for (std::size_t at = 0; at < shipments.size(); ++at)
-    for (const auto& [to, target] : shipments[at].targets)
+    for (const auto& [to, target] : shipments[at].targets) {
+      if (manifests[at].rows > 0 && catalog_.peek(target).rows_so_far() == 0)
+        catalog_.relation(target).expect_rows(expected_rows(manifests[at].rows, to, ranks_.size()));
       has_widened |= send(shipments[at], manifests[at], to, target);
+    }
   return has_widened;
 }
 
@@ -73,11 +81,9 @@ void Exchange::copy(const Shipment& shipment) {
   for (const auto& [to, target] : shipment.targets) {
     const bool has_it = ranks_.is_first() ? target == shipment.source : to.kind == Kind::OnFirst;
     const bool makes_it = !has_it && !catalog_.schema()[target].is_list && manifest.rows > 0;
-    // A hash gives one rank a little more than its share.
-    const u64 expected = to.is_split() ? manifest.rows / ranks_.size() / 16 * 17 + 16 : manifest.rows;
     if (makes_it)
-      catalog_.create(target, to.stored_ranges(manifest.ranges, ranks_.size()), expected,
-                      runtime::Derivations::Distinct, false);
+      catalog_.create(target, to.stored_ranges(manifest.ranges, ranks_.size()),
+                      expected_rows(manifest.rows, to, ranks_.size()), runtime::Derivations::Distinct, false);
     send(shipment, manifest, to, target);
     if (!makes_it) continue;
     runtime::StoredRelation& made = catalog_.relation(target);
@@ -108,7 +114,9 @@ bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Di
   const u64 row_bytes = layout.words * sizeof(Word);
   // One rank may own a whole chunk, and may get one from every rank.
   const u64 bytes_per_row = std::max<u64>(row_bytes, 1) * ranks_.size();
-  const u64 chunk_rows = std::clamp<u64>(most_buffer_bytes_ / bytes_per_row, 1, manifest.most_rows);
+  const u64 worthwhile_bytes = std::max(manifest.most_rows * row_bytes / 2, most_buffer_bytes_ / 8);
+  const u64 chunk_rows =
+      std::clamp<u64>(std::min(most_buffer_bytes_, worthwhile_bytes) / bytes_per_row, 1, manifest.most_rows);
   reserve_buffers(chunk_rows * bytes_per_row);
 
   const u64 own_rows = rows_to_send(shipment);

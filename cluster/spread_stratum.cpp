@@ -167,12 +167,16 @@ class SpreadRun {
     for (const RelationId id : plan.stratum.relations) nothing_yet[id].resize(catalog_.schema()[id].columns.size());
     const planner::RangesOfRelations ranges = planner::infer_ranges(plan.stratum, std::move(nothing_yet), statistics_);
     const planner::Tuning& tuning = context_.settings.tuning;
+    const bool is_recursive = !plan.stratum.loop_rules.empty();
     const auto create = [&](RelationId copy, RelationId id, const Distribution& form,
                             runtime::Derivations derivations) {
-      const u64 share = statistics_.rows(id) / (form.kind == Distribution::Kind::OnAll ? 1 : context_.ranks.size());
+      // One that only other ranks fill gets its room when their rows are announced.
+      const auto fills_it = [&](const planner::Rule& rule) { return rule.head.relation == copy; };
+      const bool has_seeds = tuning.trusts_estimates() && std::ranges::any_of(local.stratum.seed_rules, fills_it);
+      const u64 share = has_seeds ? statistics_.rows(id) / context_.ranks.size() / 8 * 9 : 0;
       catalog_.create(copy, form.stored_ranges(ranges.at(id), context_.ranks.size()),
-                      std::max(tuning.trusts_estimates() ? std::min(share, kMostRowsOnTrust) : 0, tuning.initial_rows),
-                      derivations, !plan.stratum.loop_rules.empty());
+                      std::max(is_recursive ? std::min(share, kMostRowsOnTrust) : share, tuning.initial_rows),
+                      derivations, is_recursive);
     };
     for (const RelationId id : plan.stratum.relations)
       for (const auto& [form, copy] : context_.directory.copies_of(id))

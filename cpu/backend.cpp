@@ -10,6 +10,14 @@
 namespace warplog::cpu {
 namespace {
 
+/// With its own copy of the job, the compiler knows that no store changes it.
+template <class Job>
+[[gnu::flatten]] void run_part(const Job& shared, u64 begin, u64 end) {
+  const Job job = shared;
+  Lanes team;
+  job(team, begin, end);
+}
+
 class CpuBackend final : public relational::Backend {
  public:
   explicit CpuBackend(unsigned threads) : threads_(threads), pool_(allocator_, free_memory(), "the free memory") {}
@@ -32,10 +40,8 @@ class CpuBackend final : public relational::Backend {
     std::visit(
         [&](const auto& job) {
           constexpr u64 kPart = u64{32} * Lanes::kLanes;
-          threads_.each(relational::divide_up(job.size(), kPart), [&](u64 part) {
-            Lanes team;
-            job(team, part * kPart, std::min(job.size(), (part + 1) * kPart));
-          });
+          threads_.each(relational::divide_up(job.size(), kPart),
+                        [&](u64 part) { run_part(job, part * kPart, std::min(job.size(), (part + 1) * kPart)); });
         },
         any_job);
   }

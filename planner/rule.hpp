@@ -87,6 +87,9 @@ struct Rule : frontend::Rule {
   bool is_one_shot = false;
   /// Later updates will run its like, and use the indexes that it builds.
   bool keeps_indexes = false;
+  /// Of a rule that runs on a part of its relations: the variable by which they are split. Duplicates that are removed
+  /// while it is still needed are none that other parts have too.
+  std::optional<VariableId> split_by;
   /// Results of sequences that wait until an atom has bound them, or all atoms have been joined.
   std::set<VariableId> awaited;
   std::vector<bool> tested;  ///< For each variable, whether an atom or a comparison depends on it.

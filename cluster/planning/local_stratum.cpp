@@ -130,6 +130,7 @@ LocalStratum localise(const planner::Stratum& stratum, const Placement& placemen
     auto next = targets.cbegin();
     Rule rule = localiser.rewrite(*placed.rule, next);
     rule.is_copy = false;
+    rule.split_by = placed.key;
     if (rule.head.relation != planner::kError)
       rule.head.relation =
           placement.needs_outbox(placed) ? localiser.outbox_for(placed) : copy_of(rule.head.relation, placed.head);

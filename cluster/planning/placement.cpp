@@ -27,8 +27,9 @@ class Costs {
 
   [[nodiscard]] double of_copy(RelationId id, const Distribution& distribution) const {
     const bool is_small = statistics_.rows(id) < context_.settings.split_rows;
-    return rows(id) * statistics_.load(id, distribution) * (is_small ? 0.25 : 1) *
-           (context_.has_copy(id, distribution) ? 0.5 : 1);
+    // Keeping a large relation whole is what spreading is meant to avoid.
+    const double weight = is_small ? 0.25 : distribution.kind == Kind::OnAll ? 3 : 1;
+    return rows(id) * statistics_.load(id, distribution) * weight * (context_.has_copy(id, distribution) ? 0.5 : 1);
   }
 
   /// Several ranks derive and send the same row.

@@ -25,6 +25,9 @@ constexpr double kShareOfKeptIndex = 1.0 / 64;
 /// Of a run that is left at its first match. It may have none, so this only decides between orders of like cost.
 constexpr double kShareUntilMatch = 0.25;
 
+/// For using up the variable by which a rule is split, before the last atom. It too only decides between like orders.
+constexpr double kPenaltyOfEarlySplitKey = 1.5;
+
 constexpr double kLeastShareOfScan = 1.0 / 64;
 
 /// Changing the order wastes the round under way.
@@ -123,6 +126,9 @@ class OrderSearch {
     const auto index = index_for(atom, bindings.known_columns(atom), !bindings.cover(atom.terms), stratum_);
     const auto is_new = [&](const IndexKey& key) { return !planned_.contains(key) && !statistics_.has_index(key); };
     const bool stops_early = !prefix.order.empty() && is_existence_test(number, bindings);
+    const std::optional<VariableId> split_by = variant_.rule->split_by;
+    const bool uses_split_key = split_by && bindings.has(*split_by) && prefix.order.size() + 1 < atoms_.size() &&
+                                std::ranges::count(atom.terms, Term::of_variable(*split_by)) > 0;
     const Estimate::Lookup lookup = prefix.estimate.join(atom);
     const bool is_cut = stops_early && lookup.run >= tuning_.long_run;
     const double share = is_cut ? kShareUntilMatch : 1;
@@ -142,7 +148,8 @@ class OrderSearch {
       // Only a run tells the delta's rows from the others.
       if (number == variant_.delta && index && index->holding == Holding::Run)
         prefix.repeats = std::min(prefix.repeats, kPenaltyOfLateDelta);
-      prefix.cost += prefix.repeats * (lookup.probes + doubted) * share * lookup.run;
+      prefix.cost += prefix.repeats * (lookup.probes + doubted) * share * lookup.run *
+                     (uses_split_key ? kPenaltyOfEarlySplitKey : 1);
       if (index && is_new(*index))
         prefix.cost += (variant_.rule->keeps_indexes ? kShareOfKeptIndex : 1) * rows *
                        (index->holding == Holding::Run ? kCostOfIndexingRow : kCostOfListingKey);

@@ -126,10 +126,11 @@ TEST_CASE("a recursion without one takes the same rounds", "[placement]") {
 
 TEST_CASE("a heavy key is spread", "[placement]") {
   const Comparison run = compare_on_graph(R"(
-      .decl hub(x: number, y: number)
+      .decl hub, wide(x: number, y: number)
       hub(7, y) :- y = range(0, 50000).
       hub(x, y) :- e(x, y).
-      r(x, z) :- hub(x, y), e(x, z), y % 9 = z % 9.)",
+      wide(x, x % 11) :- x = range(0, 50000).
+      r(y, z) :- hub(x, y), wide(x, z).)",
                                           1000);
   if (shows_plans()) CHECK_THAT(run.plans, ContainsSubstring("hub: split by column 1, with 1 heavy key spread"));
 }

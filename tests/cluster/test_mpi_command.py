@@ -74,7 +74,7 @@ def test_no_rank_holds_a_large_relation_whole(tmp_path):
     (tmp_path / "e.facts").write_text("".join(f"{row * 7919 % 1_000_003}\t{row}\n" for row in range(2_000_000)))
     receipt = run_both(tmp_path, 3, "p.dl", split_rows=1000)
     run(tmp_path, 0, "--receipt", "one.json", "p.dl")
-    assert receipt["peak_bytes"] < 0.75 * json.loads((tmp_path / "one.json").read_text())["peak_bytes"]
+    assert receipt["peak_bytes"] < 0.6 * json.loads((tmp_path / "one.json").read_text())["peak_bytes"]
 
 
 @pytest.mark.parametrize("source", ["stdin", "gzip"])
