@@ -105,7 +105,12 @@ u64 StoredRelation::grown_high_water() const {
 }
 
 void StoredRelation::make_room_for(u64 rows) {
-  if (cursor_.tail + rows > high_water_) reserve(std::max(cursor_.tail + rows, grown_high_water()), false);
+  const u64 needed = cursor_.tail + rows;
+  if (needed <= high_water_) return;
+  // Between launches a step costs nothing but the memory, unless a hash table has to grow with it.
+  constexpr u64 kManyRows = 1 << 22;
+  const bool steps_are_cheap = needed > kManyRows && needed <= set_.capacity();
+  reserve(steps_are_cheap ? needed + needed / 32 : std::max(needed, grown_high_water()), false);
 }
 
 void StoredRelation::expect_rows(u64 rows) {
