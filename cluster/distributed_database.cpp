@@ -40,6 +40,7 @@ Options options_for_rank(Communicator& ranks, Options options) {
       options.gpu < gpus) {
     const auto place = std::ranges::find(ranks.neighbours(), ranks.rank()) - ranks.neighbours().begin();
     options.gpu = (options.gpu + static_cast<int>(place)) % gpus;
+    if (Communicator::takes_device_memory()) runtime::select_gpu(options.gpu);
   }
   return options;
 }

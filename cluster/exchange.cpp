@@ -114,7 +114,8 @@ bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Di
   const u64 row_bytes = layout.words * sizeof(Word);
   // One rank may own a whole chunk, and may get one from every rank.
   const u64 bytes_per_row = std::max<u64>(row_bytes, 1) * ranks_.size();
-  const u64 worthwhile_bytes = std::max(manifest.most_rows * row_bytes / 2, most_buffer_bytes_ / 8);
+  const u64 worthwhile_bytes =
+      shipment.recurs ? most_buffer_bytes_ : std::max(manifest.most_rows * row_bytes / 2, most_buffer_bytes_ / 8);
   const u64 chunk_rows =
       std::clamp<u64>(std::min(most_buffer_bytes_, worthwhile_bytes) / bytes_per_row, 1, manifest.most_rows);
   reserve_buffers(chunk_rows * bytes_per_row);

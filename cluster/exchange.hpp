@@ -19,7 +19,8 @@ class Exchange {
   struct Shipment {
     RelationId source = 0;  ///< All the rows in its log are sent.
     Distribution from;
-    Copies targets;  ///< A rank's own rows are left out of one that is the source itself.
+    Copies targets;       ///< A rank's own rows are left out of one that is the source itself.
+    bool recurs = false;  ///< In every round, so that larger buffers are worth their memory.
   };
 
   /// Into the rounds under way of growing relations. Returns whether one of this rank's has got a new layout.

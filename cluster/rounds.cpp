@@ -52,7 +52,7 @@ bool Rounds::empty_outboxes() {
   const bool is_recursive = !local_.stratum.loop_rules.empty();
   std::vector<Exchange::Shipment> shipments;
   for (const LocalStratum::Outbox& outbox : local_.outboxes) {
-    shipments.push_back({outbox.id, outbox.form, context_.directory.copies_of(outbox.relation)});
+    shipments.push_back({outbox.id, outbox.form, context_.directory.copies_of(outbox.relation), is_recursive});
     // Its memory is better spent on the rows that are about to come.
     if (!is_recursive) catalog.relation(outbox.id).drop_set();
   }

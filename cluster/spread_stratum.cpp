@@ -37,10 +37,13 @@ class SpreadRun {
   bool run() {
     if (!evaluate_global_aggregates(context_, stratum_, [&](const Stratum& helper) { return derive_helper(helper); }))
       return false;
-    context_.census.measure(inputs_of(stratum_, catalog_.schema()));
+    const std::set<RelationId> inputs = inputs_of(stratum_, catalog_.schema());
+    context_.census.measure(inputs);
+    for (const RelationId id : inputs) input_rows_ += statistics_.rows(id);
     guess_sizes();
     for (next_ = make_plan(); next_;)
       if (!attempt(*std::exchange(next_, nullptr))) return false;
+    if (is_thin_ && !derive_on_first()) return false;
     for (const RelationId id : stratum_.relations) statistics_.forget(id);
     return true;
   }
@@ -106,6 +109,28 @@ class SpreadRun {
     return true;
   }
 
+  /// A round of all ranks costs as much as hundreds of rows, so many thin ones outweigh gathering the inputs.
+  bool finds_rounds_thin(u64 rows) {
+    constexpr u64 kLeastRounds = 2048;
+    constexpr u64 kRowsWorthRound = 256;
+    is_thin_ = report_.rounds >= kLeastRounds && report_.rounds * kRowsWorthRound > rows + input_rows_;
+    return is_thin_;
+  }
+
+  bool derive_on_first() {
+    for (const RelationId id : inputs_of(stratum_, catalog_.schema())) context_.directory.require(id, {});
+    if (executor_.options.describe_plans) report_.plan = "  on rank 0, as it has many thin rounds\n";
+    if (context_.ranks.is_first() && !executor_.derive(stratum_, report_)) return false;
+    agree_on_rounds();
+    return true;
+  }
+
+  void agree_on_rounds() {
+    const runtime::ActivityScope scope = executor_.observer.spend_on(runtime::Activity::Exchanging);
+    const u64 rounds = std::ranges::max(context_.ranks.agree(report_.rounds));
+    executor_.evaluation.rounds += rounds - std::exchange(report_.rounds, rounds);
+  }
+
   /// If it gives up for a better plan, that is the next.
   bool attempt(Plan& plan) {
     if (!std::ranges::all_of(plan.earlier, [&](const Stratum& helper) { return derive_helper(helper); })) return false;
@@ -114,20 +139,22 @@ class SpreadRun {
     if (executor_.options.describe_plans) report_.plan += to_string(plan.placement, catalog_.schema());
     if (local.needs_peers()) {
       create_relations(plan, local);
-      Rounds rounds(context_, plan.stratum, local, [&](u64 rows) { return finds_better_plan(plan, rows); });
+      Rounds rounds(context_, plan.stratum, local,
+                    [&](u64 rows) { return finds_rounds_thin(rows) || finds_better_plan(plan, rows); });
       executor_.derive_with(rounds, local.stratum, report_);
     } else {
       derive_alone(plan, local);
     }
     if (!executor_.ok()) return false;
 
-    if (next_) runtime::discard(executor_, local.stratum, report_);
+    const bool has_given_up = next_ || is_thin_;
+    if (has_given_up) runtime::discard(executor_, local.stratum, report_);
     if (next_ && executor_.options.describe_plans) report_.plan += "  given up for a better placement\n";
     catalog_.drop_answers();
     for (const LocalStratum::Outbox& outbox : local.outboxes) catalog_.drop(outbox.id);
     for (const Stratum& helper : plan.earlier) context_.directory.drop(helper.relations.front());
     for (const RelationId id : plan.stratum.relations)
-      if (next_ || !stratum_.derives(id)) context_.directory.drop(id);
+      if (has_given_up || !stratum_.derives(id)) context_.directory.drop(id);
     return true;
   }
 
@@ -150,10 +177,7 @@ class SpreadRun {
   void derive_alone(const Plan& plan, const LocalStratum& local) {
     for (const RelationId id : plan.stratum.relations)
       if (executor_.only_counted.contains(id)) executor_.only_counted.insert(context_.directory.source_of(id).second);
-    if (!executor_.derive(local.stratum, report_)) return;
-    const runtime::ActivityScope scope = executor_.observer.spend_on(runtime::Activity::Exchanging);
-    const u64 rounds = std::ranges::max(context_.ranks.agree(report_.rounds));
-    executor_.evaluation.rounds += rounds - std::exchange(report_.rounds, rounds);
+    if (executor_.derive(local.stratum, report_)) agree_on_rounds();
   }
 
   /// Rows come from other ranks, so this one's rules do not tell their ranges.
@@ -192,7 +216,9 @@ class SpreadRun {
   GlobalStatistics& statistics_;
   Stratum stratum_;
   runtime::StratumReport& report_;
+  u64 input_rows_ = 0;
   std::unique_ptr<Plan> next_;
+  bool is_thin_ = false;
 };
 
 }  // namespace

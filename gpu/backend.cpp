@@ -280,6 +280,8 @@ int count_devices() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
+void select_device(int number) { static_cast<void>(cudaSetDevice(number)); }
+
 std::unique_ptr<relational::Backend> open(int number, Driving driving) {
   try {
     const std::shared_ptr<const Device> device = Device::open(number);

@@ -15,6 +15,9 @@ enum class Driving : std::uint8_t {
 /// 0 if there is no usable driver.
 int count_devices();
 
+/// Makes it the calling thread's device, for libraries that look there. A failure shows when it is opened.
+void select_device(int number);
+
 /// Opens the device of that number, as CUDA counts. Throws DeviceUnavailable.
 std::unique_ptr<relational::Backend> open(int number, Driving driving);
 

@@ -26,7 +26,7 @@ constexpr double kShareOfKeptIndex = 1.0 / 64;
 constexpr double kShareUntilMatch = 0.25;
 
 /// For using up the variable by which a rule is split, before the last atom. It too only decides between like orders.
-constexpr double kPenaltyOfEarlySplitKey = 1.5;
+constexpr double kPenaltyOfEarlySplitKey = 3;
 
 constexpr double kLeastShareOfScan = 1.0 / 64;
 

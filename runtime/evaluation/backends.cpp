@@ -29,6 +29,12 @@ int count_gpus() {
   return 0;
 }
 
+void select_gpu([[maybe_unused]] int number) {
+#ifdef WARPLOG_WITH_CUDA
+  gpu::select_device(number);
+#endif
+}
+
 std::unique_ptr<relational::Backend> open_gpu([[maybe_unused]] int number) {
 #ifdef WARPLOG_WITH_CUDA
   // compute-sanitizer sets the second, and would crash on a conditional graph.

@@ -17,6 +17,8 @@ unsigned count_threads(unsigned threads);
 bool may_have_gpu();
 
 int count_gpus();
+/// Makes it the calling thread's CUDA device.
+void select_gpu(int number);
 
 /// Throws DeviceUnavailable, also in a build without CUDA. The first call in a process takes some tenths of a second.
 /// The back end may then be used from any one thread at a time.

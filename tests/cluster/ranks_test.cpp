@@ -146,6 +146,13 @@ TEST_CASE("large relations that share no variable are joined in steps, and none 
   CHECK_THAT(run.plans, !ContainsSubstring("copied to all"));
 }
 
+TEST_CASE("a long and thin recursion returns to one rank", "[placement]") {
+  const Comparison run = compare_on_graph("r(x, y) :- e(x, y), x < 3. r(x + 1, y + 1) :- r(x, y), x < 100000.", 0);
+  if (!shows_plans()) return;
+  CHECK_THAT(run.plans, ContainsSubstring("on rank 0, as it has many thin rounds"));
+  CHECK(run.spread.iterations == run.alone.iterations);
+}
+
 TEST_CASE("a stratum that cannot be spread says why", "[placement]") {
   const Comparison run = compare_on_graph("r(x, autoinc()) :- e(x, _).", 0);
   if (ranks().is_first()) CHECK_THAT(run.plans, ContainsSubstring("on rank 0, as it uses autoinc"));

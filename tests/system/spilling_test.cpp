@@ -67,12 +67,17 @@ struct LargeRun {
   std::uint64_t device_memory = 0;
 };
 
-/// Over a chain whose closure has two million rows, with room for a quarter of them.
+/// What a GPU's launches take varies by more than a small run's rows.
+int scale_for(Device device) { return device == Device::Gpu ? 3 : 1; }
+
+/// Over a chain whose closure has millions of rows, with room for a quarter of them.
 LargeRun run_large(const std::string& rules, Device device) {
   INFO(rules);
+  const int scale = scale_for(device);
   const Case example{.program =
-                         ".decl edge, path(x: number, y: number)\nedge(x, x + 1) :- x = range(0, 2000).\n" + rules};
-  LargeRun run{.device_memory = fixed_bytes(device) + 2 * kMebibyte};
+                         fmt::format(".decl edge, path(x: number, y: number)\nedge(x, x + 1) :- x = range(0, {}).\n{}",
+                                     2000 * scale, rules)};
+  LargeRun run{.device_memory = fixed_bytes(device) + 2 * kMebibyte * scale * scale};
   Receipt whole;
   const Ending expected = ending_of(example, {.device = Device::Cpu}, plain_batch({}), &whole);
   const Ending ending = ending_of(example, {.device = device, .threads = 2, .device_memory = run.device_memory},
@@ -121,7 +126,8 @@ void check_large_runs(Device device) {
     CHECK_THAT(run.receipt.warnings.front(), ContainsSubstring("note: path outgrew the device's memory"));
   }
   SECTION("relations that a stratum does not read make room for it") {
-    std::string rules = ".decl r0(x: number, y: number)\nr0(x, y) :- x = range(0, 30), y = range(0, 1000).\n";
+    std::string rules = fmt::format(".decl r0(x: number, y: number)\nr0(x, y) :- x = range(0, {}), y = range(0, {}).\n",
+                                    30 * scale_for(device), 2000 * scale_for(device) - 1000);
     for (int number = 1; number <= 30; ++number)
       rules +=
           fmt::format(".decl r{0}(x: number, y: number) .output r{0}\nr{0}(y, x) :- r{1}(x, y).\n", number, number - 1);
