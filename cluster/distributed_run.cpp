@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
+#include "cluster/calls.hpp"
 #include "cluster/planning/obstacles.hpp"
 #include "cluster/spread_stratum.hpp"
 #include "runtime/evaluation/execution/attempts.hpp"
@@ -15,6 +17,8 @@ namespace {
 using planner::Stratum;
 using runtime::StratumReport;
 
+constexpr std::string_view kOnFirst = "  on rank 0, as it ";
+
 /// Some of a wave's strata, by their places in it.
 using Members = std::vector<std::size_t>;
 
@@ -22,34 +26,49 @@ using Members = std::vector<std::size_t>;
 /// take the others, and any of those that turns out to be large.
 class Wave {
  public:
-  Wave(RunContext& context, runtime::FreshRun& run, runtime::Scheduler::Wave strata, std::span<StratumReport> reports)
-      : context_(context), executor_(context.executor), run_(run), strata_(strata), reports_(reports) {}
+  Wave(RunContext& context, runtime::FreshRun& run, Calls& calls, runtime::Scheduler::Wave strata,
+       std::span<StratumReport> reports)
+      : context_(context),
+        executor_(context.executor),
+        run_(run),
+        calls_(calls),
+        strata_(strata.begin(), strata.end()),
+        reports_(reports) {}
 
-  void derive() {
+  /// Returns whether all converged on this rank.
+  bool derive() {
+    std::deque<Stratum> answered;
+    std::vector<RelationId> temporaries;
+    for (std::size_t at = 0; at < strata_.size(); ++at) {
+      if (strata_[at]->footprint.empty() && strata_[at]->calling_rules.empty()) continue;
+      std::optional<Stratum> stratum = calls_.answer(*strata_[at], reports_[at], temporaries);
+      if (!stratum) return false;
+      strata_[at] = &answered.emplace_back(std::move(*stratum));
+    }
     std::set<RelationId> inputs;
     for (const Stratum* stratum : strata_) inputs.merge(inputs_of(*stratum, context_.catalog.schema()));
     context_.census.count(inputs);
     for (std::size_t at = 0; at < strata_.size(); ++at) assign(at);
-    if (context_.ranks.is_first() && !derive_on_first()) return;
+    if (context_.ranks.is_first() && !derive_on_first()) return false;
     take_over_unfinished();
     for (const std::size_t at : spread_)
-      if (!derive_spread(context_, *strata_[at], reports_[at])) return;
+      if (!derive_spread(context_, *strata_[at], reports_[at])) return false;
     for (const RelationId id : inputs)
       if (context_.statistics.rows(id) >= context_.settings.split_rows) context_.directory.trim(id);
+    for (const RelationId id : temporaries) context_.directory.drop(id);
+    return true;
   }
 
  private:
   void note(std::size_t at, std::string_view cause) {
-    if (executor_.options.describe_plans) reports_[at].plan = fmt::format("  on rank 0, as it {}\n", cause);
+    if (executor_.options.describe_plans) reports_[at].plan += fmt::format("{}{}\n", kOnFirst, cause);
   }
 
   void assign(std::size_t at) {
     const planner::Schema& schema = context_.catalog.schema();
     const std::optional<std::string_view> obstacle = find_obstacle(*strata_[at], schema, context_.limits_rounds());
     const Stratum active = without_idle_rules(*strata_[at], context_.statistics);
-    if (active.seed_rules.empty() && active.calling_rules.empty() && active.iterated_rules.empty() &&
-        active.footprint.empty())
-      return;
+    if (active.seed_rules.empty() && active.iterated_rules.empty()) return;
     const std::set<RelationId> inputs = inputs_of(obstacle ? *strata_[at] : active, schema);
     u64 rows = 0;
     for (const RelationId id : inputs) rows += context_.statistics.rows(id);
@@ -90,7 +109,8 @@ class Wave {
       runtime::expose_rows(context_.catalog, stratum);
       context_.census.measure(std::set(stratum.relations.begin(), stratum.relations.end()));
       runtime::discard(executor_, stratum, reports_[at]);
-      reports_[at].plan.clear();
+      std::string& plan = reports_[at].plan;
+      plan.resize(std::min(plan.size(), plan.rfind(kOnFirst)));
       spread_.push_back(at);
     }
     if (!spread_.empty()) executor_.evaluation.rounds = context_.ranks.agree(executor_.evaluation.rounds).front();
@@ -99,7 +119,8 @@ class Wave {
   RunContext& context_;
   runtime::Executor& executor_;
   runtime::FreshRun& run_;
-  runtime::Scheduler::Wave strata_;
+  Calls& calls_;
+  std::vector<const Stratum*> strata_;
   std::span<StratumReport> reports_;
   Members confined_;
   Members small_;
@@ -133,10 +154,14 @@ SplitOutputs run_distributed(RunContext& context, runtime::FreshRun& run, const 
   planner::Tuning frugal = context.settings.tuning;
   frugal.filter_bytes_per_row /= 8;
   context.catalog.set_tuning(frugal);
+  Calls calls(context, run, [&](const Stratum& stratum, StratumReport& report) {
+    const Stratum* const only = &stratum;
+    return Wave(context, run, calls, {&only, 1}, {&report, 1}).derive();
+  });
   SplitOutputs split;
   const auto derive = [&](runtime::Scheduler::Wave strata, std::span<StratumReport> reports) {
     try {
-      Wave(context, run, strata, reports).derive();
+      Wave(context, run, calls, strata, reports).derive();
     } catch (const Stopped& stop) {
       context.executor.fail(Status::Cancelled, stop.what());
     }

@@ -23,9 +23,9 @@ u64 expected_rows(u64 rows, const Distribution& to, unsigned ranks) {
   return to.is_split() ? rows / ranks / 16 * 17 + 64 : rows;
 }
 
-RowsView rows_in(const std::shared_ptr<void>& buffer, u64 first, u64 count, const planner::RowLayout& layout,
+RowsView rows_in(void* buffer, u64 first, u64 count, const planner::RowLayout& layout,
                  const Vector<relational::Column>& columns) {
-  return {{static_cast<Word*>(buffer.get()) + first * layout.words, count, layout.words}, columns.view()};
+  return {{static_cast<Word*>(buffer) + first * layout.words, count, layout.words}, columns.view()};
 }
 
 }  // namespace
@@ -92,20 +92,6 @@ void Exchange::copy(const Shipment& shipment) {
   }
 }
 
-void Exchange::reserve_buffers(u64 bytes) {
-  relational::Backend& backend = catalog_.backend();
-  if (buffers_.backend == &backend && buffers_.bytes >= bytes) return;
-  bytes = std::bit_ceil(bytes);
-  buffers_ = {};
-  reservation_.reset();
-  reservation_.emplace(catalog_, 2 * bytes);
-  // Not from the pool, whose memory other processes on the node cannot map.
-  const auto allocate = [&] {
-    return Communicator::takes_device_memory() ? backend.allocate_detached(bytes) : backend.allocate_pinned(bytes);
-  };
-  buffers_ = {&backend, bytes, allocate(), allocate()};
-}
-
 bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Distribution& to, RelationId target) {
   if (manifest.rows == 0) return false;
   const unsigned rank = ranks_.rank();
@@ -118,7 +104,8 @@ bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Di
       shipment.recurs ? most_buffer_bytes_ : std::max(manifest.most_rows * row_bytes / 2, most_buffer_bytes_ / 8);
   const u64 chunk_rows =
       std::clamp<u64>(std::min(most_buffer_bytes_, worthwhile_bytes) / bytes_per_row, 1, manifest.most_rows);
-  reserve_buffers(chunk_rows * bytes_per_row);
+  if (!buffers_ || !buffers_->hold(chunk_rows * bytes_per_row))
+    buffers_.emplace(catalog_, std::bit_ceil(chunk_rows * bytes_per_row));
 
   const u64 own_rows = rows_to_send(shipment);
   bool has_widened = false;
@@ -126,16 +113,16 @@ bool Exchange::send(const Shipment& shipment, const Manifest& manifest, const Di
     std::vector<Communicator::Region> regions(ranks_.size());
     if (first < own_rows)
       regions = partition(shipment, to, first, std::min(chunk_rows, own_rows - first),
-                          rows_in(buffers_.outgoing, 0, chunk_rows * ranks_.size(), layout, columns));
+                          rows_in(buffers_->outgoing(), 0, chunk_rows * ranks_.size(), layout, columns));
     const Communicator::Region own = std::exchange(regions[rank], {});
     if (own.rows > 0 && target != shipment.source)
-      has_widened |= receive(target, rows_in(buffers_.outgoing, own.first, own.rows, layout, columns));
+      has_widened |= receive(target, rows_in(buffers_->outgoing(), own.first, own.rows, layout, columns));
     if (shipment.from.kind == Kind::OnAll) continue;
     u64 received = 0;
-    for (const u64 rows : ranks_.all_to_all(buffers_.outgoing.get(), regions, buffers_.incoming.get(), row_bytes))
+    for (const u64 rows : buffers_->all_to_all(ranks_, regions, row_bytes))
       if (rows > 0)
         has_widened |= receive(
-            target, rows_in(buffers_.incoming, std::exchange(received, received + rows), rows, layout, columns));
+            target, rows_in(buffers_->incoming(), std::exchange(received, received + rows), rows, layout, columns));
   }
   return has_widened;
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "cluster/communicator.hpp"
 #include "cluster/distribution.hpp"
-#include "runtime/evaluation/storage/catalog.hpp"
+#include "cluster/exchange_buffers.hpp"
 
 namespace warplog::cluster {
 
@@ -35,16 +34,9 @@ class Exchange {
     u64 most_rows = 0;          ///< Of one rank.
     std::vector<Range> ranges;  ///< Of the values.
   };
-  struct Buffers {
-    const relational::Backend* backend = nullptr;
-    u64 bytes = 0;
-    std::shared_ptr<void> outgoing;
-    std::shared_ptr<void> incoming;
-  };
 
   [[nodiscard]] u64 rows_to_send(const Shipment& shipment) const;
   std::vector<Manifest> announce(std::span<const Shipment> shipments);
-  void reserve_buffers(u64 bytes);
   bool send(const Shipment& shipment, const Manifest& manifest, const Distribution& to, RelationId target);
   std::vector<Communicator::Region> partition(const Shipment& shipment, const Distribution& to, u64 first,
                                               u64 chunk_rows, relational::RowsView outgoing);
@@ -53,8 +45,7 @@ class Exchange {
   Communicator& ranks_;
   runtime::Catalog& catalog_;
   u64 most_buffer_bytes_ = 0;  ///< As the ranks last agreed.
-  Buffers buffers_;
-  std::optional<runtime::HostReservation> reservation_;
+  std::optional<ExchangeBuffers> buffers_;
 };
 
 }  // namespace warplog::cluster

@@ -38,7 +38,6 @@ bool may_take_longer(const planner::Stratum& stratum, bool limits_rounds) {
 std::optional<std::string_view> find_obstacle(const planner::Stratum& stratum, const planner::Schema& schema,
                                               bool limits_rounds) {
   if (!stratum.iterated_rules.empty()) return "iterates";
-  if (!stratum.calling_rules.empty() || !stratum.footprint.empty()) return "derives on demand";
   if (std::ranges::any_of(stratum.relations, [&](planner::RelationId id) { return schema[id].size_limit.has_value(); }))
     return "has a .limitsize";
   // A copy with derived columns reaches other ranks a round late.

@@ -136,6 +136,11 @@ std::optional<Stratum> Demand::lower_calling_rules(const Stratum& stratum) {
 
 bool Demand::derive_whole(RelationId relation) {
   if (!is_pending(relation)) return true;
+  if (wants_whole) {
+    wants_whole(relation);
+    executor_.fail(Status::Cancelled, "cancelled");
+    return false;
+  }
   const Deferred& deferred = *schedule_.deferred.at(relation);
   note(fmt::format("demand: all of {}", catalog_.schema()[deferred.relations.front()].name));
   // An earlier attempt may have been cut short.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -33,6 +34,10 @@ class Demand {
   /// Gives a pending relation's component the rows that a proof of this one needs, in their rounds. They must be
   /// dropped before anything else reads it.
   bool derive_support(RelationId relation, std::span<const Value> row);
+
+  /// For a caller that derives whole relations itself. If set, it hears of one that is needed, and the evaluation is
+  /// cancelled.
+  std::function<void(RelationId)> wants_whole;
 
  private:
   struct Spent {

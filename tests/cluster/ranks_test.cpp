@@ -71,6 +71,7 @@ void compare_in_some_way(const Case& example, Device device, std::uint64_t numbe
   tuning.shuffles = std::array{Forced::No, Forced::On, Forced::Off, Forced::On, Forced::No}[number % 5];
   tuning.splits_heavy_keys = number % 7 < 3;
   tuning.numbers_locally = number % 11 < 9;
+  if (number % 3 == 0) tuning.rewrites.demand = Forced::On;
   tuning.always_spills = number % 13 == 0;
   Options options{.device = device, .threads = 1};
   if (tuning.always_spills) options.device_memory = std::uint64_t{1} << 40;
@@ -151,6 +152,17 @@ TEST_CASE("a long and thin recursion returns to one rank", "[placement]") {
   if (!shows_plans()) return;
   CHECK_THAT(run.plans, ContainsSubstring("on rank 0, as it has many thin rounds"));
   CHECK(run.spread.iterations == run.alone.iterations);
+}
+
+TEST_CASE("demand keeps neither its caller nor a whole callee on one rank", "[placement]") {
+  const std::string closure =
+      ".decl p(x: number, y: number) .decl s(x: number)\n"
+      "p(x, y) :- e(x, y). p(x, z) :- p(x, y), e(y, z). r(x, y) :- s(x), p(x, y).\n";
+  const Comparison few = compare_on_graph(closure + "s(5).", 0);
+  const Comparison many = compare_on_graph(closure + "s(x) :- x = range(0, 1500).", 0);
+  if (!shows_plans()) return;
+  CHECK_THAT(few.plans, ContainsSubstring("calls are answered on rank 0") && ContainsSubstring("r: split"));
+  CHECK_THAT(many.plans, ContainsSubstring("demand: all of p") && ContainsSubstring("p: split"));
 }
 
 TEST_CASE("a stratum that cannot be spread says why", "[placement]") {

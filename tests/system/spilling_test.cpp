@@ -128,9 +128,11 @@ void check_large_runs(Device device) {
   SECTION("relations that a stratum does not read make room for it") {
     std::string rules = fmt::format(".decl r0(x: number, y: number)\nr0(x, y) :- x = range(0, {}), y = range(0, {}).\n",
                                     30 * scale_for(device), 2000 * scale_for(device) - 1000);
-    for (int number = 1; number <= 30; ++number)
-      rules +=
-          fmt::format(".decl r{0}(x: number, y: number) .output r{0}\nr{0}(y, x) :- r{1}(x, y).\n", number, number - 1);
+    const int count = 30 * scale_for(device) * scale_for(device);
+    for (int number = 1; number <= count; ++number)
+      rules += fmt::format(".decl r{0}(x: number, y: number) .printsize r{0}\nr{0}(y, x) :- r{1}(x, y).\n", number,
+                           number - 1);
+    rules += fmt::format(".output r1, r{}", count);
     const LargeRun run = run_large(rules, device);
     CHECK_THAT(run.plans, !ContainsSubstring("slice"));
     CHECK(run.receipt.warnings.empty());
