@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "planner/domain.hpp"
-#include "planner/partition/reads.hpp"
 #include "planner/rewrite/simplify.hpp"
 #include "runtime/evaluation/execution/responders.hpp"
 
@@ -18,15 +17,10 @@ using planner::Term;
 using relational::Answer;
 
 /// Not one whose body may raise an error, which it must do only if a binding asks.
-const Aggregation* worth_spreading(RunContext& context, const planner::Request& request) {
-  const planner::Schema& schema = context.catalog.schema();
+const Aggregation* global_aggregation(const planner::Schema& schema, const planner::Request& request) {
   const auto* const aggregation = std::get_if<Aggregation>(schema[request.memo].responder.get());
-  if (aggregation == nullptr || !request.arguments.empty() || aggregation->stratum.seed_rules.size() != 1)
-    return nullptr;
-  const bool reads_large = std::ranges::any_of(
-      planner::reads_of({.requests = {request}}, schema),
-      [&](const auto& read) { return context.statistics.rows(read.atom.relation) >= context.settings.split_rows; });
-  return reads_large ? aggregation : nullptr;
+  const bool is_global = aggregation != nullptr && request.arguments.empty();
+  return is_global && aggregation->stratum.seed_rules.size() == 1 ? aggregation : nullptr;
 }
 
 /// Derives the bindings of the one request, whose position is 0.
@@ -77,7 +71,7 @@ bool evaluate_global_aggregates(RunContext& context, planner::Stratum& stratum,
   for (std::vector<Rule>* rules : {&stratum.seed_rules, &stratum.loop_rules})
     for (Rule& rule : *rules)
       for (planner::Request& request : std::exchange(rule.requests, {})) {
-        const Aggregation* const found = worth_spreading(context, request);
+        const Aggregation* const found = global_aggregation(context.catalog.schema(), request);
         if (found == nullptr) {
           rule.requests.push_back(std::move(request));
           continue;
@@ -87,7 +81,8 @@ bool evaluate_global_aggregates(RunContext& context, planner::Stratum& stratum,
         if (!derive(bindings_stratum(aggregation, aggregation.bindings))) return false;
         const Answer answer = fold(context, aggregation);
         context.directory.drop(aggregation.bindings);
-        // As an answer does, it binds or tests the result's bits. Without one, no binding passes.
+        // A division by 1 binds or tests the result's bits, as an answer does. One by 0 lets no binding pass, as a
+        // missing answer does: the rules that raise errors were made earlier.
         const auto constant = [](Value value) { return Term::of_constant(planner::Kind::Number, value); };
         rule.body.computations.push_back({frontend::Operator::Divide,
                                           planner::Kind::Unsigned,

@@ -73,6 +73,7 @@ class SpreadRun {
       statistics_.set(id, {0, std::vector<Range>(arity), planner::Sample(0, arity, 0, {})});
       unknown.insert(id);
     }
+    // The loop comes twice, as a rule may read what a later one derives.
     for (const auto* rules : {&stratum_.seed_rules, &stratum_.loop_rules, &stratum_.loop_rules})
       for (const planner::Rule& rule : *rules) {
         u64 rows = 1;
@@ -86,7 +87,7 @@ class SpreadRun {
     const runtime::ActivityScope scope = executor_.observer.spend_on(runtime::Activity::Planning);
     auto plan = std::make_unique<Plan>(Plan{stratum_});
     plan->earlier = add_shuffles(plan->stratum, context_.scratch.schema(), statistics_, context_.settings,
-                                 may_take_longer(stratum_, context_.limits_rounds()));
+                                 may_take_longer(stratum_, catalog_.schema(), context_.limits_rounds()));
     catalog_.set_schema(context_.scratch.schema());
     plan->placement = place(plan->stratum, placement_context());
     for (const RelationId id : plan->stratum.relations) plan->rows += statistics_.rows(id);

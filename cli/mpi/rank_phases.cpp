@@ -47,8 +47,7 @@ void RankPhases::load(Database& database, const std::string& facts) {
     if (ranks_.is_first()) Phases::load(database, facts);
     return;
   }
-  const Interruption interruption;
-  const std::stop_callback relay(interruption.token(), [&] { ranks_.request_stop(); });
+  // Ctrl-C ends the rank, as it does one process: a read of standard input could not be stopped.
   until_stopped([&] { distributed_.emplace(ranks_, database, arguments_.split_rows).load_inputs(facts, std::cin); });
 }
 

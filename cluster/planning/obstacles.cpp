@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "planner/bindings.hpp"
+#include "planner/dependencies.hpp"
 #include "planner/partition/reads.hpp"
 
 namespace warplog::cluster {
@@ -31,8 +32,8 @@ std::optional<std::string_view> obstacle_in(const Rule& rule, const planner::Sch
 
 }  // namespace
 
-bool may_take_longer(const planner::Stratum& stratum, bool limits_rounds) {
-  return stratum.deletion_rules.empty() && !limits_rounds;
+bool may_take_longer(const planner::Stratum& stratum, const planner::Schema& schema, bool limits_rounds) {
+  return !limits_rounds && planner::direct_dependencies_of(stratum, schema).is_monotone;
 }
 
 std::optional<std::string_view> find_obstacle(const planner::Stratum& stratum, const planner::Schema& schema,
@@ -41,7 +42,7 @@ std::optional<std::string_view> find_obstacle(const planner::Stratum& stratum, c
   if (std::ranges::any_of(stratum.relations, [&](planner::RelationId id) { return schema[id].size_limit.has_value(); }))
     return "has a .limitsize";
   // A copy with derived columns reaches other ranks a round late.
-  if (!may_take_longer(stratum, limits_rounds) && std::ranges::any_of(stratum.loop_rules, &Rule::is_copy))
+  if (!may_take_longer(stratum, schema, limits_rounds) && std::ranges::any_of(stratum.loop_rules, &Rule::is_copy))
     return "joins on computed values, in rounds that must stay as they are";
   std::optional<std::string_view> found;
   stratum.for_each_rule([&](const Rule& rule) { found = found ? found : obstacle_in(rule, schema); });

@@ -88,6 +88,9 @@ class Shuffler {
     const auto head_rows = static_cast<double>(statistics_.rows(rule.head.relation));
     const double tolerable = is_forced ? 0 : std::max(4 * static_cast<double>(settings_.split_rows), head_rows / ranks);
     if (copied <= tolerable || rule.is_shortcut || rule.starts_at_first_atom) return std::nullopt;
+    // An earlier stratum would count its own rounds.
+    if (std::ranges::count(rule.body.computations, frontend::Operator::Iteration, &planner::Computation::op) > 0)
+      return std::nullopt;
     std::optional<Cut> best;
     for (const VariableId key : joined_variables(rule))
       if (std::optional<Cut> cut = cut_at(rule, Term::of_variable(key)); cut && (!best || cut->rows < best->rows))

@@ -125,6 +125,25 @@ TEST_CASE("a recursion without one takes the same rounds", "[placement]") {
   CHECK(run.spread.iterations == run.alone.iterations);
 }
 
+TEST_CASE("rules that see the round's number see that of one process", "[placement]") {
+  const planner::Tuning eager{.shuffles = Forced::On};
+  compare_on_graph(
+      "r(x, x) :- e(x, _), x % 100 = 0.\n"
+      "r(a, w) :- r(a, x), e(x, y), e(y, z), e(z, w), recursive_iteration_cnt() <= 2.",
+      0, eager);
+  compare_on_graph(
+      ".decl d = debug_delta(r) .output d\n"
+      "r(x, y) :- e(x, y), x % 10 = 0. r(x, z) :- r(x, y), r(y + 1, z).\n"
+      "r(x, z) :- r(x, y), e(y, z), x % 50 = 0.",
+      0, eager);
+}
+
+TEST_CASE("an aggregate with many bindings over a small input is spread", "[placement]") {
+  const Comparison run = compare_on_graph(
+      "r(0, n) :- n = count : { e(x, _), e(y, _), e(_, z), x < y, y < 50, z < 50 }.", 10'000, {.initial_rows = 2});
+  if (shows_plans()) CHECK_THAT(run.plans, ContainsSubstring("bindings of count of line 3: split"));
+}
+
 TEST_CASE("a heavy key is spread", "[placement]") {
   const Comparison run = compare_on_graph(R"(
       .decl hub, wide(x: number, y: number)

@@ -171,6 +171,15 @@ def test_ctrl_c_on_any_rank_ends_all(tmp_path, rank):
     assert message.startswith("warplog: cancelled")
 
 
+def test_ctrl_c_ends_a_job_that_waits_for_its_input(tmp_path):
+    (tmp_path / "p.dl").write_text(".decl e(x: number) .input e(IO=stdin) .printsize e")
+    with subprocess.Popen(command(2, "p.dl"), cwd=tmp_path, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
+        wait_for(lambda: len(rank_processes(job)) == 2)
+        time.sleep(1)
+        os.kill(rank_processes(job)[1], signal.SIGINT)
+        assert job.wait(timeout=60) == 130
+
+
 def test_a_killed_rank_leaves_the_old_output(tmp_path):
     (tmp_path / "p.dl").write_text(
         ".decl p(x: number, y: number) .output p .decl a(x: number)\na(x) :- x = range(0, 4000). p(x, y) :- a(x), a(y)."

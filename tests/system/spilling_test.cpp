@@ -155,6 +155,18 @@ TEST_CASE("facts larger than the device wait on the host", "[spilling]") {
   CHECK(receipt.warnings.empty());
 }
 
+TEST_CASE("scattered identifiers keep their numbers wherever the device fills", "[spilling]") {
+  Case example{.program = std::string(kClosure) + ".input edge .output path"};
+  for (std::int64_t node = 0; node < 60'000; ++node)
+    example.facts["edge.facts"] += fmt::format("{}\t{}\n", node * 1'000'003, (node | 3) * 1'000'003);
+  const Ending expected = ending_of(example, {.device = Device::Cpu}, plain_batch({}));
+  for (std::uint64_t bytes = kMebibyte / 2; bytes <= 6 * kMebibyte; bytes += kMebibyte / 2) {
+    INFO("device memory " << bytes);
+    CHECK((ending_of(example, {.device = Device::Cpu, .threads = 2, .device_memory = bytes}, plain_batch({})) ==
+           expected));
+  }
+}
+
 TEST_CASE("the memory limit still stops a run that has spilled", "[spilling]") {
   const ScratchDirectory folder;
   folder.write("endless.dl",

@@ -46,7 +46,9 @@ void assign_numbers(Executor& executor, RelationId id) {
   executor.host.next_number += sorted.rows();
 }
 
-void aggregate(Executor& executor, const planner::Aggregation& aggregation, RelationId id, StratumReport& report) {
+/// Returns whether it has answered.
+bool aggregate(Executor& executor, const planner::Aggregation& aggregation, RelationId id, StratumReport& report,
+               u64 most_rows) {
   Catalog& catalog = executor.catalog;
   Backend& backend = catalog.backend();
   const RowsView requests = catalog.memo(id).unanswered();
@@ -54,20 +56,22 @@ void aggregate(Executor& executor, const planner::Aggregation& aggregation, Rela
       relational::NumberRequests{requests, catalog.list(aggregation.pending).append_blank(requests.words.rows())});
 
   StratumReport inner;
-  executor.derive(aggregation.stratum, inner);
+  const planner::Stratum* const body = &aggregation.stratum;
+  const bool has_bindings = executor.derive({&body, 1}, {&inner, 1}, most_rows) && inner.has_finished;
   // The plan that asked is still where it was.
   executor.use(backend);
   report.launches += inner.launches;
   report.aggregate_plans[id] = std::move(inner.plan);
-  if (executor.ok() && aggregation.op == frontend::Aggregator::User) {
+  if (has_bindings && aggregation.op == frontend::Aggregator::User) {
     HostAnswers host(catalog, executor.host, executor.watchdog);
     on_host(catalog, catalog.memo(id), true,
             [&](const auto& batch, auto answers) { host.fold(aggregation, batch, answers); });
-  } else if (executor.ok()) {
+  } else if (has_bindings) {
     fold_bindings(catalog, aggregation, catalog.memo(id).open_answers());
   }
   catalog.drop(aggregation.pending);
   catalog.drop(aggregation.bindings);
+  return has_bindings;
 }
 
 }  // namespace
@@ -95,7 +99,7 @@ void fold_bindings(Catalog& catalog, const planner::Aggregation& aggregation, re
   backend.run(relational::FinishAnswers{bindings});
 }
 
-bool answer_requests(Executor& executor, RelationId memo, StratumReport& report) {
+bool answer_requests(Executor& executor, RelationId memo, StratumReport& report, u64 most_rows) {
   Catalog& catalog = executor.catalog;
   const planner::Responder& responder = *catalog.schema()[memo].responder;
   const u64 count = catalog.memo(memo).unanswered().words.rows();
@@ -105,7 +109,7 @@ bool answer_requests(Executor& executor, RelationId memo, StratumReport& report)
     return executor.ok();
   }
   if (const auto* aggregation = std::get_if<planner::Aggregation>(&responder)) {
-    aggregate(executor, *aggregation, memo, report);
+    if (!aggregate(executor, *aggregation, memo, report, most_rows)) return false;
   } else if (std::holds_alternative<planner::Numbering>(responder)) {
     assign_numbers(executor, memo);
   } else {

@@ -247,7 +247,7 @@ bool StratumRun::answer(const planner::Plan& plan) {
   std::ranges::sort(relations);
   return std::ranges::all_of(relations, [&](RelationId id) {
     return !catalog_.schema()[id].responder ||
-           (answer_requests(executor_, id, *running_.front().report) && !was_interrupted());
+           (answer_requests(executor_, id, *running_.front().report, terms_.most_rows) && !was_interrupted());
   });
 }
 

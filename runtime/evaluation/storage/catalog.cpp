@@ -228,6 +228,15 @@ void Catalog::recover() {
   drop_answers();
   export_records();
   for (const auto& [arity, table] : schema_->record_tables) drop(table);
+  if (!can_spill()) return;
+  // The tables of renumbered identifiers must stay, but may have lost their sets. Moving builds those again.
+  for (Entry& entry : entries_) {
+    if (dynamic_cast<InternTable*>(entry.relation.get()) == nullptr) continue;
+    Backend& present = backend();
+    use(*host_);
+    entry.relation->move_to(storage_);
+    use(present);
+  }
 }
 
 Index& Catalog::index(const planner::IndexKey& key) {
