@@ -90,7 +90,8 @@ class Localiser {
                                .result = record.record.variable(),
                                .is_built_in = true});
     }
-    return planner::simplify(std::move(rule));
+    // Simplifying drops the variables that occur once, but a fold counts their values. It makes no records.
+    return rule.folds ? rule : planner::simplify(std::move(rule));
   }
 
   RelationId shared_memo(std::optional<RelationId> calls, std::size_t arity) {

@@ -144,6 +144,13 @@ TEST_CASE("an aggregate with many bindings over a small input is spread", "[plac
   if (shows_plans()) CHECK_THAT(run.plans, ContainsSubstring("bindings of count of line 3: split"));
 }
 
+TEST_CASE("a fold that takes records apart counts every binding", "[placement]") {
+  compare_on_graph(
+      ".type Pair = [a: number, b: number] .decl p(x: Pair) p([1, 2]). p([3, 4]).\n"
+      "r(x, n) :- e(x, _), n = count : { p([a, b]), e(x, y) }.",
+      0);
+}
+
 TEST_CASE("a heavy key is spread", "[placement]") {
   const Comparison run = compare_on_graph(R"(
       .decl hub, wide(x: number, y: number)

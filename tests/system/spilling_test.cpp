@@ -40,7 +40,9 @@ void check_same_endings(const Case& example, Device device, std::uint64_t seed) 
   // Each size runs out somewhere else.
   const std::uint64_t bytes = (device == Device::Cpu ? fixed : fixed_bytes(device)) - 60'000 + seed * 7919 % 150'000;
   INFO("device memory " << bytes);
-  REQUIRE(spilled(bytes, {.initial_rows = seed % 2 == 0 ? 2U : 1024U}) == expected);
+  planner::Tuning tight{.initial_rows = seed % 2 == 0 ? 2U : 1024U};
+  if (seed % 3 == 0) tight.sparseness = 0;
+  REQUIRE(spilled(bytes, tight) == expected);
 }
 
 void check_random_programs(Device device, std::uint64_t usual_seeds) {
