@@ -38,8 +38,8 @@ class Exchange {
   [[nodiscard]] u64 rows_to_send(const Shipment& shipment) const;
   std::vector<Manifest> announce(std::span<const Shipment> shipments);
   bool send(const Shipment& shipment, const Manifest& manifest, const Distribution& to, RelationId target);
-  std::vector<Communicator::Region> partition(const Shipment& shipment, const Distribution& to, u64 first,
-                                              u64 chunk_rows, relational::RowsView outgoing);
+  std::vector<Communicator::Region> partition(const Shipment& shipment, const Distribution& to, u64 first, u64 count,
+                                              relational::RowsView outgoing);
   bool receive(RelationId target, relational::RowsView rows);
 
   Communicator& ranks_;
