@@ -13,7 +13,7 @@ foreach(ranks 1 2 3)
 endforeach()
 if(WARPLOG_WITH_CUDA)
   add_test(NAME ranks_gpu WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-           COMMAND "${MPIEXEC_EXECUTABLE}" -n 2 $<TARGET_FILE:cluster_tests> "[gpu]" --order decl)
+           COMMAND "${MPIEXEC_EXECUTABLE}" -n 2 $<TARGET_FILE:cluster_tests> "[gpu]" --order decl --colour-mode none)
   set_tests_properties(ranks_gpu PROPERTIES ENVIRONMENT "${mpi_settings}"
                        SKIP_REGULAR_EXPRESSION "test cases: +[0-9]+ \\| +[0-9]+ skipped")
 endif()
