@@ -40,7 +40,7 @@ __device__ u32 own_lane() { return threadIdx.x % Warp::kLanes; }
 __device__ u64 place_of(u64 row, u32 word, u32 steps) {
   const u64 fragment = row / kFragmentRows * steps + word / kStepWords;
   const u64 lane = row % 8 * 4 + word % 4;
-  return (fragment * Warp::kLanes + lane) * 4 + row % kFragmentRows / 8 + word % kStepWords / 4 * 2;
+  return (fragment * Warp::kLanes + lane) * 4 + (row % kFragmentRows / 8 + word % kStepWords / 4 * 2);
 }
 
 /// Lane n gets bit n of each lane's word.
@@ -199,8 +199,8 @@ class BlockMultiplier {
 
   __device__ void multiply() {
     if (blockIdx.x == 0 && threadIdx.x == 0) state_.has_sums = true;
-    const u64 down = relational::divide_up(rows_, kSquaresDown * kSquare);
-    const u64 across = b_.bits.tiles() * kTileBits / (kSquaresAcross * kSquare);
+    const u64 down = relational::divide_up(rows_, u64{kSquaresDown} * kSquare);
+    const u64 across = b_.bits.tiles() * kTileBits / (u64{kSquaresAcross} * kSquare);
     for (u64 job = blockIdx.x; job < down * across; job += gridDim.x)
       multiply_square(static_cast<u32>(job % down * kSquaresDown + warp_in_block() / kSquaresAcross) * kSquare,
                       job / down * kSquaresAcross + warp_in_block() % kSquaresAcross);
@@ -222,7 +222,7 @@ class BlockMultiplier {
       for (u32 down = 0; down < kFragments; ++down)
 #pragma unroll
         for (u32 across = 0; across < kFragments; ++across) {
-          count_common_bits(counts[down][2 * across], rows[down], columns[across].x, columns[across].z);
+          count_common_bits(counts[down][u64{2} * across], rows[down], columns[across].x, columns[across].z);
           count_common_bits(counts[down][2 * across + 1], rows[down], columns[across].y, columns[across].w);
         }
     }
@@ -232,7 +232,7 @@ class BlockMultiplier {
       u64 sum = 0;
 #pragma unroll
       for (u32 byte = 0; byte < 2 * kFragments; ++byte) {
-        const int* const pair = counts[eighth / 2][byte] + eighth % 2 * 2;
+        const int* const pair = counts[eighth / 2][byte] + u64{eighth % 2} * 2;
         sum |= u64{(pair[0] != 0 ? 1U : 0U) | (pair[1] != 0 ? 2U : 0U)} << 8 * byte;
       }
       sum <<= own_lane() % 4 * 2;
