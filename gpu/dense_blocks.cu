@@ -40,6 +40,7 @@ __device__ u32 own_lane() { return threadIdx.x % Warp::kLanes; }
 __device__ u64 place_of(u64 row, u32 word, u32 steps) {
   const u64 fragment = row / kFragmentRows * steps + word / kStepWords;
   const u64 lane = row % 8 * 4 + word % 4;
+  // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): it is below 4.
   return (fragment * Warp::kLanes + lane) * 4 + (row % kFragmentRows / 8 + word % kStepWords / 4 * 2);
 }
 
