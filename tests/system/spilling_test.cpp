@@ -157,16 +157,31 @@ TEST_CASE("facts larger than the device wait on the host", "[spilling]") {
   CHECK(receipt.warnings.empty());
 }
 
-TEST_CASE("scattered identifiers keep their numbers wherever the device fills", "[spilling]") {
-  Case example{.program = std::string(kClosure) + ".input edge .output path"};
-  for (std::int64_t node = 0; node < 60'000; ++node)
-    example.facts["edge.facts"] += fmt::format("{}\t{}\n", node * 1'000'003, (node | 3) * 1'000'003);
+void check_device_sizes(const Case& example, std::uint64_t least, std::uint64_t most, std::uint64_t step) {
   const Ending expected = ending_of(example, {.device = Device::Cpu}, plain_batch({}));
-  for (std::uint64_t bytes = kMebibyte / 2; bytes <= 6 * kMebibyte; bytes += kMebibyte / 2) {
+  for (std::uint64_t bytes = least; bytes <= most; bytes += step) {
     INFO("device memory " << bytes);
     CHECK((ending_of(example, {.device = Device::Cpu, .threads = 2, .device_memory = bytes}, plain_batch({})) ==
            expected));
   }
+}
+
+TEST_CASE("scattered identifiers keep their numbers wherever the device fills", "[spilling]") {
+  Case example{.program = std::string(kClosure) + ".input edge .output path"};
+  for (std::int64_t node = 0; node < 60'000; ++node)
+    example.facts["edge.facts"] += fmt::format("{}\t{}\n", node * 1'000'003, (node | 3) * 1'000'003);
+  check_device_sizes(example, kMebibyte / 2, 6 * kMebibyte, kMebibyte / 2);
+}
+
+TEST_CASE("rows that fill the device can still be sampled", "[spilling]") {
+  const Case example{.program = R"(
+      .decl v(x: number) v(0). v(1). v(2).
+      .decl w, u(a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number)
+      .output w, u
+      w(a, b, c, d, e, f, g, h, i) :- v(a), v(b), v(c), v(d), v(e), v(f), v(g), v(h), v(i).
+      u(a, b, c, d, e, f, g, h, i) :- w(a, b, c, d, e, f, g, h, i), a != i.
+      u(a, c, b, d, e, f, g, h, i) :- u(a, b, c, d, e, f, g, h, i).)"};
+  check_device_sizes(example, 100 << 10, 900 << 10, 25 << 10);
 }
 
 TEST_CASE("the memory limit still stops a run that has spilled", "[spilling]") {

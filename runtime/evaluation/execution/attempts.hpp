@@ -21,4 +21,16 @@ void expose_rows(Catalog& catalog, const planner::Stratum& stratum);
 /// Takes back an unfinished stratum's rows and rounds.
 void discard(Executor& executor, const planner::Stratum& stratum, StratumReport& report);
 
+/// For work between attempts that samples relations. That takes a little memory, so it may have to move all to the
+/// host.
+template <class Work>
+auto with_room_to_sample(Catalog& catalog, const Work& work) {
+  try {
+    return work();
+  } catch (const relational::OutOfMemory&) {
+    catalog.spill();
+    return work();
+  }
+}
+
 }  // namespace warplog::runtime

@@ -112,11 +112,15 @@ class SlicedRun {
   }
 
  private:
+  const planner::Sample& sample_of(RelationId id) {
+    return *with_room_to_sample(catalog_, [&] { return &catalog_.sample(id); });
+  }
+
   bool add_cuts(Range keys) {
     expose_rows(catalog_, stratum_);
     bool has_cut = false;
     for (const auto& [id, column] : planner::columns_with_keys(stratum_, slicing_, catalog_.schema()))
-      if (catalog_.rows(id) > 0) has_cut |= cuts_.add(catalog_.sample(id), column, keys);
+      if (catalog_.rows(id) > 0) has_cut |= cuts_.add(sample_of(id), column, keys);
     return has_cut;
   }
 

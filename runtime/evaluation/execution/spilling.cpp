@@ -24,11 +24,11 @@ class Recovery {
       return catalog_.has_storage(id) ? catalog_.peek(id).rows().words.bytes() : 0;
     };
     const u64 room = executor_.options.tuning.always_spills ? 0 : catalog_.device()->pool().capacity();
-    // Measuring takes a little memory.
     rewind();
     catalog_.spill(std::set(stratum_->relations.begin(), stratum_->relations.end()));
-    if (const auto slicing = planner::choose_slicing(*stratum_, catalog_.schema(), catalog_, bytes_of, room))
-      return derive_in_slices(executor_, *stratum_, *slicing, report_);
+    const auto slicing = with_room_to_sample(
+        catalog_, [&] { return planner::choose_slicing(*stratum_, catalog_.schema(), catalog_, bytes_of, room); });
+    if (slicing) return derive_in_slices(executor_, *stratum_, *slicing, report_);
     derive_on_host(executor_, *stratum_, report_);
   }
 
