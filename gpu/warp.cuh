@@ -87,7 +87,6 @@ class Warp {
     if (live_) f(lane(), value);
   }
 
-  /// Atomic operations on one address queue up, so where neighbours share a cell, one lane adds for all that do.
   __device__ void take_places(u64* ends, u32 lists, Local<u32>& list, Local<u64>& places) const {
     const u32 peers = __match_any_sync(kAll, live_ ? list[lane()] : lists);
     const u32 rank = __popc(peers & ((1U << lane()) - 1));
@@ -96,6 +95,7 @@ class Warp {
     places[lane()] = __shfl_sync(kAll, first, __ffs(static_cast<int>(peers)) - 1) + rank;
   }
 
+  /// Atomic operations on one address queue up, so where neighbours share a cell, one lane adds for all that do.
   template <class F>
   __device__ __forceinline__ void step_cells(u32 by, F cell, Local<u32>& old) const {
     u32* const own = live_ ? &cell(lane()) : nullptr;

@@ -16,8 +16,7 @@ void collect(const Stratum& stratum, const Schema& schema, bool is_inner, Depend
       (is_inner ? found.aggregated : found.negated).insert(negation.relation);
     for (const Record& record : rule.records)
       if (record.all_numbers) joined.insert(*record.all_numbers);
-    if (std::ranges::count(rule.body.computations, frontend::Operator::Iteration, &Computation::op) > 0)
-      found.is_monotone = false;
+    if (asks_for_round(rule.body)) found.is_monotone = false;
     for (const Request& request : rule.requests) {
       found.memos.insert(request.memo);
       const Responder& responder = *schema[request.memo].responder;
@@ -30,6 +29,10 @@ void collect(const Stratum& stratum, const Schema& schema, bool is_inner, Depend
 }
 
 }  // namespace
+
+bool asks_for_round(const frontend::Body& body) {
+  return std::ranges::count(body.computations, frontend::Operator::Iteration, &Computation::op) > 0;
+}
 
 std::set<RelationId> Dependencies::all() const {
   std::set<RelationId> relations = joined;

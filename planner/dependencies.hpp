@@ -19,6 +19,9 @@ struct Dependencies {
   [[nodiscard]] std::set<RelationId> all() const;
 };
 
+/// Whether it calls `recursive_iteration_cnt()`.
+bool asks_for_round(const frontend::Body& body);
+
 /// Those of its lowered rules.
 Dependencies direct_dependencies_of(const Stratum& stratum, const Schema& schema);
 Dependencies dependencies_of(const Stratum& stratum, const Schema& schema);

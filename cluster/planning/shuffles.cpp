@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "planner/dependencies.hpp"
 #include "planner/partition/reads.hpp"
 #include "planner/rewrite/simplify.hpp"
 #include "planner/stratum/estimate.hpp"
@@ -89,8 +90,7 @@ class Shuffler {
     const double tolerable = is_forced ? 0 : std::max(4 * static_cast<double>(settings_.split_rows), head_rows / ranks);
     if (copied <= tolerable || rule.is_shortcut || rule.starts_at_first_atom) return std::nullopt;
     // An earlier stratum would count its own rounds.
-    if (std::ranges::count(rule.body.computations, frontend::Operator::Iteration, &planner::Computation::op) > 0)
-      return std::nullopt;
+    if (planner::asks_for_round(rule.body)) return std::nullopt;
     std::optional<Cut> best;
     for (const VariableId key : joined_variables(rule))
       if (std::optional<Cut> cut = cut_at(rule, Term::of_variable(key)); cut && (!best || cut->rows < best->rows))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "planner/dependencies.hpp"
 #include "planner/schedule_builder.hpp"
 
 namespace warplog::planner {
@@ -40,8 +41,7 @@ bool is_symmetric(const frontend::Rule& rule) {
 }
 
 bool counts_rounds(const frontend::Body& body) {
-  return std::ranges::count(body.computations, frontend::Operator::Iteration, &Computation::op) > 0 ||
-         std::ranges::any_of(body.aggregates, counts_rounds, &frontend::Aggregate::body);
+  return asks_for_round(body) || std::ranges::any_of(body.aggregates, counts_rounds, &frontend::Aggregate::body);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "planner/dependencies.hpp"
 #include "planner/stratum/first_match.hpp"
 
 namespace warplog::planner {
@@ -214,8 +215,7 @@ class OrderSearch {
 
 bool Variant::allows_late_delta() const {
   // A lookup may read old rows too, and so repeat a binding in a later round, which must then do nothing.
-  const bool counts_rounds =
-      std::ranges::count(rule->body.computations, frontend::Operator::Iteration, &Computation::op) > 0;
+  const bool counts_rounds = asks_for_round(rule->body);
   return delta && rule->body.atoms.size() > 1 && phase == relational::Phase::Derive && !rule->starts_at_first_atom &&
          !counts_rounds && !stratum->deletes_from(rule->head.relation);
 }

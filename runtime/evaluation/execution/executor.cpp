@@ -69,9 +69,9 @@ bool Executor::derive_in_memory(std::span<const planner::Stratum* const> strata,
   return run(std::move(batch));
 }
 
-bool Executor::derive(const planner::Stratum& stratum, StratumReport& report) {
+bool Executor::derive(const planner::Stratum& stratum, StratumReport& report, u64 most_rows) {
   const planner::Stratum* const only = &stratum;
-  return derive({&only, 1}, {&report, 1});
+  return derive({&only, 1}, {&report, 1}, most_rows);
 }
 
 bool Executor::derive_with(Peers& peers, const planner::Stratum& stratum, StratumReport& report) {

@@ -31,7 +31,7 @@ class Executor {
   /// `most_rows` is left unfinished, which is no failure.
   bool derive(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports,
               u64 most_rows = ~u64{0});
-  bool derive(const planner::Stratum& stratum, StratumReport& report);
+  bool derive(const planner::Stratum& stratum, StratumReport& report, u64 most_rows = ~u64{0});
   /// The same, but it fails where the device is full.
   bool derive_in_memory(std::span<const planner::Stratum* const> strata, std::span<StratumReport> reports,
                         u64 most_rows = ~u64{0});

@@ -56,8 +56,7 @@ bool aggregate(Executor& executor, const planner::Aggregation& aggregation, Rela
       relational::NumberRequests{requests, catalog.list(aggregation.pending).append_blank(requests.words.rows())});
 
   StratumReport inner;
-  const planner::Stratum* const body = &aggregation.stratum;
-  const bool has_bindings = executor.derive({&body, 1}, {&inner, 1}, most_rows) && inner.has_finished;
+  const bool has_bindings = executor.derive(aggregation.stratum, inner, most_rows) && inner.has_finished;
   // The plan that asked is still where it was.
   executor.use(backend);
   report.launches += inner.launches;
