@@ -29,11 +29,15 @@ Owned<cudaStream_t, cudaStreamDestroy> create_stream() {
 }
 
 /// Host memory that the device sees at the same address, so using it does not wait for a running graph.
+void* allocate_mapped(u64 bytes) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, std::max<u64>(bytes, 1), cudaHostAllocMapped), "mapping host memory");
+  return memory;
+}
+
 template <class T>
 Owned<T*, cudaFreeHost> create_mapped() {
-  void* memory = nullptr;
-  check(cudaHostAlloc(&memory, sizeof(T), cudaHostAllocMapped), "mapping host memory");
-  return Owned<T*, cudaFreeHost>(new (memory) T);
+  return Owned<T*, cudaFreeHost>(new (allocate_mapped(sizeof(T))) T);
 }
 
 class GpuBackend final : public relational::Backend {
@@ -84,9 +88,7 @@ class GpuBackend final : public relational::Backend {
 
   std::shared_ptr<void> allocate_pinned(u64 bytes) override {
     const ContextScope scope = device_->enter();
-    void* memory = nullptr;
-    check(cudaHostAlloc(&memory, std::max<u64>(bytes, 1), cudaHostAllocMapped), "mapping host memory");
-    return {memory, [device = device_](void* block) {
+    return {allocate_mapped(bytes), [device = device_](void* block) {
               const ContextScope freeing = device->enter();
               check_later(cudaFreeHost(block));
             }};
