@@ -37,28 +37,29 @@ u64 Exchange::rows_to_send(const Shipment& shipment) const {
 }
 
 std::vector<Exchange::Manifest> Exchange::announce(std::span<const Shipment> shipments) {
-  // As ranges, so that one list holds all: the buffer that it wishes for, then each shipment's rows and columns.
-  std::vector<Range> own{{static_cast<Value>(wished_buffer_bytes(catalog_.backend()))}};
+  // One list holds all, as each collective operation costs a wait: the buffer that this rank wishes for, then each
+  // shipment's rows and the bounds of its columns.
+  std::vector<Value> own{static_cast<Value>(wished_buffer_bytes(catalog_.backend()))};
   for (const Shipment& shipment : shipments) {
     const u64 rows = rows_to_send(shipment);
-    own.push_back({static_cast<Value>(rows)});
+    own.push_back(static_cast<Value>(rows));
     const std::vector<Range> ranges = rows == 0
                                           ? std::vector<Range>(catalog_.schema()[shipment.source].columns.size())
                                           : shipment.from.value_ranges(catalog_.ranges(shipment.source), ranks_.size());
-    own.insert(own.end(), ranges.begin(), ranges.end());
+    for (const Range& range : ranges) own.insert(own.end(), {range.low, range.high});
   }
   std::vector<Manifest> manifests(shipments.size());
   most_buffer_bytes_ = ~u64{0};
-  for (const std::vector<Range>& list : ranks_.all_gather(own)) {
+  for (const std::vector<Value>& list : ranks_.all_gather(own)) {
     auto next = list.begin();
-    most_buffer_bytes_ = std::min(most_buffer_bytes_, static_cast<u64>(next++->low));
+    most_buffer_bytes_ = std::min(most_buffer_bytes_, static_cast<u64>(*next++));
     for (std::size_t at = 0; at < shipments.size(); ++at) {
       Manifest& manifest = manifests[at];
-      const auto rows = static_cast<u64>(next++->low);
+      const auto rows = static_cast<u64>(*next++);
       manifest.most_rows = std::max(manifest.most_rows, rows);
       manifest.rows = shipments[at].from.kind == Kind::OnAll ? rows : manifest.rows + rows;
       manifest.ranges.resize(catalog_.schema()[shipments[at].source].columns.size());
-      for (Range& range : manifest.ranges) range = range.hull(*next++);
+      for (Range& range : manifest.ranges) range = range.hull({*next++, *next++});
     }
   }
   return manifests;
