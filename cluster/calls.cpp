@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cluster/spread_stratum.hpp"
-#include "support/scoped_value.hpp"
 
 namespace warplog::cluster {
 namespace {
@@ -90,11 +89,7 @@ std::optional<RelationId> Calls::answer_on_first(const Stratum& stratum, std::ve
   std::vector<Rule> answered = rules;
   std::vector<RelationId> wanted;
   if (context_.ranks.is_first()) {
-    const ScopedValue<std::function<void(RelationId)>> hook(run_.demand.wants_whole,
-                                                            [&](RelationId id) { wanted = {id}; });
-    for (Rule& rule : answered)
-      if (!run_.demand.answer_calls(rule, stratum)) break;
-    if (!wanted.empty()) context_.executor.fail(Status::Converged, "");
+    if (const std::optional<RelationId> id = run_.demand.try_answer_calls(answered, stratum)) wanted = {*id};
     if (!context_.executor.ok()) return std::nullopt;
   }
   const RelationId end_of_scratch = catalog.schema().size();

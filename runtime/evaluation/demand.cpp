@@ -10,6 +10,7 @@
 #include "frontend/graph.hpp"
 #include "planner/dependencies.hpp"
 #include "runtime/evaluation/iteration.hpp"
+#include "support/scoped_value.hpp"
 
 namespace warplog::runtime {
 namespace {
@@ -136,8 +137,9 @@ std::optional<Stratum> Demand::lower_calling_rules(const Stratum& stratum) {
 
 bool Demand::derive_whole(RelationId relation) {
   if (!is_pending(relation)) return true;
-  if (wants_whole) {
-    wants_whole(relation);
+  if (wanted_ != nullptr) {
+    *wanted_ = relation;
+    // Calls nest, and a failure ends all of them.
     executor_.fail(Status::Cancelled, "cancelled");
     return false;
   }
@@ -184,6 +186,15 @@ bool Demand::answer_calls(planner::Rule& rule, const Stratum& own) {
     }
   }
   return executor_.ok();
+}
+
+std::optional<RelationId> Demand::try_answer_calls(std::span<planner::Rule> rules, const Stratum& own) {
+  std::optional<RelationId> wanted;
+  const ScopedValue<std::optional<RelationId>*> trying(wanted_, &wanted);
+  for (planner::Rule& rule : rules)
+    if (!answer_calls(rule, own)) break;
+  if (wanted) executor_.fail(Status::Converged, "");
+  return wanted;
 }
 
 /// From constants and a query's arguments, and then from the atoms that are likely to have the fewest rows.

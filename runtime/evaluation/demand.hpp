@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -34,10 +33,9 @@ class Demand {
   /// Gives a pending relation's component the rows that a proof of this one needs, in their rounds. They must be
   /// dropped before anything else reads it.
   bool derive_support(RelationId relation, std::span<const Value> row);
-
-  /// For a caller that derives whole relations itself. If set, it hears of one that is needed, and the evaluation is
-  /// cancelled.
-  std::function<void(RelationId)> wants_whole;
+  /// As `answer_calls`, for a caller that derives whole relations itself. Gives up at the first one that is needed, and
+  /// returns it.
+  std::optional<RelationId> try_answer_calls(std::span<planner::Rule> rules, const planner::Stratum& own);
 
  private:
   struct Spent {
@@ -69,6 +67,7 @@ class Demand {
   std::map<const planner::Deferred*, Spent> spent_;
   std::set<const planner::Deferred*> under_way_;  ///< Their later strata read their earlier ones.
   StratumReport* report_ = nullptr;               ///< Of the outermost caller.
+  std::optional<RelationId>* wanted_ = nullptr;   ///< Set during `try_answer_calls`.
 };
 
 /// Before a run, or after a proof.
