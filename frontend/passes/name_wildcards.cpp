@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "frontend/passes/bindings.hpp"
@@ -13,6 +14,25 @@ namespace {
 
 using syntax::Condition;
 using syntax::Expression;
+
+bool is_written_alike(const Expression& left, const Expression& right) {
+  const auto head = [](const Expression& of) {
+    return std::tie(of.form, of.op, of.name.text, of.constant.form, of.constant.negative, of.constant.bits);
+  };
+  return head(left) == head(right) && !left.is_aggregate() &&
+         std::ranges::equal(left.operands, right.operands, is_written_alike);
+}
+
+/// An atom that is written twice is still a lone one.
+void drop_repeated_atoms(std::vector<Condition>& body) {
+  const auto first = std::ranges::find_if(body, &Condition::is_positive_atom);
+  if (first == body.end()) return;
+  const auto repeats = std::ranges::remove_if(first + 1, body.end(), [&](const Condition& later) {
+    return later.is_positive_atom() && later.atom.relation == first->atom.relation &&
+           std::ranges::equal(later.atom.arguments, first->atom.arguments, is_written_alike);
+  });
+  body.erase(repeats.begin(), repeats.end());
+}
 
 /// Whether the body is one positive atom that repeats no variable, with no more than tests and computations beside it.
 bool ranges_over_rows(const Expression& aggregate) {
@@ -27,31 +47,26 @@ bool ranges_over_rows(const Expression& aggregate) {
   walk(*std::ranges::find_if(body, &Condition::is_positive_atom), [&](const Expression& part) {
     if (part.form == Expression::Form::Variable && !columns.insert(part.name.text).second) is_simple = false;
   });
-  const auto is_column = [&](const Expression& side) {
-    return side.form == Expression::Form::Variable && columns.contains(side.name.text);
-  };
-  return is_simple && std::ranges::none_of(body, [&](const Condition& condition) {
-           return condition.is_equality() && std::ranges::all_of(condition.operands, is_column);
-         });
+  return is_simple;
 }
 
 void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter) {
+  drop_repeated_atoms(aggregate.body);
   const bool counts_rows = ranges_over_rows(aggregate);
+  const auto name_or_warn = [&](Expression& part) {
+    if (part.form != Expression::Form::Wildcard) return;
+    if (counts_rows) {
+      part.form = Expression::Form::Variable;
+      part.name = {tagged(tagged("_", 0), ++count), part.span};
+    } else {
+      reporter.warning("uncounted-wildcard", part.span,
+                       fmt::format("this '{}' takes rows that differ only at this '_' as one", aggregate.name.text),
+                       {"to take each of them, give the column a name, such as '_x'"});
+    }
+  };
   for (Condition& condition : aggregate.body) {
     if (!condition.is_positive_atom()) continue;
-    for (Expression& argument : condition.atom.arguments) {
-      if (argument.form == Expression::Form::Wildcard && !counts_rows) {
-        reporter.warning("uncounted-wildcard", argument.span,
-                         fmt::format("this '{}' takes rows that differ only at this '_' as one", aggregate.name.text),
-                         {"to take each of them, give the column a name, such as '_x'"});
-        continue;
-      }
-      syntax::walk_scope(argument, [&](Expression& part) {
-        if (part.form != Expression::Form::Wildcard) return;
-        part.form = Expression::Form::Variable;
-        part.name = {tagged(tagged("_", 0), ++count), part.span};
-      });
-    }
+    for (Expression& argument : condition.atom.arguments) syntax::walk_scope(argument, name_or_warn);
   }
 }
 

@@ -58,9 +58,13 @@ using Rows = std::set<Row>;
 
 struct Variable {
   std::size_t number = 0;
+
+  bool operator==(const Variable&) const = default;
 };
 
-struct Wildcard {};
+struct Wildcard {
+  bool operator==(const Wildcard&) const = default;
+};
 
 enum class Operator : std::uint8_t {
   Add,
@@ -95,17 +99,23 @@ using Term = std::variant<Wildcard, Variable, Value, Operation, Construction>;
 struct Operation {
   Operator op = Operator::Add;
   std::vector<Term> operands;
+
+  bool operator==(const Operation&) const = default;
 };
 
 /// Builds a compound value, or takes one apart.
 struct Construction {
   std::string branch;
   std::vector<Term> fields;
+
+  bool operator==(const Construction&) const = default;
 };
 
 struct Atom {
   std::size_t relation = 0;
   std::vector<Term> terms;
+
+  bool operator==(const Atom&) const = default;
 };
 
 struct Negation {

@@ -210,10 +210,12 @@ class RuleGenerator {
   }
 
   void add_aggregate_body(AggregateShape shape, const std::vector<Variable>& outer) {
-    // Soufflé takes values apart only in a body of several atoms, and then without wildcards.
+    // Soufflé takes values apart only in a body of several atoms.
     const bool unpacks = shape.atom_count > 1 && dice_.percent(50);
-    const PatternChances chances{.wildcard = shape.nests || unpacks ? 0U : 20U, .compound = unpacks ? 50U : 0U};
+    const PatternChances chances{.wildcard = shape.nests ? 0U : 20U, .compound = unpacks ? 50U : 0U};
     for (std::size_t count = 0; count < shape.atom_count; ++count) add_atom(negated_or_aggregated(), 60, chances);
+    // Written twice, an atom is still a lone one.
+    if (body_.size() == 2 && std::get<Atom>(body_[0]) == std::get<Atom>(body_[1])) body_.pop_back();
     if (!outer.empty() && dice_.percent(35)) {
       const Variable compared = dice_.pick(outer);
       const Type type = terms_.type_of(compared);
