@@ -114,7 +114,8 @@ std::optional<GpuSource> Placement::gpu_source() {
                    [this] {
                      take_gpu_if_ready();
                      return gpu();
-                   }};
+                   },
+                   [this] { take_gpu(); }};
 }
 
 void Placement::prefer_gpu() {

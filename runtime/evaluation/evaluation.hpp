@@ -26,6 +26,7 @@ class Profiler;
 struct GpuSource {
   std::function<void()> open;                     ///< Does not wait.
   std::function<relational::Backend*()> if_open;  ///< Null until then.
+  std::function<void()> wait;                     ///< Until it is open, or has failed to open.
 };
 
 /// Hears of a round's new rows, which are complete in the back end's memory. False ends the run.

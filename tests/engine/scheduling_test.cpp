@@ -104,7 +104,9 @@ void check_moving(Backend& other, u64 programs) {
   constexpr u64 kRowBudget = 2'000'000;
   const auto cpu = runtime::open_cpu(1);
   const u64 before = other.pool().used();
-  const runtime::GpuSource source{[] {}, [&] { return &other; }};
+  bool is_open = false;
+  u64 waits = 0;
+  const runtime::GpuSource source{[] {}, [&] { return is_open ? &other : nullptr; }, [&] { is_open = true; }};
   const std::vector<planner::Tuning> tunings{
       {.always_moves = true},
       {.initial_rows = 1, .mailbox = false, .always_moves = true, .sparseness = 0},
@@ -124,12 +126,15 @@ void check_moving(Backend& other, u64 programs) {
 
     for (const planner::Tuning& tuning : tunings) {
       INFO("tuning " << &tuning - tunings.data());
+      is_open = seed % 2 == 0;
       REQUIRE(engine.run({.tuning = tuning, .gpu = source}).status == Status::Converged);
       for (std::size_t at = 0; at < solution->size(); ++at)
         REQUIRE(engine.size(program.relations[at].name) == (*solution)[at].size());
       for (const auto& [name, rows] : expected) REQUIRE(engine.rows(name) == rows);
+      waits += static_cast<u64>(is_open && seed % 2 == 1);
     }
   }
+  CHECK(waits > 0);
   CHECK(other.pool().peak() > before);
   other.finish();
   CHECK(other.pool().used() == before);

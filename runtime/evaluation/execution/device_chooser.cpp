@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace warplog::runtime {
 namespace {
@@ -22,6 +23,8 @@ constexpr double kThreadsOfGpu = 300;
 constexpr double kBindingsPerThread = 20'000;
 /// A process cannot end while the driver starts, so the GPU stays closed until the CPU has lost this much.
 constexpr Seconds kRegretWorthOpening = 60ms;
+constexpr double kSpeedupWorthWaiting = 4;
+constexpr u64 kBytesWorthWaiting = u64{64} << 20;
 
 }  // namespace
 
@@ -63,6 +66,21 @@ u64 DeviceChooser::nanoseconds_until_review(const Account& account) const {
   return is_active() ? kFirst << std::min(account.launches, kMostDoublings) : 0;
 }
 
+void DeviceChooser::open_if_missed(const planner::Plan& plan, const Work& work, Seconds on_gpu) {
+  regret_without_gpu_ += std::max(work.time - on_gpu - kGpuPlan, Seconds{});
+  const bool is_forced = catalog_.storage().tuning.always_moves;
+  if (regret_without_gpu_ <= kRegretWorthOpening && !is_forced) return;
+  source_.value().open();
+
+  // The CPU goes on, as it may finish first. But the further rows of a large, wide recursion would cost more to copy
+  // than the GPU takes to derive them.
+  u64 bytes = 0;
+  for (const RelationId id : std::span(plan.tables.relations).first(plan.tables.own_relations))
+    bytes += catalog_.peek(id).rows_so_far() * catalog_.peek(id).layout().words * sizeof(Word);
+  const bool is_wide = work.time > kSpeedupWorthWaiting * on_gpu;
+  if (is_forced || (work.is_recursive && is_wide && bytes > kBytesWorthWaiting)) source_.value().wait();
+}
+
 Backend& DeviceChooser::review(const planner::Plan& plan, const Work& work, Account& account) {
   Backend& present = catalog_.backend();
   if (!is_active()) return present;
@@ -80,12 +98,9 @@ Backend& DeviceChooser::review(const planner::Plan& plan, const Work& work, Acco
   }
   account.regret = std::max(account.regret + work.time - elsewhere, Seconds{});
 
+  if (&present == &cpu_ && gpu() == nullptr) open_if_missed(plan, work, elsewhere);
   Backend* const other = &present == &cpu_ ? gpu() : &cpu_;
-  if (other == nullptr) {
-    regret_without_gpu_ += std::max(work.time - elsewhere - kGpuPlan, Seconds{});
-    if (regret_without_gpu_ > kRegretWorthOpening) source_.value().open();
-    return present;
-  }
+  if (other == nullptr) return present;
   const Seconds cost = std::ldexp(1.0, static_cast<int>(account.moves)) * (kGpuPlan + cost_of_bringing(plan, *other));
   // A round that starts again at every move would never end.
   constexpr unsigned kMostForcedMoves = 8;

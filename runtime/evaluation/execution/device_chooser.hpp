@@ -26,6 +26,7 @@ class DeviceChooser {
     Seconds time{};
     u64 turns = 0;
     u64 batches = 0;
+    bool is_recursive = false;
   };
   /// The state of the choice for one plan.
   struct Account {
@@ -45,6 +46,8 @@ class DeviceChooser {
   [[nodiscard]] Backend* gpu() const { return is_active() ? source_->if_open() : nullptr; }
   [[nodiscard]] double cpu_threads() const;
   [[nodiscard]] Seconds cost_of_bringing(const planner::Plan& plan, const Backend& backend) const;
+  /// After a launch on the CPU that the GPU was not open for.
+  void open_if_missed(const planner::Plan& plan, const Work& work, Seconds on_gpu);
 
   Catalog& catalog_;
   const std::optional<GpuSource>& source_;

@@ -149,7 +149,8 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     const bool builds_indexes = executor_.patience && launcher.has_indexes_to_build();
     const auto start = Clock::now();
     const relational::Receipt receipt = launch(launcher, budget.batches(), account);
-    work = {Clock::now() - start, static_cast<u32>(launcher.turns() - work.turns), launcher.batches() - work.batches};
+    work = {Clock::now() - start, static_cast<u32>(launcher.turns() - work.turns), launcher.batches() - work.batches,
+            is_loop};
     Backend& next = executor_.chooser.review(launcher.plan(), work, account);
     if (was_interrupted()) return false;
     if (launcher.has_final_delta() && !tell_listener(is_loop ? receipt.rounds : 0)) return false;
