@@ -17,7 +17,7 @@ bool has_only_own_atoms(const frontend::Rule& rule, std::size_t count) {
              return term.is_variable() && variables.insert(term.value).second;
            });
   };
-  return rule.body.atoms.size() == count && rule.body == frontend::Body{.atoms = rule.body.atoms} &&
+  return !rule.subsumes && rule.body.atoms.size() == count && rule.body == frontend::Body{.atoms = rule.body.atoms} &&
          is_own(rule.head) && std::ranges::all_of(rule.body.atoms, is_own);
 }
 
