@@ -100,7 +100,7 @@ struct Operation {
   Operator op = Operator::Add;
   std::vector<Term> operands;
 
-  bool operator==(const Operation&) const = default;
+  bool operator==(const Operation&) const;
 };
 
 /// Builds a compound value, or takes one apart.
@@ -108,8 +108,12 @@ struct Construction {
   std::string branch;
   std::vector<Term> fields;
 
-  bool operator==(const Construction&) const = default;
+  bool operator==(const Construction&) const;
 };
+
+// A term is complete only here.
+inline bool Operation::operator==(const Operation&) const = default;
+inline bool Construction::operator==(const Construction&) const = default;
 
 struct Atom {
   std::size_t relation = 0;
