@@ -1,5 +1,5 @@
 // Soufflé aggregates over the rows of a lone atom, but over the distinct bindings of the named variables of any other
-// body. Programs rely on both.
+// body. Its `autoinc` numbers the rows of each atom that it scans. Programs rely on all of that.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -50,14 +50,18 @@ bool ranges_over_rows(const Expression& aggregate) {
   return is_simple;
 }
 
+void name(Expression& wildcard, std::size_t& count) {
+  wildcard.form = Expression::Form::Variable;
+  wildcard.name = {tagged(tagged("_", 0), ++count), wildcard.span};
+}
+
 void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter) {
   drop_repeated_atoms(aggregate.body);
   const bool counts_rows = ranges_over_rows(aggregate);
   const auto name_or_warn = [&](Expression& part) {
     if (part.form != Expression::Form::Wildcard) return;
     if (counts_rows) {
-      part.form = Expression::Form::Variable;
-      part.name = {tagged(tagged("_", 0), ++count), part.span};
+      name(part, count);
     } else {
       reporter.warning("uncounted-wildcard", part.span,
                        fmt::format("this '{}' takes rows that differ only at this '_' as one", aggregate.name.text),
@@ -70,16 +74,33 @@ void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter)
   }
 }
 
+/// An atom is scanned if it has a variable that no atom before it has.
+void name_scanned(std::vector<Condition>& body, std::size_t& count) {
+  Names known;
+  for (Condition& condition : body) {
+    if (!condition.is_positive_atom()) continue;
+    const std::size_t before = known.size();
+    add_variables(condition, known);
+    if (known.size() == before) continue;
+    syntax::walk_scope(condition, [&](Expression& part) {
+      if (part.form == Expression::Form::Wildcard) name(part, count);
+    });
+  }
+}
+
 }  // namespace
 
 void name_wildcards(Unit& unit) {
   for (syntax::Clause& clause : unit.clauses) {
     std::size_t count = 0;
+    bool has_autoinc = false;
     walk(clause, [&](Expression& expression) {
+      has_autoinc |= expression.is_intrinsic("autoinc");
       const bool counts = expression.form == Expression::Form::UserAggregate ||
                           (expression.is_aggregate() && expression.name.text != "min" && expression.name.text != "max");
       if (counts) name_counted(expression, count, unit.reporter);
     });
+    if (has_autoinc) name_scanned(clause.body, count);
   }
 }
 

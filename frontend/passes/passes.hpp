@@ -69,7 +69,8 @@ void unify_records(Unit& unit);
 /// Checks that every variable is bound, and that `_` stands only where it can.
 void check_safety(Unit& unit);
 
-/// Turns the wildcards that an aggregate counts into variables, and warns of those that it does not count.
+/// Turns the wildcards that an aggregate or `autoinc` counts into variables, and warns of those that an aggregate
+/// does not count.
 void name_wildcards(Unit& unit);
 
 /// Fills the program's components, marks those that iterate, and checks that no other negates or aggregates itself.
