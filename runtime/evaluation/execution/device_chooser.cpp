@@ -72,13 +72,13 @@ void DeviceChooser::open_if_missed(const planner::Plan& plan, const Work& work, 
   if (regret_without_gpu_ <= kRegretWorthOpening && !is_forced) return;
   source_.value().open();
 
-  // The CPU goes on, as it may finish first. But the further rows of a large, wide recursion would cost more to copy
-  // than the GPU takes to derive them.
+  // A large, wide recursion waits, as its further rows would cost more to copy than the GPU takes to derive them. Other
+  // work goes on, and may finish first.
   u64 bytes = 0;
   for (const RelationId id : std::span(plan.tables.relations).first(plan.tables.own_relations))
     bytes += catalog_.peek(id).rows_so_far() * catalog_.peek(id).layout().words * sizeof(Word);
   const bool is_wide = work.time > kSpeedupWorthWaiting * on_gpu;
-  if (is_forced || (work.is_recursive && is_wide && bytes > kBytesWorthWaiting)) source_.value().wait();
+  if (is_forced || (work.has_rounds_left && is_wide && bytes > kBytesWorthWaiting)) source_.value().wait();
 }
 
 Backend& DeviceChooser::review(const planner::Plan& plan, const Work& work, Account& account) {

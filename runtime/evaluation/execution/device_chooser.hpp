@@ -26,7 +26,7 @@ class DeviceChooser {
     Seconds time{};
     u64 turns = 0;
     u64 batches = 0;
-    bool is_recursive = false;
+    bool has_rounds_left = false;
   };
   /// The state of the choice for one plan.
   struct Account {

@@ -150,7 +150,7 @@ bool StratumRun::run_plan(planner::Plan plan, Repetition repetition) {
     const auto start = Clock::now();
     const relational::Receipt receipt = launch(launcher, budget.batches(), account);
     work = {Clock::now() - start, static_cast<u32>(launcher.turns() - work.turns), launcher.batches() - work.batches,
-            is_loop};
+            is_loop && !receipt.is_final()};
     Backend& next = executor_.chooser.review(launcher.plan(), work, account);
     if (was_interrupted()) return false;
     if (launcher.has_final_delta() && !tell_listener(is_loop ? receipt.rounds : 0)) return false;
