@@ -7,7 +7,8 @@ warplog_library(frontend
           passes/bindings.cpp passes/check_iterations.cpp passes/check_safety.cpp passes/check_subsumptions.cpp
           passes/constant_pool.cpp
           passes/declare_fields.cpp passes/declare_functors.cpp passes/declare_relations.cpp passes/declare_types.cpp
-          passes/dependencies.cpp passes/expand_rules.cpp passes/flatten_clauses.cpp passes/infer_types.cpp passes/lower_lattices.cpp
+          passes/dependencies.cpp passes/drop_repeated_atoms.cpp
+          passes/expand_rules.cpp passes/flatten_clauses.cpp passes/infer_types.cpp passes/lower_lattices.cpp
           passes/load_facts.cpp passes/name_wildcards.cpp passes/number_symbols.cpp passes/overloads.cpp
           passes/passes.cpp passes/resolve_atoms.cpp passes/resolve_directives.cpp passes/scope_aggregates.cpp
           passes/stratify.cpp passes/type_errors.cpp passes/unify_records.cpp passes/unit.cpp

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
+#include <iterator>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "frontend/passes/bindings.hpp"
@@ -14,25 +16,6 @@ namespace {
 
 using syntax::Condition;
 using syntax::Expression;
-
-bool is_written_alike(const Expression& left, const Expression& right) {
-  const auto head = [](const Expression& of) {
-    return std::tie(of.form, of.op, of.name.text, of.constant.form, of.constant.negative, of.constant.bits);
-  };
-  return head(left) == head(right) && !left.is_aggregate() &&
-         std::ranges::equal(left.operands, right.operands, is_written_alike);
-}
-
-/// An atom that is written twice is still a lone one.
-void drop_repeated_atoms(std::vector<Condition>& body) {
-  const auto first = std::ranges::find_if(body, &Condition::is_positive_atom);
-  if (first == body.end()) return;
-  const auto repeats = std::ranges::remove_if(first + 1, body.end(), [&](const Condition& later) {
-    return later.is_positive_atom() && later.atom.relation == first->atom.relation &&
-           std::ranges::equal(later.atom.arguments, first->atom.arguments, is_written_alike);
-  });
-  body.erase(repeats.begin(), repeats.end());
-}
 
 /// Whether the body is one positive atom that repeats no variable, with no more than tests and computations beside it.
 bool ranges_over_rows(const Expression& aggregate) {
@@ -56,7 +39,6 @@ void name(Expression& wildcard, std::size_t& count) {
 }
 
 void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter) {
-  drop_repeated_atoms(aggregate.body);
   const bool counts_rows = ranges_over_rows(aggregate);
   const auto name_or_warn = [&](Expression& part) {
     if (part.form != Expression::Form::Wildcard) return;
@@ -74,14 +56,39 @@ void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter)
   }
 }
 
-/// An atom is scanned if it has a variable that no atom before it has.
-void name_scanned(std::vector<Condition>& body, std::size_t& count) {
+/// The variables whose values the rest of the rule needs. An equality that gives one its value only looks it up.
+Names needed_beside(const Condition& atom, const syntax::Clause& clause) {
+  Names needed;
+  const auto add = [&](const Expression& part) {
+    if (part.form == Expression::Form::Variable) needed.insert(part.name.text);
+  };
+  walk(clause.head, add);
+  for (const Condition& other : clause.body) {
+    if (&other == &atom) continue;
+    if (!other.is_equality()) {
+      walk(other, add);
+      continue;
+    }
+    for (const Expression& side : other.operands)
+      if (side.form != Expression::Form::Variable) walk(side, add);
+  }
+  return needed;
+}
+
+/// An atom is scanned if it binds a needed variable that no atom before it does, under any name.
+void name_scanned(syntax::Clause& clause, std::size_t& count) {
+  const auto is_variable = [](const Expression& side) { return side.form == Expression::Form::Variable; };
+  std::vector<Condition> read;
+  std::ranges::copy_if(clause.body, std::back_inserter(read), [&](const Condition& condition) {
+    return condition.is_equality() && std::ranges::all_of(condition.operands, is_variable);
+  });
   Names known;
-  for (Condition& condition : body) {
+  for (Condition& condition : clause.body) {
     if (!condition.is_positive_atom()) continue;
-    const std::size_t before = known.size();
-    add_variables(condition, known);
-    if (known.size() == before) continue;
+    read.push_back(condition);
+    const Names before = std::exchange(known, bound_variables(read, {}, [](const auto&...) { return false; }));
+    const auto is_new = [&](const std::string& name) { return known.contains(name) && !before.contains(name); };
+    if (std::ranges::none_of(needed_beside(condition, clause), is_new)) continue;
     syntax::walk_scope(condition, [&](Expression& part) {
       if (part.form == Expression::Form::Wildcard) name(part, count);
     });
@@ -100,7 +107,7 @@ void name_wildcards(Unit& unit) {
                           (expression.is_aggregate() && expression.name.text != "min" && expression.name.text != "max");
       if (counts) name_counted(expression, count, unit.reporter);
     });
-    if (has_autoinc) name_scanned(clause.body, count);
+    if (has_autoinc) name_scanned(clause, count);
   }
 }
 

@@ -24,6 +24,7 @@ void run_passes(Unit& unit) {
   // Types are checked as they are written: an inlined rule no longer passes through its relation's columns.
   infer_types(unit);
   check_iterations(unit);
+  drop_repeated_atoms(unit);
   inline_relations(unit);
   unify_records(unit);
   check_safety(unit);

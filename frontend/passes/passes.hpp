@@ -69,6 +69,9 @@ void unify_records(Unit& unit);
 /// Checks that every variable is bound, and that `_` stands only where it can.
 void check_safety(Unit& unit);
 
+/// In aggregates. It comes before inlining, which may make different atoms alike.
+void drop_repeated_atoms(Unit& unit);
+
 /// Turns the wildcards that an aggregate or `autoinc` counts into variables, and warns of those that an aggregate
 /// does not count.
 void name_wildcards(Unit& unit);
