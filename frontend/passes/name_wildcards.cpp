@@ -59,18 +59,12 @@ void name_counted(Expression& aggregate, std::size_t& count, Reporter& reporter)
 /// The variables whose values the rest of the rule needs. An equality that gives one its value only looks it up.
 Names needed_beside(const Condition& atom, const syntax::Clause& clause) {
   Names needed;
-  const auto add = [&](const Expression& part) {
-    if (part.form == Expression::Form::Variable) needed.insert(part.name.text);
-  };
-  walk(clause.head, add);
+  for (const Expression& argument : clause.head.arguments) needed.merge(all_variables(argument));
   for (const Condition& other : clause.body) {
     if (&other == &atom) continue;
-    if (!other.is_equality()) {
-      walk(other, add);
-      continue;
-    }
+    for (const Expression& argument : other.atom.arguments) needed.merge(all_variables(argument));
     for (const Expression& side : other.operands)
-      if (side.form != Expression::Form::Variable) walk(side, add);
+      if (!other.is_equality() || side.form != Expression::Form::Variable) needed.merge(all_variables(side));
   }
   return needed;
 }
